@@ -1,0 +1,1 @@
+"""Which products fit this shopper? NumPy and SciPy, with no Django."""

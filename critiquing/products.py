@@ -1,0 +1,103 @@
+"""Products as read-only arrays, with what their reviewers think of them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from critiquing.domain import Domain
+from critiquing.reviews import NEUTRAL, Reviews
+from critiquing.types import Bools, Floats, InputError, Ints
+
+FEWEST_REVIEWS = 3
+SHRINKAGE_REVIEWS = 3
+LEAST_SHARE_KNOWN = 0.2
+
+
+@dataclass(frozen=True)
+class Opinions:
+    """What reviewers think of P products on F features."""
+
+    mean: Floats  # (P, F) 1 to 5, shrunk toward `typical`
+    error: Floats  # (P, F) the mean's standard error
+    positive: Ints  # (P, F) reviews for
+    negative: Ints  # (P, F) reviews against
+    typical: Floats  # (F,) the catalog's mean
+    stars: Floats  # (P,) NaN without ratings
+    reviews: Ints  # (P,)
+
+    @cached_property
+    def count(self) -> Ints:
+        """(P, F) reviews that take a side."""
+        return self.positive + self.negative
+
+    @cached_property
+    def known(self) -> Bools:
+        """(P, F) whether enough reviews take a side to ground a claim."""
+        return self.count >= FEWEST_REVIEWS
+
+    @classmethod
+    def of(cls, reviews: Reviews, product_count: int) -> Self:
+        """Summarise reviews. A mention that takes no side says nothing about quality."""
+
+        def per_product(rows: Floats | Bools) -> Floats:
+            return np.bincount(reviews.product, weights=rows, minlength=product_count)
+
+        def per_feature(columns: Floats | Bools) -> Floats:
+            return np.column_stack([per_product(column) for column in columns.T])
+
+        sided = (reviews.opinions > 0) & (reviews.opinions != NEUTRAL)
+        leaning = np.where(sided, reviews.opinions - NEUTRAL, 0)
+        count, total = per_feature(sided), per_feature(leaning)
+        # One imagined review at each end of the scale keeps a tiny catalog's spread honest.
+        everyone = count.sum(axis=0) + 2
+        typical = total.sum(axis=0) / everyone
+        variance = (np.square(leaning).sum(axis=0, dtype=float) + 8) / everyone - typical**2
+        rated = ~np.isnan(reviews.stars)
+        with np.errstate(invalid="ignore"):
+            stars = per_product(np.where(rated, reviews.stars, 0)) / per_product(rated)
+        return cls(
+            mean=NEUTRAL + (total + SHRINKAGE_REVIEWS * typical) / (count + SHRINKAGE_REVIEWS),
+            error=np.sqrt(variance / (count + SHRINKAGE_REVIEWS)),
+            positive=per_feature(leaning > 0).astype(int),
+            negative=per_feature(leaning < 0).astype(int),
+            typical=NEUTRAL + typical,
+            stars=stars,
+            reviews=np.bincount(reviews.product, minlength=product_count),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Products:
+    """P products over the F features of `Domain.keys`."""
+
+    domain: Domain
+    ids: Sequence[str]
+    values: Floats  # (P, F) in the domain's units, yes/no as 1/0, NaN if unknown
+    choices: Mapping[str, Sequence[str]]  # for each of `Domain.choice_keys`, P values, "" if unknown
+    opinions: Opinions
+    family: Ints  # (P,) products that share their reviews all point at the first of them
+
+    def __post_init__(self) -> None:
+        for array in (self.values, self.family, *vars(self.opinions).values()):
+            array.setflags(write=False)
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @cached_property
+    def has_values(self) -> Bools:
+        """(F,) whether enough products state the feature. The others rank on opinions alone."""
+        return (~np.isnan(self.values)).sum(axis=0) >= max(1, LEAST_SHARE_KNOWN * len(self))
+
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        return {product_id: row for row, product_id in enumerate(self.ids)}
+
+    def row(self, product_id: str) -> int:
+        """A product's place on the product axis."""
+        if product_id not in self._rows:
+            raise InputError(f"There is no product {product_id!r} in this catalog.")
+        return self._rows[product_id]

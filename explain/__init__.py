@@ -1,0 +1,1 @@
+"""Why this product, and what are the alternatives? Builds on `critiquing`, with no Django."""

@@ -1,0 +1,76 @@
+"""Everything that a shopper can do to change the state of a visit."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from critiquing.critiques import Wish
+from critiquing.preferences import Aspect, Preferences
+from critiquing.types import Record
+
+
+class Start(Record):
+    """Begin with any preferences, and perhaps with a product as the top candidate."""
+
+    type: Literal["start"] = "start"
+    preferences: Preferences = Preferences()
+    product: str | None = None
+
+
+class Restate(Record):
+    """Replace what was stated."""
+
+    type: Literal["restate"] = "restate"
+    preferences: Preferences
+
+
+class Critique(Record):
+    """Ask for something like this product, but different."""
+
+    type: Literal["critique"] = "critique"
+    product: str
+    wishes: tuple[Wish, ...] = Field(min_length=1)
+
+
+class ChooseCategory(Record):
+    """Ask for more like one of the page's categories."""
+
+    type: Literal["category"] = "category"
+    index: int = Field(ge=0)
+
+
+class Relax(Record):
+    """Drop whatever narrows one feature's value or opinion."""
+
+    type: Literal["relax"] = "relax"
+    feature: str
+    on: Aspect = "value"
+
+
+class Dismiss(Record):
+    """Hide a product, or bring it back."""
+
+    type: Literal["dismiss"] = "dismiss"
+    product: str
+    on: bool = True
+
+
+class Shortlist(Record):
+    """Save a product for later, or take it off the list."""
+
+    type: Literal["shortlist"] = "shortlist"
+    product: str
+    on: bool = True
+
+
+class Choose(Record):
+    """Finish with this product."""
+
+    type: Literal["choose"] = "choose"
+    product: str
+
+
+Action = Annotated[
+    Start | Restate | Critique | ChooseCategory | Relax | Dismiss | Shortlist | Choose,
+    Field(discriminator="type"),
+]

@@ -1,0 +1,15 @@
+"""What an opinion engine finds in a text."""
+
+from typing import NamedTuple
+
+
+class Opinion(NamedTuple):
+    """One mention of a feature. Offsets index the text exactly as it was given."""
+
+    feature: str
+    score: float  # 1 to 5; exactly 3 where the mention takes no side
+    start: int  # the sentence
+    end: int
+    mark_start: int  # the words that carry the opinion
+    mark_end: int
+    clarity: float  # 0 to 1: how well the sentence would serve as a quotation

@@ -1,0 +1,3 @@
+"""The site: catalogs, the shop and studies."""
+
+__version__ = "1.0.0"
