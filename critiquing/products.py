@@ -76,7 +76,9 @@ class Products:
     domain: Domain
     ids: Sequence[str]
     values: Floats  # (P, F) in the domain's units, yes/no as 1/0, NaN if unknown
-    choices: Mapping[str, Sequence[str]]  # for each of `Domain.choice_keys`, P values, "" if unknown
+    choices: Mapping[
+        str, Sequence[str]
+    ]  # for each of `Domain.choice_keys`, P values, "" if unknown
     opinions: Opinions
     family: Ints  # (P,) products that share their reviews all point at the first of them
 

@@ -1,0 +1,47 @@
+"""The base of every management command."""
+
+import json
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.db import OperationalError
+
+from critiquing.types import InputError
+from recsite import __version__, database
+
+
+class Command(BaseCommand):
+    """Prepares the database, offers `--json`, and reports bad input without a traceback."""
+
+    requires_system_checks: list[str] = []
+    suppressed_base_arguments = {
+        *("--version", "--verbosity", "--settings", "--pythonpath", "--traceback"),
+        *("--no-color", "--force-color"),
+    }
+    needs_database = True
+
+    def get_version(self) -> str:
+        return __version__
+
+    def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
+        parser = super().create_parser(prog_name, subcommand, **kwargs)
+        parser.add_argument("--json", action="store_true", help="Print only JSON.")
+        return parser
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        self.wants_json = options["json"]
+        self.stderr.style_func = None  # progress goes there, and is no error
+        try:
+            if self.needs_database:
+                database.prepare()
+            return super().execute(*args, **options)
+        except (InputError, OperationalError) as error:
+            raise CommandError(error) from error
+        except BrokenPipeError:
+            raise SystemExit(1) from None
+        except OSError as error:
+            raise CommandError(error) from error
+
+    def report(self, data: object, text: str) -> None:
+        """Print the result: `data` under `--json`, and otherwise `text`."""
+        self.stdout.write(json.dumps(data, allow_nan=False) if self.wants_json else text)
