@@ -1,0 +1,19 @@
+"""From a review's text to its opinions: a feature, a score and the words that show it."""
+
+from explain.opinions.engine import NEUTRAL, Engine
+from explain.opinions.loading import ENGINES, load_engine
+from explain.opinions.opinion import Opinion
+from explain.opinions.parallel import mine_all
+from explain.opinions.quotes import QUOTABLE, pick_quotes, quotation
+
+__all__ = [
+    "ENGINES",
+    "NEUTRAL",
+    "QUOTABLE",
+    "Engine",
+    "Opinion",
+    "load_engine",
+    "mine_all",
+    "pick_quotes",
+    "quotation",
+]

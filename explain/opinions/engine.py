@@ -1,0 +1,52 @@
+"""What every opinion engine does."""
+
+import hashlib
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from critiquing.domain import Domain
+from explain.opinions.opinion import Opinion
+
+NEUTRAL = 3.0
+DATA = Path(__file__).parent / "data"
+
+
+class Engine(ABC):
+    """Turns reviews of one kind of product into opinions on its features."""
+
+    name: str
+
+    def __init__(self, domain: Domain) -> None:
+        self.domain = domain
+
+    @abstractmethod
+    def mine(self, texts: Sequence[str]) -> list[list[Opinion]]:
+        """The opinions in each text, in reading order. No text's result depends on another."""
+
+    @abstractmethod
+    def score_term(self, sentence: str, start: int, end: int) -> float:
+        """What a sentence says, from 1 to 5, of the term at `start:end`."""
+
+    @abstractmethod
+    def merge(self, scores: Sequence[float]) -> float:
+        """One score for a review's several scores on a feature."""
+
+    def summarise(self, opinions: Iterable[Opinion]) -> dict[str, tuple[float, int]]:
+        """One review's score and number of mentions, for each feature that it mentions."""
+        scores: dict[str, list[float]] = {}
+        for opinion in opinions:
+            scores.setdefault(opinion.feature, []).append(opinion.score)
+        return {key: (round(self.merge(each), 2), len(each)) for key, each in scores.items()}
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes with anything that can change a result: code, weights and vocabulary."""
+        domain = self.domain
+        features = [(key, domain.features[key]) for key in domain.keys]
+        vocabulary = [(key, feature.label, feature.vocabulary) for key, feature in features]
+        digest = hashlib.sha256(repr((domain.noun, domain.talk, vocabulary)).encode())
+        for path in sorted([*DATA.parent.glob("*.py"), *DATA.iterdir()]):
+            digest.update(path.read_bytes())
+        return f"{self.name}-{digest.hexdigest()[:20]}"

@@ -1,0 +1,104 @@
+"""Mining a stream of reviews on every core, or on a Dask cluster."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Executor, Future
+from contextlib import contextmanager
+from functools import lru_cache
+from itertools import chain, islice
+
+from critiquing.domain import Domain
+from critiquing.types import InputError
+from explain.opinions.engine import Engine
+from explain.opinions.loading import load_engine
+from explain.opinions.opinion import Opinion
+
+_BATCH_CHARACTERS = 100_000
+_BATCHES_WORTH_A_POOL = 12  # fewer are mined sooner than new processes can start
+_BATCHES_AHEAD = 4  # per worker: enough to keep it busy, few enough to bound memory
+_CONNECT_SECONDS = 10
+
+
+def mine_all(
+    texts: Iterable[str],
+    engine_name: str,
+    domain: Domain,
+    *,
+    workers: int | None = None,
+    scheduler: str | None = None,
+) -> Iterator[list[Opinion]]:
+    """Each text's opinions, in order, holding only a few batches at a time."""
+    from joblib import cpu_count
+
+    domain_json = domain.model_dump_json()
+    engine = _engine(engine_name, domain_json)
+    workers = workers or cpu_count()
+    batches = _batches(texts)
+    first = list(islice(batches, _BATCHES_WORTH_A_POOL))
+    batches = chain(first, batches)
+    if not scheduler and (workers == 1 or len(first) < _BATCHES_WORTH_A_POOL):
+        for batch in batches:
+            yield from engine.mine(batch)
+        return
+    with _cluster(scheduler) if scheduler else _pool(workers) as (executor, size):
+        running: deque[Future[list[list[Opinion]]]] = deque()
+        for batch in batches:
+            job = (batch, engine_name, domain_json, engine.fingerprint)
+            running.append(executor.submit(_mine_batch, *job))
+            if len(running) > size * _BATCHES_AHEAD:
+                yield from running.popleft().result()
+        while running:
+            yield from running.popleft().result()
+
+
+def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
+    batch, size = [], 0
+    for text in texts:
+        batch.append(text)
+        size += len(text) + 1
+        if size >= _BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+@lru_cache(maxsize=2)
+def _engine(name: str, domain_json: str) -> Engine:
+    return load_engine(name, Domain.model_validate_json(domain_json))
+
+
+def _mine_batch(
+    texts: list[str], name: str, domain_json: str, fingerprint: str
+) -> list[list[Opinion]]:
+    engine = _engine(name, domain_json)
+    if engine.fingerprint != fingerprint:
+        raise InputError("A worker has another release of Recsite. Install the same on each.")
+    return engine.mine(texts)
+
+
+@contextmanager
+def _pool(workers: int) -> Iterator[tuple[Executor, int]]:
+    # Loky neither forks a process that has threads nor runs the caller's script again.
+    from joblib.externals.loky import ProcessPoolExecutor
+
+    with ProcessPoolExecutor(workers) as executor:
+        yield executor, workers
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise InputError("A scheduler needs Dask: pip install 'recsite[dask]'") from error
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"No Dask scheduler answers at {address}: {error}") from error
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
+        except TimeoutError as error:
+            raise InputError(f"The Dask scheduler at {address} has no workers.") from error
+        yield client.get_executor(pure=False), sum(client.nthreads().values())

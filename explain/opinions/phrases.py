@@ -1,0 +1,105 @@
+"""Finding a vocabulary's phrases among a sentence's words."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Generic, NamedTuple, TypeVar
+
+from explain.opinions.text import split_words
+
+T = TypeVar("T")
+
+_RANGE = re.compile(r"(\d{1,3})\.\.(\d{1,3})")
+_GAP = 3
+_BREAKS = frozenset([",", ";", ":", "(", ")", "-", "but"])
+
+
+class _Slot(NamedTuple):
+    words: frozenset[str] | None  # None is any word
+    optional: bool
+
+
+class Phrases(Generic[T]):
+    """Phrases, written as a domain's vocabulary describes, each with what it means."""
+
+    def __init__(self) -> None:
+        self._single: dict[str, T] = {}
+        self._longer: dict[str, list[tuple[frozenset[str], list[_Slot], T]]] = {}
+        self.first_words: set[str] = set()
+
+    def add(self, phrases: Iterable[str], meaning: T, *, plural: bool = False) -> None:
+        """Of two phrases that match the same words, the one added first wins."""
+        for phrase in phrases:
+            slots = _parse(phrase)
+            if not slots:
+                continue
+            last = slots[-1].words or frozenset()
+            if plural:
+                last |= {_plural(word) for word in last}
+                slots[-1] = _Slot(last, False)
+            for word in slots[0].words or ():
+                self.first_words.add(word)
+                if len(slots) == 1:
+                    self._single.setdefault(word, meaning)
+                else:
+                    self._longer.setdefault(word, []).append((last, slots[1:], meaning))
+
+    def find(self, words: Sequence[str]) -> list[tuple[int, int, T]]:
+        """The start, end and meaning of each match: leftmost, longest and never overlapping."""
+        found = []
+        free = 0
+        present = set(words)
+        first_words = self.first_words
+        for start in [place for place, word in enumerate(words) if word in first_words]:
+            if start < free:
+                continue
+            word = words[start]
+            best = (start, start + 1, self._single[word]) if word in self._single else None
+            for last, slots, meaning in self._longer.get(word, ()):
+                if not last.isdisjoint(present):
+                    end = _match(slots, words, start + 1)
+                    if end > (best[1] if best else 0):
+                        best = (start, end, meaning)
+            if best:
+                found.append(best)
+                free = best[1]
+        return found
+
+
+def _match(slots: list[_Slot], words: Sequence[str], start: int) -> int:
+    """Where the slots end if they fit from `start` on, and 0 if they do not."""
+    places = {start}
+    for allowed, optional in slots:
+        reached = {
+            place + 1
+            for place in places
+            if place < len(words)
+            and (words[place] in allowed if allowed else words[place] not in _BREAKS)
+        }
+        places = places | reached if optional else reached
+        if not places:
+            return 0
+    return max(places)
+
+
+def _parse(phrase: str) -> list[_Slot]:
+    slots: list[_Slot] = []
+    for part in phrase.split():
+        optional = part.endswith("?")
+        if part == "*":
+            slots += [_Slot(None, True)] * _GAP
+        elif bounds := _RANGE.fullmatch(part.removesuffix("?")):
+            numbers = range(int(bounds[1]), int(bounds[2]) + 1)
+            slots.append(_Slot(frozenset(map(str, numbers)), optional))
+        elif "|" in part:
+            choices = (split_words(choice) for choice in part.removesuffix("?").split("|"))
+            slots.append(_Slot(frozenset(map("".join, choices)), optional))
+        else:
+            words = split_words(part.removesuffix("?"))
+            slots += [_Slot(frozenset([word]), optional) for word in words]
+    return slots
+
+
+def _plural(word: str) -> str:
+    if re.search("[^aeiou]y$", word):
+        return word[:-1] + "ies"
+    return word + ("es" if word.endswith(("s", "x", "ch", "sh")) else "s")
