@@ -1,11 +1,20 @@
 """What every recommender offers, to the shop and to the evaluation."""
 
-from dataclasses import dataclass
-from typing import Any, Protocol
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any, Self
 
+import numpy as np
 from numpy.typing import NDArray
 
-from critiquing.types import Floats
+from critiquing.domain import Domain
+from critiquing.products import Products
+from critiquing.reviewers.importance import DEFAULT_WEIGHT, mention_weights, name_kinds
+from critiquing.reviews import Reviews
+from critiquing.types import Floats, Ints
+
+FORMAT = 1
+MOST_SAMPLES = 2000
 
 
 @dataclass(frozen=True)
@@ -16,26 +25,62 @@ class BuyerKind:
     share: float
     weights: Floats  # (F,) 1 to 5
 
+    @classmethod
+    def of(cls, domain: Domain, weights: Floats, sizes: Floats | Ints) -> tuple[Self, ...]:
+        """Name K classes. A lone class sets nobody apart, and gives no kind."""
+        if len(sizes) < 2:
+            return ()
+        shares = sizes / sizes.sum()
+        return tuple(map(cls, name_kinds(domain, weights, shares), shares.tolist(), weights))
 
-class Recommender(Protocol):
-    """A fitted method. A query holds a weight from 1 to 5 for each feature, NaN if unstated."""
 
-    @property
-    def kinds(self) -> tuple[BuyerKind, ...]:
-        """The K classes of reviewers, if the method has any."""
+@dataclass(frozen=True, eq=False)
+class Recommender:
+    """A fitted method. A query holds a weight from 1 to 5 for each feature, NaN if unstated.
 
-    @property
-    def samples(self) -> Floats:
-        """(S, F) the weights, from 1 to 5, of a bounded sample of reviewers. S may be 0."""
+    Every field that a subclass adds is an array. Only `scores` has no default.
+    """
+
+    products: Products
 
     def scores(self, queries: Floats) -> Floats:
-        """(Q, F) -> (Q, P), higher being better."""
+        """(Q, F) -> (Q, P), never negative, higher being better, and equal within a family."""
+        raise NotImplementedError
 
-    def complete(self, query: Floats) -> Floats:
-        """(F,) -> (F,), with stated weights unchanged and the others filled in."""
+    def scores_without(self, queries: Floats, reviews: Reviews, rows: Ints) -> Floats:
+        """As `scores`, each query leaving out one row of the reviews that were fitted."""
+        return self.scores(queries)
+
+    def fitted_queries(self, reviews: Reviews, rows: Ints) -> Floats:
+        """The weights that the fit gave to the writers of some of its reviews, on any scale."""
+        return self.importances(reviews[rows])
+
+    @cached_property
+    def kinds(self) -> tuple[BuyerKind, ...]:
+        """The K classes of reviewers, largest first, if the method has any."""
+        return ()
+
+    @cached_property
+    def samples(self) -> Floats:
+        """(S, F) the weights, from 1 to 5, of a bounded sample of reviewers. S may be 0."""
+        return np.empty((0, len(self.products.domain.keys)))
 
     def membership(self, query: Floats) -> Floats:
         """(F,) -> (K,) the probability of each kind."""
+        return np.empty(0)
+
+    def complete(self, query: Floats) -> Floats:
+        """(F,) -> (F,), with stated weights unchanged and the others filled in."""
+        return np.where(np.isnan(query), self._expected(query), query)
+
+    def _expected(self, query: Floats) -> Floats:
+        return np.full(len(query), DEFAULT_WEIGHT)
+
+    def importances(self, reviews: Reviews) -> Floats:
+        """(N, F) the weights, from 1 to 5, of the writer of each review, fitted or not."""
+        return mention_weights(reviews.mentions)
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         """All that `restore` needs, fit for an .npz file without pickle."""
+        own = {field.name: np.asarray(getattr(self, field.name)) for field in fields(self)[1:]}
+        return {"format": np.array(FORMAT), **own}

@@ -1,0 +1,76 @@
+"""Recommenders that learn from reviewers, and the baselines that they are measured against."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import ValidationError
+
+from critiquing.products import Products
+from critiquing.reviewers import baselines
+from critiquing.reviewers.interface import FORMAT, BuyerKind, Recommender
+from critiquing.reviewers.neighbours import Neighbours, fit_neighbours
+from critiquing.reviewers.plus import Plus, PlusOptions, fit_plus
+from critiquing.reviewers.published import Published
+from critiquing.reviews import Reviews
+from critiquing.types import InputError, Record
+
+__all__ = ["METHODS", "BuyerKind", "Method", "Recommender", "find_method", "fit", "restore"]
+
+
+@dataclass(frozen=True)
+class Method:
+    """A way to recommend: its name in print, what a fit gives, and the options that it takes."""
+
+    title: str
+    model: type[Recommender]
+    fit: Callable[[Products, Reviews, Any, np.random.Generator], Recommender]
+    options: type[Record] = Record
+
+
+def _published(title: str, regression: str, search: str) -> Method:
+    fit = partial(fit_neighbours, regression=regression, search=search)
+    return Method(title, Neighbours, fit, Published)
+
+
+METHODS = {
+    "lcrm-plus": Method("LCRM+", Plus, fit_plus, PlusOptions),
+    "lcrm": _published("LCRM*", "lcrm", "classes"),
+    "lcrm-knn": _published("LCRM*r-k-NN", "lcrm", "everyone"),
+    "lcrm-kmeans": _published("LCRM*r-k-Means", "lcrm", "k-means"),
+    "prm-knn": _published("PRM-k-NN", "prm", "everyone"),
+    "prm-kmeans": _published("PRM-k-Means", "prm", "k-means"),
+    "review-rank": Method("Review-Rank", baselines.ReviewRank, baselines.fit_review_rank),
+    "non-review": Method("Non-Review", baselines.NonReview, baselines.fit_non_review),
+    "popular": Method("Most popular", baselines.Popular, baselines.fit_popular),
+    "random": Method("Random", baselines.Random, baselines.fit_random),
+}
+
+
+def find_method(name: str) -> Method:
+    if name not in METHODS:
+        raise InputError(f"{name!r} is not one of the methods: {', '.join(METHODS)}.")
+    return METHODS[name]
+
+
+def fit(
+    method: str, products: Products, reviews: Reviews, *, seed: int = 0, **options: Any
+) -> Recommender:
+    """Fit a method to reviews that point at the first product of their family."""
+    found = find_method(method)
+    try:
+        checked = found.options.model_validate(options)
+    except ValidationError as error:
+        raise InputError.from_validation(f"An option of {method}", error) from error
+    return found.fit(products, reviews, checked, np.random.default_rng(seed))
+
+
+def restore(method: str, products: Products, arrays: Mapping[str, NDArray[Any]]) -> Recommender:
+    """The recommender that gave these `arrays()`."""
+    if arrays["format"] > FORMAT:
+        raise InputError(f"This {method} model was stored by a later release. Upgrade to open it.")
+    own = {name: array for name, array in arrays.items() if name != "format"}
+    return find_method(method).model(products, **own)
