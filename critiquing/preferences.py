@@ -4,10 +4,13 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from critiquing.types import Record
+from critiquing.domain import Domain
+from critiquing.types import InputError, Record
 
 Aspect = Literal["value", "opinion"]
-Weight = Annotated[float, Field(ge=1, le=5)]
+Facet = tuple[str, Aspect]
+LEAST_WEIGHT, DEFAULT_WEIGHT, MOST_WEIGHT = 1.0, 3.0, 5.0
+Weight = Annotated[float, Field(ge=LEAST_WEIGHT, le=MOST_WEIGHT)]
 
 
 class Bound(Record):
@@ -18,6 +21,19 @@ class Bound(Record):
     low: float | None = None
     high: float | None = None
 
+    @property
+    def facet(self) -> Facet:
+        return self.feature, self.on
+
+    def check(self, domain: Domain) -> None:
+        """Refuse a range that no product could ever lie in."""
+        domain.column(self.feature)
+        feature = domain.features[self.feature]
+        if self.on == "value" and feature.direction is None:
+            raise InputError(f"Only reviewers speak of {feature.label}: it has no value to limit.")
+        if self.low is not None and self.high is not None and self.low > self.high:
+            raise InputError(f"The lowest {feature.label} asked for is above the highest.")
+
 
 class Preferences(Record):
     """The record of what was stated. Nothing in it is inferred."""
@@ -27,3 +43,13 @@ class Preferences(Record):
     required: dict[str, tuple[str, ...]] = {}  # for a choice feature, any one of these values
     ruled_out: dict[str, tuple[str, ...]] = {}
     kind: int | None = None  # the kind of buyer that the shopper says they are
+
+    def check(self, domain: Domain) -> None:
+        """Refuse what cannot be asked of this kind of product."""
+        for key in self.weights:
+            domain.column(key)
+        for limit in self.limits:
+            limit.check(domain)
+        for key in (*self.required, *self.ruled_out):
+            if key not in domain.choice_keys:
+                raise InputError(f"{key!r} is not a feature with a choice of values.")

@@ -40,7 +40,7 @@ class ChooseCategory(Record):
 
 
 class Relax(Record):
-    """Drop whatever narrows one feature's value or opinion."""
+    """Drop whatever narrows one feature's value or opinion, be it stated or from a critique."""
 
     type: Literal["relax"] = "relax"
     feature: str
@@ -53,6 +53,12 @@ class Dismiss(Record):
     type: Literal["dismiss"] = "dismiss"
     product: str
     on: bool = True
+
+
+class Recall(Record):
+    """Bring back every dismissed product."""
+
+    type: Literal["recall"] = "recall"
 
 
 class Shortlist(Record):
@@ -71,6 +77,6 @@ class Choose(Record):
 
 
 Action = Annotated[
-    Start | Restate | Critique | ChooseCategory | Relax | Dismiss | Shortlist | Choose,
+    Start | Restate | Critique | ChooseCategory | Relax | Dismiss | Recall | Shortlist | Choose,
     Field(discriminator="type"),
 ]

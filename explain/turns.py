@@ -1,7 +1,9 @@
 """One turn of a conversation, as it is stored: the state reached and the page shown."""
 
+from critiquing.learning import Lessons
 from critiquing.preferences import Aspect, Bound, Preferences
 from critiquing.types import Record
+from explain.actions import Recall, Relax
 
 
 class State(Record):
@@ -9,6 +11,8 @@ class State(Record):
 
     preferences: Preferences = Preferences()
     bounds: tuple[Bound, ...] = ()  # from critiques and categories, oldest first
+    lessons: Lessons = Lessons()
+    anchor: str | None = None  # the product started from, which stays on top until asked otherwise
     dismissed: tuple[str, ...] = ()
     shortlist: tuple[str, ...] = ()
     chosen: str | None = None
@@ -33,9 +37,14 @@ class Category(Record):
 class Obstacle(Record):
     """A wish that is in the way, and how many products would fit without it."""
 
-    feature: str
+    feature: str | None  # None for the dismissals
     on: Aspect
     frees: int
+
+    @property
+    def remedy(self) -> Relax | Recall:
+        """The action that takes it out of the way."""
+        return Recall() if self.feature is None else Relax(feature=self.feature, on=self.on)
 
 
 class Page(Record):
@@ -45,9 +54,16 @@ class Page(Record):
     kind: int | None  # the kind of reviewer that inferred weights owe most to
     matches: int  # products that meet every wish; at 0 the page shows the closest
     obstacles: tuple[Obstacle, ...] = ()
+    dropped: tuple[Bound, ...] = ()  # older bounds let go of, as nothing would have fitted
     top: str | None
     categories: tuple[Category, ...] = ()
     others: tuple[str, ...] = ()
+
+    @property
+    def shown(self) -> tuple[str, ...]:
+        """Every product on the page, once, in order."""
+        grouped = (product for category in self.categories for product in category.products)
+        return () if self.top is None else tuple(dict.fromkeys((self.top, *grouped, *self.others)))
 
 
 class Turn(Record):

@@ -1,0 +1,87 @@
+"""What a state shows."""
+
+import numpy as np
+
+from critiquing.matching import every
+from critiquing.preferences import Bound
+from critiquing.ranking import best, fit_to_lead
+from critiquing.types import Bools, Floats, Ints
+from explain.categories import categorize
+from explain.fit import Fit
+from explain.settings import Settings
+from explain.snapshot import Snapshot
+from explain.turns import Category, Obstacle, Page, State
+from explain.weights import effective_weights, nearest_kind
+
+SCORE_AS_TIE_BREAK = 1e-3
+
+
+def compose(
+    snapshot: Snapshot, settings: Settings, state: State, dropped: tuple[Bound, ...]
+) -> Page:
+    """Rank the products and group the best of them."""
+    products = snapshot.products
+    weights = effective_weights(snapshot, settings, state)
+    fit = Fit(snapshot, settings, state, weights)
+    matches = int(np.count_nonzero(fit.meets))
+    categories: tuple[Category, ...] = ()
+    if matches:
+        anchor = None if state.anchor is None else products.row(state.anchor)
+        rows = _shown(fit, fit.scores, fit.meets, settings.k, anchor)
+        if settings.interface != "list":
+            others = rows[1:]
+            categories = categorize(
+                products, settings, rows[0], others, weights, fit.scores[others]
+            )
+    else:
+        rows = _closest(fit, min(settings.k, 1 + settings.z))
+    ids = [products.ids[row] for row in rows]
+    grouped = {product for category in categories for product in category.products}
+    return Page(
+        weights=dict(zip(products.domain.keys, weights.tolist(), strict=True)),
+        kind=nearest_kind(snapshot, settings, state, weights),
+        matches=matches,
+        obstacles=() if matches else _obstacles(fit, rows),
+        dropped=dropped,
+        top=ids[0] if ids else None,
+        categories=categories,
+        others=tuple(product for product in ids[1:] if product not in grouped),
+    )
+
+
+def _shown(fit: Fit, scores: Floats, among: Bools, count: int, top: int | None = None) -> Ints:
+    """The top candidate's row, then those of the best others."""
+    if top is None or not among[top]:
+        top = best(fit.products, scores, fit_to_lead(fit.products, among), 1)[0]
+    rows = best(fit.products, scores, among, count)
+    return np.append(top, rows[rows != top])[:count]
+
+
+def _closest(fit: Fit, count: int) -> Ints:
+    """With no match, miss a critique rather than a stated limit, and miss it by little."""
+    sieve = fit.sieve
+    among = sieve.allowed if sieve.allowed.any() else sieve.in_play
+    nearness = sieve.nearness(fit.bounds) + SCORE_AS_TIE_BREAK * fit.scores
+    return best(fit.products, nearness, among, count)
+
+
+def _obstacles(fit: Fit, closest: Ints) -> tuple[Obstacle, ...]:
+    """Each wish that alone is in the way or, failing that, all that the closest product misses."""
+    tests, in_play = fit.sieve.tests(fit.bounds), fit.sieve.in_play
+    obstacles = [
+        Obstacle(
+            feature=facet[0],
+            on=facet[1],
+            frees=int(every(in_play, (tests[other] for other in tests if other != facet)).sum()),
+        )
+        for facet in tests
+    ]
+    dismissals = Obstacle(
+        feature=None, on="value", frees=int(every(~in_play, tests.values()).sum())
+    )
+    if freeing := [obstacle for obstacle in (*obstacles, dismissals) if obstacle.frees]:
+        return tuple(sorted(freeing, key=lambda obstacle: -obstacle.frees))
+    if not len(closest):
+        return (dismissals,)
+    missed = (not passes[closest[0]] for passes in tests.values())
+    return tuple(obstacle for obstacle, misses in zip(obstacles, missed, strict=True) if misses)

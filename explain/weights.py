@@ -1,0 +1,80 @@
+"""The weights in effect: what the shopper stated, with the rest inferred."""
+
+import numpy as np
+
+from critiquing.learning import REMEMBERED_CHOICES, Choice, Lessons, nudged, posterior_mean
+from critiquing.preferences import DEFAULT_WEIGHT, LEAST_WEIGHT, MOST_WEIGHT, Preferences
+from critiquing.types import Floats
+from critiquing.utility import worth
+from explain.settings import Settings
+from explain.snapshot import Snapshot
+from explain.turns import State
+
+
+def effective_weights(snapshot: Snapshot, settings: Settings, state: State) -> Floats:
+    """(F,) from 1 to 5."""
+    prior = _prior(snapshot, settings, state.preferences)
+    if settings.learner != "bayes":
+        nudges = on_feature_axis(snapshot, state.lessons.nudges, otherwise=0)
+        return (prior + nudges).clip(LEAST_WEIGHT, MOST_WEIGHT)
+    samples = np.empty((0, len(prior)))
+    if settings.rank_with_reviews:
+        samples = snapshot.recommender(settings.recommender).samples
+    return posterior_mean(
+        prior,
+        on_feature_axis(snapshot, state.preferences.weights),
+        samples,
+        worth(snapshot.products, settings.alpha, settings.rank_with_reviews),
+        state.lessons.choices,
+    )
+
+
+def learn(snapshot: Snapshot, settings: Settings, state: State, choice: Choice) -> Lessons:
+    """The lessons after one more choice."""
+    count = state.lessons.count + 1
+    if settings.learner == "bayes":
+        return Lessons(count=count, choices=(*state.lessons.choices, choice)[-REMEMBERED_CHOICES:])
+    if settings.learner == "none":
+        return Lessons(count=count)
+    weights = nudged(effective_weights(snapshot, settings, state), choice)
+    moves = (weights - _prior(snapshot, settings, state.preferences)).round(6).tolist()
+    keys = snapshot.products.domain.keys
+    nudges = {key: move for key, move in zip(keys, moves, strict=True) if move}
+    return Lessons(count=count, nudges=nudges)
+
+
+def query(snapshot: Snapshot, settings: Settings, preferences: Preferences) -> Floats:
+    """(F,) what the reviewer model is asked: the stated weights, over those of a stated kind."""
+    stated = on_feature_axis(snapshot, preferences.weights)
+    if preferences.kind is None:
+        return stated
+    kind = snapshot.recommender(settings.recommender).kinds[preferences.kind]
+    return np.where(np.isnan(stated), kind.weights, stated)
+
+
+def nearest_kind(
+    snapshot: Snapshot, settings: Settings, state: State, weights: Floats
+) -> int | None:
+    """The kind of reviewer that the inferred weights owe most to, once there is anything to go on."""
+    preferences = state.preferences
+    if preferences.kind is not None or not settings.rank_with_reviews:
+        return preferences.kind
+    recommender = snapshot.recommender(settings.recommender)
+    if not recommender.kinds or not (preferences.weights or state.lessons.choices):
+        return None
+    asked = weights if state.lessons.choices else query(snapshot, settings, preferences)
+    return int(recommender.membership(asked).argmax())
+
+
+def on_feature_axis(
+    snapshot: Snapshot, by_key: dict[str, float], otherwise: float = np.nan
+) -> Floats:
+    """(F,) numbers by feature key, as an array."""
+    return np.array([by_key.get(key, otherwise) for key in snapshot.products.domain.keys], float)
+
+
+def _prior(snapshot: Snapshot, settings: Settings, preferences: Preferences) -> Floats:
+    asked = query(snapshot, settings, preferences)
+    if settings.rank_with_reviews:
+        return snapshot.recommender(settings.recommender).complete(asked)
+    return np.nan_to_num(asked, nan=DEFAULT_WEIGHT)
