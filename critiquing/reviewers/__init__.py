@@ -15,10 +15,20 @@ from critiquing.reviewers.interface import FORMAT, BuyerKind, Recommender
 from critiquing.reviewers.neighbours import Neighbours, fit_neighbours
 from critiquing.reviewers.plus import Plus, PlusOptions, fit_plus
 from critiquing.reviewers.published import Published
+from critiquing.reviewers.tables import from_table
 from critiquing.reviews import Reviews
 from critiquing.types import InputError, Record
 
-__all__ = ["METHODS", "BuyerKind", "Method", "Recommender", "find_method", "fit", "restore"]
+__all__ = [
+    "METHODS",
+    "BuyerKind",
+    "Method",
+    "Recommender",
+    "find_method",
+    "fit",
+    "from_table",
+    "restore",
+]
 
 
 @dataclass(frozen=True)

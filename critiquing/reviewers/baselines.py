@@ -10,6 +10,7 @@ from critiquing.reviewers.interface import Recommender
 from critiquing.reviewers.mixture import totals
 from critiquing.reviews import Reviews
 from critiquing.types import Floats, Ints
+from critiquing.utility import worth
 
 
 def _stated(queries: Floats) -> Floats:
@@ -87,9 +88,7 @@ class Random(Recommender):
 
 
 def fit_non_review(products: Products, *_: object) -> NonReview:
-    from critiquing.utility import value_utilities
-
-    return NonReview(products, np.where(products.has_values, value_utilities(products), 0))
+    return NonReview(products, worth(products, with_reviews=False))
 
 
 def fit_review_rank(products: Products, reviews: Reviews, *_: object) -> ReviewRank:

@@ -1,5 +1,6 @@
 """What every recommender offers, to the shop and to the evaluation."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any, Self
@@ -11,7 +12,7 @@ from critiquing.domain import Domain
 from critiquing.products import Products
 from critiquing.reviewers.importance import DEFAULT_WEIGHT, mention_weights, name_kinds
 from critiquing.reviews import Reviews
-from critiquing.types import Floats, Ints
+from critiquing.types import Floats, InputError, Ints
 
 FORMAT = 1
 MOST_SAMPLES = 2000
@@ -46,6 +47,16 @@ class Recommender:
     def scores(self, queries: Floats) -> Floats:
         """(Q, F) -> (Q, P), never negative, higher being better, and equal within a family."""
         raise NotImplementedError
+
+    def top(self, weights: Mapping[str, float], count: int = 10) -> list[str]:
+        """The ids of the best products for the weights stated, by feature key."""
+        query = np.full(len(self.products.domain.keys), np.nan)
+        for key, weight in weights.items():
+            if not 1 <= weight <= 5:
+                raise InputError(f"The weight of {key} must lie between 1 and 5.")
+            query[self.products.domain.column(key)] = weight
+        best = np.argsort(-self.scores(query[None])[0], kind="stable")
+        return [self.products.ids[row] for row in best[:count]]
 
     def scores_without(self, queries: Floats, reviews: Reviews, rows: Ints) -> Floats:
         """As `scores`, each query leaving out one row of the reviews that were fitted."""

@@ -225,3 +225,9 @@ def converge(classes: Classes, data: Observed, iterations: int) -> tuple[Classes
         if gain <= TOLERANCE * len(data):
             break
     return best
+
+
+def sample(reviews: Reviews, most: int, rng: np.random.Generator) -> Reviews:
+    """At most `most` reviews, in random order, with each reviewer's kept together."""
+    people, author = np.unique(reviews.reviewer, return_inverse=True)
+    return reviews[np.argsort(rng.permutation(len(people))[author], kind="stable")[:most]]

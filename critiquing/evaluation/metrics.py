@@ -1,0 +1,105 @@
+"""Hit ratios and MRR, with their intervals and paired tests."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from critiquing.types import Floats, Ints
+
+METRICS = {"hit10": "H@10", "hit20": "H@20", "mrr": "MRR", "macro_hit10": "Macro H@10"}
+SIGNIFICANCE = 0.05
+_HARMONIC = np.cumsum([0, *(1 / np.arange(1, 21))])
+
+
+def outcomes(scores: Floats, targets: Ints) -> Floats:
+    """(Q, C) -> (Q, 3) hit at 10, hit at 20 and reciprocal rank cut at 20 (Eqs. 26 and 27).
+
+    A target that ties gets the mean over the places of the tie, as if they were drawn by lot.
+    """
+    if np.isnan(scores).any():
+        raise ValueError("A method gave a score that is not a number.")
+    own = scores[np.arange(len(scores)), targets][:, None]
+    ahead, tied = (scores > own).sum(axis=1), (scores == own).sum(axis=1)
+    reciprocal = _HARMONIC[np.minimum(ahead + tied, 20)] - _HARMONIC[np.minimum(ahead, 20)]
+    totals = [np.clip(10 - ahead, 0, tied), np.clip(20 - ahead, 0, tied), reciprocal]
+    return np.column_stack(totals) / tied[:, None]
+
+
+@dataclass(frozen=True)
+class Row:
+    """One method at one size. An error is half of a 95% interval."""
+
+    method: str
+    size: int | None  # None for the mean over sizes
+    buyers: int
+    hit10: float
+    hit20: float
+    mrr: float
+    macro_hit10: float
+    hit10_error: float
+    hit20_error: float
+    mrr_error: float
+    macro_hit10_error: float
+    p_values: dict[str, dict[str, float]]  # metric -> other method -> two-sided paired t-test
+
+
+@dataclass(frozen=True)
+class Results:
+    """What became of each of B buyers."""
+
+    targets: Ints  # (B,)
+    outcomes: dict[str, dict[int, Floats]]  # method -> size -> (B, 3)
+
+    def rows(self) -> list[Row]:
+        """A row for each size and method."""
+        sizes = next(iter(self.outcomes.values()))
+        return [row for size in sizes for row in self._rows(size)]
+
+    def means(self) -> list[Row]:
+        """A row for each method, averaged over sizes."""
+        return self._rows(None)
+
+    def _samples(self, method: str, size: int | None) -> dict[str, Floats]:
+        """The independent observations of each metric: buyers, or products for the macro ratio."""
+        by_size = self.outcomes[method]
+        found = by_size[size] if size else np.mean(list(by_size.values()), axis=0)
+        _, product = np.unique(self.targets, return_inverse=True)
+        macro = np.bincount(product, found[:, 0]) / np.bincount(product)
+        return dict(zip(METRICS, [*found.T, macro], strict=True))
+
+    def _rows(self, size: int | None) -> list[Row]:
+        samples = {method: self._samples(method, size) for method in self.outcomes}
+        rows = []
+        for method, own in samples.items():
+            figures: dict[str, Any] = {metric: float(own[metric].mean()) for metric in METRICS}
+            figures |= {f"{metric}_error": _half_interval(own[metric]) for metric in METRICS}
+            others = [other for other in samples if other != method]
+            p_values = {
+                metric: {other: _p_value(own[metric] - samples[other][metric]) for other in others}
+                for metric in METRICS
+            }
+            rows.append(Row(method, size, len(self.targets), p_values=p_values, **figures))
+        return rows
+
+
+def _standard_error(sample: Floats) -> float:
+    return float(sample.std(ddof=1) / np.sqrt(len(sample)))
+
+
+def _half_interval(sample: Floats) -> float:
+    """Student's interval. It is never wider than the whole range of a metric."""
+    from scipy.special import stdtrit
+
+    if len(sample) < 2:
+        return 1.0
+    return min(1.0, float(stdtrit(len(sample) - 1, 1 - SIGNIFICANCE / 2)) * _standard_error(sample))
+
+
+def _p_value(differences: Floats) -> float:
+    from scipy.special import stdtr
+
+    if len(differences) < 2 or np.allclose(differences, 0):
+        return 1.0
+    t = abs(differences.mean()) / max(_standard_error(differences), 1e-100)
+    return float(2 * stdtr(len(differences) - 1, -t))

@@ -1,0 +1,94 @@
+import csv
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from critiquing.types import InputError
+from recsite import command
+
+
+class Command(command.Command):
+    help = "Measure how often each method recommends the product that a satisfied reviewer chose."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add = parser.add_argument
+        add("slug", help="The catalog.")
+        add(
+            "--protocol",
+            choices=["blind", "paper"],
+            default="blind",
+            help="blind (default): five folds. paper: leave one out, which is optimistic.",
+        )
+        add(
+            "--min-features",
+            type=int,
+            default=1,
+            metavar="N",
+            help="Use reviews that mention at least N features (default 1; the paper has 4).",
+        )
+        add(
+            "--min-reviews",
+            type=int,
+            default=0,
+            metavar="N",
+            help="Use products with at least N such reviews (default 0; the paper has 10).",
+        )
+        add("--seed", type=int, default=0, metavar="N", help="Fixes folds, queries and fits.")
+        add("--method", action="append", metavar="NAME", help="Only this method. Repeatable.")
+        add("--classes", type=int, metavar="K", help="Default: 6, or lcrm-plus's own choice.")
+        add("--neighbours", type=int, metavar="k", help="For the published methods (default 15).")
+        add(
+            "--against",
+            choices=["size", "reviews", "classes", "neighbours"],
+            default="size",
+            help="What to vary (default: the number of stated features).",
+        )
+        add("--csv", action="store_true", help="Print only CSV.")
+        add("--chart", type=Path, metavar="FILE", help="Draw hit ratio as .svg, .png or .pdf.")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        from tqdm import tqdm
+
+        from critiquing.evaluation import analyses, fitters, prepare, report
+        from critiquing.reviewers import METHODS
+        from recsite.catalog import snapshots
+
+        def given(*names: str) -> dict[str, Any]:
+            return {name: options[name] for name in names if options[name] is not None}
+
+        if options["csv"] and options["json"]:
+            raise InputError("Choose one of --csv and --json.")
+        if options["chart"]:
+            report.check_chart(options["chart"])
+        loaded = snapshots.published(options["slug"])
+        setup = given("protocol", "min_features", "min_reviews", "seed")
+        experiment = prepare(loaded.products, loaded.reviews, **setup)
+        axis, settings = options["against"], given("classes", "neighbours")
+        methods = analyses.affected(axis, dict.fromkeys(options["method"] or METHODS))
+
+        runs = len(methods) * len(analyses.STEPS.get(axis, [1]))
+        with tqdm(total=runs, desc="Evaluating", unit="run", leave=False, disable=None) as bar:
+            if axis == "size":
+                chosen = fitters(methods, options["seed"], **settings)
+                results = experiment.run(chosen, progress=bar.update)
+                points = [(row.size, row) for row in results.rows()]
+                means = [(None, row) for row in results.means()]
+            else:
+                points = list(analyses.sweep(experiment, axis, methods, bar.update, **settings))
+                means = []
+
+        caveat = report.CAVEATS[options["protocol"]]
+        labels = {"protocol": options["protocol"], "optimistic": options["protocol"] == "paper"}
+        rows = [row | labels for row in report.records(points, axis, flat=options["csv"])]
+        if options["csv"]:
+            writer = csv.DictWriter(self.stdout, rows[0], lineterminator="\n")
+            writer.writeheader()
+            writer.writerows(rows)
+        else:
+            counts = (
+                f"{len(experiment.reviews):,} reviews of {len(experiment.candidates):,} products"
+            )
+            self.report(rows, f"{counts}.\n{caveat}\n\n{report.table([*points, *means], axis)}")
+        if options["chart"]:
+            report.draw(points, options["chart"], axis, caveat)
