@@ -38,7 +38,8 @@ def table(points: Points, axis: str = "size") -> str:
     text = ("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
     return (
         "\n".join(text) + f"\n{points[0][1].buyers:,} buyers. ± gives a 95% interval.\n"
-        f"Letters name the methods that a figure beats (paired t-test, p < {SIGNIFICANCE}, uncorrected)."
+        f"Letters name the methods that a figure beats "
+        f"(paired t-test, p < {SIGNIFICANCE}, uncorrected)."
     )
 
 

@@ -14,7 +14,7 @@ from critiquing.reviewers import baselines
 from critiquing.reviewers.interface import FORMAT, BuyerKind, Recommender
 from critiquing.reviewers.neighbours import Neighbours, fit_neighbours
 from critiquing.reviewers.plus import Plus, PlusOptions, fit_plus
-from critiquing.reviewers.published import Published
+from critiquing.reviewers.published import Published, Unclustered
 from critiquing.reviewers.tables import from_table
 from critiquing.reviews import Reviews
 from critiquing.types import InputError, Record
@@ -41,9 +41,11 @@ class Method:
     options: type[Record] = Record
 
 
-def _published(title: str, regression: str, search: str) -> Method:
+def _published(
+    title: str, regression: str, search: str, options: type[Record] = Published
+) -> Method:
     fit = partial(fit_neighbours, regression=regression, search=search)
-    return Method(title, Neighbours, fit, Published)
+    return Method(title, Neighbours, fit, options)
 
 
 METHODS = {
@@ -51,7 +53,7 @@ METHODS = {
     "lcrm": _published("LCRM*", "lcrm", "classes"),
     "lcrm-knn": _published("LCRM*r-k-NN", "lcrm", "everyone"),
     "lcrm-kmeans": _published("LCRM*r-k-Means", "lcrm", "k-means"),
-    "prm-knn": _published("PRM-k-NN", "prm", "everyone"),
+    "prm-knn": _published("PRM-k-NN", "prm", "everyone", Unclustered),
     "prm-kmeans": _published("PRM-k-Means", "prm", "k-means"),
     "review-rank": Method("Review-Rank", baselines.ReviewRank, baselines.fit_review_rank),
     "non-review": Method("Non-Review", baselines.NonReview, baselines.fit_non_review),

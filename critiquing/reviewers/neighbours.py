@@ -8,7 +8,7 @@ import numpy as np
 from critiquing.products import Products
 from critiquing.reviewers.importance import DEFAULT_WEIGHT, on_scale
 from critiquing.reviewers.interface import MOST_SAMPLES, BuyerKind, Recommender
-from critiquing.reviewers.published import Clusters, Published, fit_clusters
+from critiquing.reviewers.published import Clusters, Published, Unclustered, fit_clusters
 from critiquing.reviews import NEUTRAL, Reviews
 from critiquing.types import Floats, Ints
 
@@ -126,7 +126,7 @@ class Neighbours(Recommender):
 def fit_neighbours(
     products: Products,
     reviews: Reviews,
-    options: Published,
+    options: Unclustered,
     rng: np.random.Generator,
     *,
     regression: str,
@@ -135,10 +135,10 @@ def fit_neighbours(
     """Weights come from the `prm` or `lcrm` regression; `search` says among whom to look."""
     _, author = np.unique(reviews.reviewer, return_inverse=True)
     if len(reviews):
-        count = options.classes if regression == "lcrm" else 1
-        found = fit_clusters(reviews, author, count, options, rng)
+        count = options.classes if isinstance(options, Published) else 1
+        found = fit_clusters(reviews, author, count if regression == "lcrm" else 1, options, rng)
         if search != "classes":
-            found = _k_means(found.weights, options.classes if search == "k-means" else 1, rng)
+            found = _k_means(found.weights, count if search == "k-means" else 1, rng)
     else:
         nobody = np.empty((0, len(products.domain.keys)))
         found = Clusters(nobody, author, nobody)

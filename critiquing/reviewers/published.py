@@ -12,16 +12,21 @@ from critiquing.types import Floats, Ints, Record
 PHI = 50.0
 
 
-class Published(Record):
-    """The paper's K and k, then what it leaves open, at values chosen on training data."""
+class Unclustered(Record):
+    """The paper's k, then what it leaves open, at values chosen on training data."""
 
-    classes: int = Field(6, ge=1, le=100, description="K")
     neighbours: int = Field(15, ge=1, description="k")
     smoothing: float = Field(1.0, gt=0, le=1, description="Lambda of Eq. 20")
     noise: float = Field(0.5, gt=0, description="The variance of Eq. 2")
     prior_scale: float = Field(1.0, ge=0, description="The sum of the prior mean of Eq. 13")
     floor: float = Field(0.01, gt=0, description="The least eigenvalue of Eq. 17")
     iterations: int = Field(20, ge=1)
+
+
+class Published(Unclustered):
+    """The same, with the paper's K."""
+
+    classes: int = Field(6, ge=1, le=100, description="K")
 
 
 @dataclass(frozen=True)
@@ -65,7 +70,7 @@ def log_density(weights: Floats, centre: Floats, covariance: Floats) -> Floats:
 
 
 def fit_clusters(
-    reviews: Reviews, author: Ints, count: int, options: Published, rng: np.random.Generator
+    reviews: Reviews, author: Ints, count: int, options: Unclustered, rng: np.random.Generator
 ) -> Clusters:
     """LCRM*, Eqs. 10 to 20. With one cluster it is PRM, Eqs. 1 to 7.
 
