@@ -26,11 +26,13 @@ class Bound(Record):
         return self.feature, self.on
 
     def check(self, domain: Domain) -> None:
-        """Refuse a range that no product could ever lie in."""
+        """Refuse a range that makes no sense as a stated limit."""
         domain.column(self.feature)
         feature = domain.features[self.feature]
         if self.on == "value" and feature.direction is None:
             raise InputError(f"Only reviewers speak of {feature.label}: it has no value to limit.")
+        if self.low is None and self.high is None:
+            raise InputError(f"A limit on {feature.label} needs a lowest or a highest value.")
         if self.low is not None and self.high is not None and self.low > self.high:
             raise InputError(f"The lowest {feature.label} asked for is above the highest.")
 

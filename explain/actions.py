@@ -40,11 +40,12 @@ class ChooseCategory(Record):
 
 
 class Relax(Record):
-    """Drop whatever narrows one feature's value or opinion, be it stated or from a critique."""
+    """Drop whatever narrows one feature's value or opinion."""
 
     type: Literal["relax"] = "relax"
     feature: str
     on: Aspect = "value"
+    keep_stated: bool = False  # drop only what came from critiques
 
 
 class Dismiss(Record):

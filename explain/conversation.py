@@ -191,7 +191,7 @@ def _relax(products: Products, settings: Settings, state: State, action: Relax) 
         "required": other_choices(stated.required),
         "ruled_out": other_choices(stated.ruled_out),
     }
-    preferences = stated.model_copy(update=relaxed)
+    preferences = stated if action.keep_stated else stated.model_copy(update=relaxed)
     return _with(state, preferences=preferences, bounds=other_bounds(state.bounds))
 
 

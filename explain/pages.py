@@ -3,7 +3,7 @@
 import numpy as np
 
 from critiquing.matching import every
-from critiquing.preferences import Bound
+from critiquing.preferences import Bound, Facet
 from critiquing.ranking import best, fit_to_lead
 from critiquing.types import Bools, Floats, Ints
 from explain.categories import categorize
@@ -31,7 +31,7 @@ def compose(
         if settings.interface != "list":
             others = rows[1:]
             categories = categorize(
-                products, settings, rows[0], others, weights, fit.scores[others]
+                products, settings, rows[0], others, weights, fit.utility[others]
             )
     else:
         rows = _closest(fit, min(settings.k, 1 + settings.z))
@@ -67,21 +67,25 @@ def _closest(fit: Fit, count: int) -> Ints:
 
 def _obstacles(fit: Fit, closest: Ints) -> tuple[Obstacle, ...]:
     """Each wish that alone is in the way or, failing that, all that the closest product misses."""
-    tests, in_play = fit.sieve.tests(fit.bounds), fit.sieve.in_play
-    obstacles = [
-        Obstacle(
-            feature=facet[0],
-            on=facet[1],
-            frees=int(every(in_play, (tests[other] for other in tests if other != facet)).sum()),
-        )
-        for facet in tests
-    ]
-    dismissals = Obstacle(
-        feature=None, on="value", frees=int(every(~in_play, tests.values()).sum())
-    )
-    if freeing := [obstacle for obstacle in (*obstacles, dismissals) if obstacle.frees]:
-        return tuple(sorted(freeing, key=lambda obstacle: -obstacle.frees))
+    sieve = fit.sieve
+    tests = sieve.tests(fit.bounds)
+
+    def obstacle(facet: Facet) -> Obstacle:
+        key, on = facet
+        if frees := sieve.matches([bound for bound in fit.bounds if bound.facet != facet]).sum():
+            return Obstacle(feature=key, on=on, frees=int(frees), keep_stated=True)
+        freed = every(sieve.in_play, (tests[other] for other in tests if other != facet))
+        return Obstacle(feature=key, on=on, frees=int(freed.sum()))
+
+    hidden = every(~sieve.in_play, tests.values())
+    dismissals = Obstacle(feature=None, on="value", frees=int(hidden.sum()))
+    if freeing := [each for each in (*map(obstacle, tests), dismissals) if each.frees]:
+        return tuple(sorted(freeing, key=lambda each: (not each.keep_stated, -each.frees)))
     if not len(closest):
         return (dismissals,)
-    missed = (not passes[closest[0]] for passes in tests.values())
-    return tuple(obstacle for obstacle, misses in zip(obstacles, missed, strict=True) if misses)
+    product = fit.products.ids[closest[0]]
+    unmet = [facet for facet, passes in sieve.tests().items() if not passes[closest[0]]]
+    return tuple(
+        Obstacle(feature=key, on=on, frees=0, keep_stated=(key, on) not in unmet)
+        for key, on in fit.unmet(product)
+    )

@@ -40,11 +40,14 @@ class Obstacle(Record):
     feature: str | None  # None for the dismissals
     on: Aspect
     frees: int
+    keep_stated: bool = False  # it is enough to drop what came from critiques
 
     @property
     def remedy(self) -> Relax | Recall:
         """The action that takes it out of the way."""
-        return Recall() if self.feature is None else Relax(feature=self.feature, on=self.on)
+        if self.feature is None:
+            return Recall()
+        return Relax(feature=self.feature, on=self.on, keep_stated=self.keep_stated)
 
 
 class Page(Record):

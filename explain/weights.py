@@ -55,7 +55,7 @@ def query(snapshot: Snapshot, settings: Settings, preferences: Preferences) -> F
 def nearest_kind(
     snapshot: Snapshot, settings: Settings, state: State, weights: Floats
 ) -> int | None:
-    """The kind of reviewer that the inferred weights owe most to, once there is anything to go on."""
+    """The kind of reviewer that the inferred weights owe most to, given anything to go on."""
     preferences = state.preferences
     if preferences.kind is not None or not settings.rank_with_reviews:
         return preferences.kind

@@ -9,9 +9,8 @@ from django.core.management.base import CommandParser
 from recsite import command
 
 if TYPE_CHECKING:
-    from recsite.catalog.snapshots import Loaded
-
     from explain.turns import Page
+    from recsite.catalog.snapshots import Loaded
 
 YES_NO = {"yes": 1.0, "no": 0.0}
 

@@ -1,0 +1,148 @@
+import math
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+from explain.categories import frequent_titles
+from explain.fit import Fit
+from explain.settings import Settings
+from explain.titles import phrase, title, title_parts
+from explain.tradeoffs import all_tradeoffs, differences, published_vectors
+from explain.turns import Tradeoff
+from tests.explain.generated import built_in_domain, random_snapshot
+from tests.explain.handmade import KETTLES, kettles, shelf, talk
+
+
+def gain(feature, on="value"):
+    return Tradeoff(feature=feature, on=on, better=True)
+
+
+def loss(feature, on="value"):
+    return Tradeoff(feature=feature, on=on, better=False)
+
+
+def published(products, top, product):
+    rows = np.array([products.row(product)])
+    (vector,) = published_vectors(products, products.row(top), rows, with_opinions=True)
+    return {all_tradeoffs(products)[column] for column in np.flatnonzero(vector)}
+
+
+def test_a_title_uses_the_papers_wording():
+    tradeoffs = [gain("price"), gain("screen"), gain("resolution", "opinion"), loss("weight")]
+    cameras = built_in_domain("cameras")
+    assert title(cameras, tradeoffs) == (
+        "Better value at price and screen, and better opinion at resolution, "
+        "but worse value at weight"
+    )
+    assert title_parts(cameras, tradeoffs) == (
+        ["cheaper", "bigger screen", "better resolution reviews"],
+        ["heavier"],
+    )
+
+
+def test_a_domain_without_wording_of_its_own_still_reads_well():
+    tradeoffs = [gain("power"), loss("volume"), loss("cordless"), loss("noise", "opinion")]
+    assert [phrase(KETTLES, tradeoff) for tradeoff in tradeoffs] == [
+        "higher power",
+        "volume further from 1.5 l",
+        "without cordless base",
+        "worse noise reviews",
+    ]
+
+
+def test_differences_are_good_and_bad_and_never_rest_on_the_unknown():
+    products = shelf().products
+    values = (gain("power"), loss("price"), loss("volume"))
+    assert differences(products, Settings(), "quiet", ["loud", "vague", "quiet"]) == {
+        "loud": (*values, loss("noise", "opinion")),
+        "vague": (),
+        "quiet": (),
+    }
+    assert differences(products, Settings(interface="org"), "quiet", ["loud"]) == {"loud": values}
+
+
+def test_a_difference_must_matter_and_exactly_the_smallest_one_does():
+    products = kettles(
+        top=dict(price=50, power=2.7, said={"noise": [5, 5, 1, 5]}),
+        same=dict(price=46, power=2.8, said={"noise": [5, 5, 5, 5]}),
+        edge=dict(price=45, power=2.9),
+    ).products
+    assert differences(products, Settings(), "top", ["same", "edge"]) == {
+        "same": (),
+        "edge": (gain("price"), gain("power")),
+    }
+
+
+def test_the_published_rule_speaks_of_opinions_only_where_the_top_candidates_is_negative():
+    products = kettles(
+        top=dict(price=50, power=2, said={"power": [1] * 9, "noise": [1] * 9, "price": [5] * 9}),
+        liked=dict(price=49, power=3, said={"power": [5] * 9, "noise": [5] * 9, "price": [5] * 9}),
+        weak=dict(price=40, power=1, said={"power": [5] * 9, "price": [1] * 9}),
+    ).products
+    opinions = {gain("power", "opinion"), gain("noise", "opinion")}
+    assert published(products, "top", "liked") == {gain("price"), *opinions}
+    assert published(products, "top", "weak") == {loss("power")}
+    assert published(products, "liked", "top") == {loss("price"), loss("power")}
+
+
+@pytest.mark.parametrize("count", [1, 7, 10, 24, 30])
+def test_apriori_finds_every_frequent_title(count):
+    vectors = np.random.default_rng(count).random((count, 9)) < 0.4
+    expected = {
+        columns
+        for length in (1, 2, 3)
+        for columns in combinations(range(9), length)
+        if 10 * vectors[:, columns].all(axis=1).sum() >= count
+    }
+    assert {tuple(np.flatnonzero(found)) for found in frequent_titles(vectors, 3)} == expected
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_published_selection_equals_the_formula_worked_by_hand(seed):
+    snapshot, settings = random_snapshot(seed), Settings(rule="published")
+    products, turn = snapshot.products, talk(snapshot, rule="published")
+    fit, page = Fit.of(snapshot, settings, turn), turn.page
+    others = [products.ids[row] for row in fit.order() if products.ids[row] in page.shown[1:]]
+    vectors = {product: published(products, page.top, product) for product in others}
+    candidates = {}
+    for vector in vectors.values():
+        for length in (1, 2, 3, 4):
+            for named in map(frozenset, combinations(vector, length)):
+                holders = [product for product in others if named <= vectors[product]]
+                if len(holders) >= math.ceil(2.4) and any(each.better for each in named):
+                    candidates[named] = holders[:6]
+
+    def score(named, selected):
+        members = candidates[named]
+        gains = sum(page.weights[each.feature] * (0.75 if each.better else 0.25) for each in named)
+        utility = np.mean([fit.utility[products.row(product)] for product in members])
+        diversities = [
+            (1 - len(named & other) / len(named))
+            * (1 - len(set(members) & set(candidates[other])) / len(members))
+            for other in selected
+        ]
+        return gains * utility * min(diversities, default=1)
+
+    selected = []
+    assert len(page.categories) == 4
+    for category in page.categories:
+        named = frozenset(category.tradeoffs)
+        assert list(category.products) == candidates[named]
+        highest = max(score(candidate, selected) for candidate in candidates)
+        assert score(named, selected) == pytest.approx(highest)
+        selected.append(named)
+
+
+@pytest.mark.parametrize("rule", ["default", "published"])
+def test_without_a_gain_there_is_no_category(rule):
+    snapshot = kettles(best=dict(price=20, power=3), worse=dict(price=40, power=2))
+    page = talk(snapshot, rule=rule).page
+    assert (page.top, page.categories, page.others) == ("best", (), ("worse",))
+
+
+@pytest.mark.parametrize("rule", ["default", "published"])
+def test_one_tradeoff_makes_one_category(rule):
+    snapshot = kettles(a=dict(price=20, power=1), b=dict(price=40, power=2))
+    (category,) = talk(snapshot, rule=rule).page.categories
+    assert [tradeoff.better for tradeoff in category.tradeoffs] == [True, False]
