@@ -1,0 +1,94 @@
+"""Deleting what nothing refers to."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import timedelta
+
+import numpy as np
+from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from critiquing.types import Ints
+from recsite.catalog import files
+from recsite.catalog.ledger import Ledger
+from recsite.catalog.models import Build, Catalog, Evidence, File, Job, Product, Review, Snapshot
+from recsite.catalog.writing import Busy, Writer
+
+LONGEST_UPLOAD = timedelta(hours=1)
+
+
+def delete_snapshots(ids: Iterable[int]) -> int:
+    """Delete snapshots and the rows that only they need, and say how many went.
+
+    One that is published, that a visit or study has, or whose catalog is being imported, stays.
+    """
+    wanted, doomed, count = set(ids), dict[int, list[int]](), 0
+    for snapshot_id, catalog_id in Snapshot.objects.values_list("pk", "catalog_id"):
+        if snapshot_id in wanted:
+            doomed.setdefault(catalog_id, []).append(snapshot_id)
+    for catalog_id, snapshot_ids in doomed.items():
+        with suppress(Busy), Writer(catalog_id) as writer:
+            count += delete_unused(writer, snapshot_ids)
+    delete_stray_files()
+    return count
+
+
+def delete_unused(writer: Writer, snapshot_ids: Iterable[int]) -> int:
+    """`delete_snapshots` for one catalog. A deleted catalog goes with its last snapshot."""
+    count = 0
+    for snapshot_id in snapshot_ids:
+        with suppress(IntegrityError), writer.transaction():  # ProtectedError is one
+            count += Snapshot.objects.filter(pk=snapshot_id).delete()[0]
+    gone = Catalog.objects.filter(pk=writer.catalog_id, deleted=True, snapshots=None)
+    if delete_unfinished(writer) or gone.exists():
+        rows = Evidence.objects.filter(catalog_id=writer.catalog_id)
+        used = [files.load_arrays(build, "evidence")["keys"] for build in _builds(writer)]
+        writer.delete(rows, "digest", _unused(rows, "digest", used))
+        gone.delete()
+    return count
+
+
+def delete_unfinished(writer: Writer) -> bool:
+    """Delete any builds that no snapshot names. What they mined is kept, for the next import."""
+    unnamed = list(Build.objects.filter(catalog_id=writer.catalog_id, snapshot=None))
+    if unnamed:
+        reviews = Review.objects.filter(catalog_id=writer.catalog_id)
+        used = [Ledger.load(build).facts["number"].copy() for build in _builds(writer)]
+        writer.delete(reviews, "number", _unused(reviews, "number", used))
+    for build in unnamed:
+        products = Product.objects.filter(build=build)
+        writer.delete(products, "row", _unused(products, "row", []))
+        for file in build.files.all():
+            files.delete(file)
+        build.delete()
+    return bool(unnamed)
+
+
+def _builds(writer: Writer) -> list[int]:
+    snapshots = Snapshot.objects.filter(catalog_id=writer.catalog_id)
+    return list(snapshots.values_list("build_id", flat=True))
+
+
+def _unused(rows: QuerySet[Review | Evidence | Product], field: str, used: list[Ints]) -> list[int]:
+    stored = np.sort(np.array(rows.values_list(field, flat=True), np.int64))
+    for each in used:
+        stored = stored[~np.isin(stored, each)]
+    return stored.tolist()
+
+
+def delete_stray_files() -> None:
+    """Delete the uploads of finished jobs, and files whose writer was killed."""
+    ownerless = File.objects.filter(build=None, job=None)
+    for file in ownerless.exclude(role="", created__gt=timezone.now() - LONGEST_UPLOAD):
+        files.delete(file)
+
+
+def withdraw(catalog: Catalog) -> None:
+    """Take a catalog away at once, stop its import, and leave its rows to the worker."""
+    with transaction.atomic():
+        Catalog.objects.filter(pk=catalog.pk).update(
+            deleted=True, listed=False, published=None, slug=f"_deleted-{catalog.pk}"
+        )
+        Job.objects.filter(catalog=catalog).delete()
+        Job.objects.create(catalog=catalog, task=Job.Task.DELETE, state=Job.State.QUEUED)

@@ -1,0 +1,177 @@
+"""What reviewers wrote about a product. Each function makes at most three queries."""
+
+import datetime
+import html
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from django.core.paginator import Page, Paginator
+from numpy.typing import NDArray
+
+from critiquing.types import Ints
+from explain.opinions import NEUTRAL, QUOTABLE, Opinion, pick_quotes, quotation
+from explain.opinions.text import Plain
+from recsite.catalog.mining import BYTE, Mined, backs, decode, evidence_key
+from recsite.catalog.models import Evidence, Product, Review
+from recsite.catalog.snapshots import Card, Loaded, squeeze
+
+AGAINST, UNDECIDED, FOR, UNMENTIONED = -1, 0, 1, 2
+CANDIDATES_PER_QUOTATION = 2  # on each side: some will turn out to repeat another
+MOST_SEARCH_WORDS = 12
+
+
+class Quotation(NamedTuple):
+    before: str
+    marked: str
+    after: str
+    positive: bool
+    stars: float | None
+    date: datetime.date | None
+
+
+class Part(NamedTuple):
+    text: str
+    marked: bool
+
+
+class WholeReview(NamedTuple):
+    title: str
+    stars: float | None
+    date: datetime.date | None
+    parts: list[Part]
+
+
+class _Stored(NamedTuple):
+    text: str
+    title: str
+    stars: float | None
+    date: datetime.date | None
+
+
+def index_type(features: int) -> np.dtype[Any]:
+    """An entry in a product's index of its reviews, which runs from newest to oldest."""
+    return np.dtype(
+        [("number", "<i4"), ("side", "i1", (features,)), ("clarity", "u1", (features,))]
+    )
+
+
+def index_reviews(numbers: Ints, mined: Mined) -> NDArray[Any]:
+    index = np.empty(len(numbers), index_type(mined.opinions.shape[1]))
+    index["number"], index["clarity"] = numbers, mined.clarity
+    index["side"] = (mined.opinions > NEUTRAL).astype("i1") - (mined.opinions < NEUTRAL)
+    index["side"][mined.opinions == 0] = UNMENTIONED
+    return index
+
+
+def quotations(
+    loaded: Loaded, product_id: str, features: Sequence[str], count: int = 4
+) -> dict[str, list[Quotation]]:
+    """For each feature, up to `count` clear and distinct sentences, on both sides in proportion."""
+    index = _index(loaded, product_id)
+    clearest: dict[str, dict[int, int]] = {key: {} for key in features}
+    for key in features:
+        column = loaded.domain.column(key)
+        ranked = index[np.argsort(BYTE - index["clarity"][:, column], kind="stable")]
+        ranked = ranked[ranked["clarity"][:, column] >= int(QUOTABLE * BYTE)]
+        for side in (FOR, AGAINST):
+            numbers = ranked["number"][ranked["side"][:, column] == side]
+            clearest[key] |= dict.fromkeys(
+                numbers[: count * CANDIDATES_PER_QUOTATION].tolist(), side
+            )
+    stored = _stored(loaded, {number for each in clearest.values() for number in each})
+    opinions = _opinions(loaded, stored)
+    found = {}
+    for key, sides in clearest.items():
+        candidates = [
+            (stored[number], opinion)
+            for number, side in sides.items()
+            for opinion in opinions[number]
+            if backs(opinion, key, side)
+        ]
+        taken = index["side"][:, loaded.domain.column(key)]
+        share_for = np.sum(taken == FOR) / max(1, np.isin(taken, (FOR, AGAINST)).sum())
+        pairs = [(review.text, opinion) for review, opinion in candidates]
+        picked = pick_quotes(pairs, count, share_for=float(share_for))
+        found[key] = [_quote(*candidates[place]) for place in picked]
+    return found
+
+
+def _quote(review: _Stored, opinion: Opinion) -> Quotation:
+    words = quotation(review.text, opinion)
+    return Quotation(*words, opinion.score > NEUTRAL, review.stars, review.date)
+
+
+def reviews(
+    loaded: Loaded,
+    product_id: str,
+    *,
+    feature: str | None = None,
+    page: int | str | None = 1,
+    per_page: int = 10,
+    marks: bool = True,
+) -> "Page[Any]":
+    """A page of `WholeReview`, newest first: all of them, or those that mention a feature."""
+    index = _index(loaded, product_id)
+    if feature:
+        index = index[index["side"][:, loaded.domain.column(feature)] != UNMENTIONED]
+    found: Page[Any] = Paginator(index["number"].tolist(), per_page).get_page(page)
+    stored = _stored(loaded, found.object_list)
+    opinions = _opinions(loaded, stored) if feature and marks else {}
+    found.object_list = [
+        _whole(stored[number], [o for o in opinions.get(number, []) if o.feature == feature])
+        for number in found.object_list
+    ]
+    return found
+
+
+def _whole(review: _Stored, marked: Iterable[Opinion]) -> WholeReview:
+    cuts, reached = [], 0
+    for start, end in sorted((opinion.mark_start, opinion.mark_end) for opinion in marked):
+        if end > reached:
+            cuts += [(reached, start, False), (max(start, reached), end, True)]
+            reached = end
+    cuts.append((reached, len(review.text), False))
+    parts = [Part(Plain(review.text[a:b]).text, is_marked) for a, b, is_marked in cuts if a < b]
+    return WholeReview(html.unescape(review.title), review.stars, review.date, parts)
+
+
+def bullets(loaded: Loaded, product_id: str) -> list[str]:
+    return _field(loaded, product_id, "bullets")
+
+
+def search(loaded: Loaded, text: str, limit: int = 10) -> list[Card]:
+    """The products whose names hold every word, the most reviewed first."""
+    words = list(filter(None, map(squeeze, text.split()[:MOST_SEARCH_WORDS])))
+    if not words:
+        return []
+    names = loaded.search_names
+    rows: Sequence[int] = range(len(names))
+    for word in sorted(words, key=len, reverse=True):
+        rows = [row for row in rows if word in names[row]]
+    found = np.array(rows, int)
+    best = found[np.argsort(-loaded.products.opinions.reviews[found], kind="stable")[:limit]]
+    return [loaded.cards[loaded.products.ids[row]] for row in best]
+
+
+def _field(loaded: Loaded, product_id: str, name: str) -> Any:
+    rows = Product.objects.filter(build_id=loaded.build_id, row=loaded.products.row(product_id))
+    return rows.values_list(name, flat=True).get()
+
+
+def _index(loaded: Loaded, product_id: str) -> NDArray[Any]:
+    stored = _field(loaded, product_id, "review_index")
+    return np.frombuffer(stored, index_type(len(loaded.domain.keys)))
+
+
+def _stored(loaded: Loaded, numbers: Iterable[int]) -> dict[int, _Stored]:
+    rows = Review.objects.filter(catalog_id=loaded.catalog_id, number__in=numbers)
+    fields = rows.values_list("number", *_Stored._fields)
+    return {number: _Stored(*rest) for number, *rest in fields}
+
+
+def _opinions(loaded: Loaded, stored: dict[int, _Stored]) -> dict[int, list[Opinion]]:
+    keys = {number: evidence_key(loaded.fingerprint, each.text) for number, each in stored.items()}
+    rows = Evidence.objects.filter(catalog_id=loaded.catalog_id, digest__in=keys.values())
+    found = dict(rows.values_list("digest", "opinions"))
+    return {number: decode(found[key]) for number, key in keys.items()}

@@ -1,0 +1,152 @@
+"""Which stored reviews a snapshot has, and whose they are.
+
+Keeping this in arrays spares the review table an index on identity, which would be rewritten at
+random by every batch of a large import.
+"""
+
+import datetime
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from hashlib import blake2b
+from typing import Any, Self
+from zlib import crc32
+
+import numpy as np
+from django.db.models import Max
+from numpy.typing import NDArray
+
+from critiquing.types import Ints
+from recsite.catalog import files
+from recsite.catalog.importers.records import ReviewRecord
+from recsite.catalog.models import Review
+from recsite.catalog.writing import BATCH_ROWS, Writer
+
+BATCH_CHARACTERS = 1 << 20
+FACTS = np.dtype(
+    [
+        ("identity", "<i8"),
+        ("checksum", "<u4"),  # of all that its row holds
+        ("length", "<i4"),
+        ("stars", "<f4"),
+        ("day", "<i4"),  # the date's ordinal, or 0
+        ("reviewer", "<i8"),  # a digest of their id, or 0
+        ("number", "<i4"),  # of its row
+    ]
+)
+
+
+def digest(text: str) -> int:
+    return int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), "little", signed=True)
+
+
+@dataclass(frozen=True)
+class Ledger:
+    """R reviews in order of identity, and L links to products: by product, then newest first."""
+
+    facts: NDArray[Any]  # (R,) of FACTS
+    product: Ints  # (L,)
+    review: Ints  # (L,) a place in `facts`
+
+    @classmethod
+    def empty(cls) -> Self:
+        return cls(np.empty(0, FACTS), np.empty(0, np.int32), np.empty(0, np.int32))
+
+    @classmethod
+    def of(cls, facts: NDArray[Any], product: Ints, identity: Ints) -> Self:
+        """Keep each link once, and the first facts of each linked review."""
+        linked, review = np.unique(identity, return_inverse=True)
+        known, first = np.unique(facts["identity"], return_index=True)
+        facts = facts[first[np.searchsorted(known, linked)]]
+        newest = np.lexsort((facts["number"], -facts["day"]))
+        rank = np.empty_like(newest)
+        rank[newest] = np.arange(len(newest))
+        links = np.sort(product.astype(np.int64) << 32 | rank[review])
+        links = links[np.diff(links, prepend=-1) != 0]
+        return cls(facts, (links >> 32).astype("<i4"), newest[links & 0xFFFFFFFF].astype("<i4"))
+
+    @classmethod
+    def load(cls, build_id: int) -> Self:
+        return cls(**files.load_arrays(build_id, "ledger"))
+
+    def save(self, build_id: int) -> None:
+        files.save_arrays(build_id, "ledger", vars(self), compress=False)
+
+    @property
+    def newest_date(self) -> datetime.date | None:
+        """The date of the latest review, leaving out any that are dated in the future."""
+        days = self.facts["day"]
+        newest = days[days <= datetime.date.today().toordinal() + 1].max(initial=0)
+        return datetime.date.fromordinal(newest) if newest else None
+
+
+def store_reviews(
+    writer: Writer,
+    records: Iterable[ReviewRecord],
+    rows: Mapping[str, int],
+    before: Ledger,
+    heirs: Ints,
+    progress: Callable[[int], None],
+) -> tuple[Ledger, int]:
+    """Write the reviews that are new or changed, and say how many they were.
+
+    `rows` places each product id on the product axis. `heirs` does so for each product of
+    `before`, with -1 where its reviews are not carried over.
+    """
+    stored = Review.objects.filter(catalog_id=writer.catalog_id).aggregate(last=Max("number"))
+    first_number = number = (stored["last"] or 0) + 1
+    known = np.ascontiguousarray(before.facts["identity"])
+    seen: set[int] = set()
+    facts, products, identities, read = [], [], [], 0
+    for batch in _batches(records):
+        products.append(np.array([rows[record.product] for record in batch], np.int32))
+        identities.append(np.array([record.identity for record in batch], np.int64))
+        unseen = list({each.identity: each for each in batch if each.identity not in seen}.values())
+        seen.update(record.identity for record in unseen)
+        facts.append(found := np.array([_facts(record) for record in unseen], FACTS))
+        if len(known):
+            old = before.facts.take(np.searchsorted(known, found["identity"]), mode="clip")
+            same = (old["identity"] == found["identity"]) & (old["checksum"] == found["checksum"])
+            found["number"][same] = old["number"][same]
+        new = np.flatnonzero(found["number"] == 0)
+        found["number"][new] = range(number, number + len(new))
+        if len(new):
+            _insert(writer, [unseen[place] for place in new.tolist()], number)
+        number += len(new)
+        progress(read := read + len(batch))
+    seen.clear()
+    inherited = heirs[before.product] >= 0
+    ledger = Ledger.of(
+        np.concatenate([*facts, before.facts]),
+        np.concatenate([*products, heirs[before.product[inherited]]]),
+        np.concatenate([*identities, known[before.review[inherited]]]),
+    )
+    return ledger, number - first_number
+
+
+def _batches(records: Iterable[ReviewRecord]) -> Iterator[list[ReviewRecord]]:
+    batch, characters = [], 0
+    for record in records:
+        batch.append(record)
+        characters += len(record.text)
+        if len(batch) == BATCH_ROWS or characters > BATCH_CHARACTERS:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch
+
+
+def _facts(record: ReviewRecord) -> tuple[float, ...]:
+    _, identity, stars, title, text, date, reviewer = record
+    day = date.toordinal() if date else 0
+    checksum = crc32(f"{stars} {day} {title} {text}".encode())
+    author = digest(reviewer) if reviewer else 0
+    return identity, checksum, len(text), np.nan if stars is None else stars, day, author, 0
+
+
+def _insert(writer: Writer, records: list[ReviewRecord], first_number: int) -> None:
+    catalog = writer.catalog_id
+    rows = [
+        (catalog, number, stars, title, text, date and date.isoformat())
+        for number, (_, _, stars, title, text, date, _) in enumerate(records, first_number)
+    ]
+    writer.insert(Review, rows)

@@ -1,0 +1,23 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from recsite import command
+from recsite.catalog import reports, snapshots
+from recsite.spreadsheet import csv_chunks
+
+
+class Command(command.Command):
+    help = "Print a catalog's products, values and opinions as CSV."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("slug")
+
+    def handle(self, *args: Any, slug: str, **options: Any) -> None:
+        rows = reports.table(snapshots.published(slug))
+        if self.wants_json:
+            header = next(rows)
+            self.report([dict(zip(header, row, strict=True)) for row in rows], "")
+        else:
+            for chunk in csv_chunks(rows):
+                self.stdout.write(chunk, ending="")

@@ -1,0 +1,133 @@
+import datetime
+from argparse import ArgumentTypeError, BooleanOptionalAction
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+from pydantic import ValidationError
+from tqdm import tqdm
+
+from critiquing.domain import load_domain
+from critiquing.types import InputError
+from explain.opinions import ENGINES
+from explain.settings import PRESETS
+from recsite import command
+from recsite.accounts.models import User
+from recsite.catalog import importers, pipeline, reports, snapshots
+
+PAIRS = {"map": "FIELD=COLUMN", "units": "KEY=UNIT"}
+
+
+def pair(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise ArgumentTypeError(f"{text!r} has no '='")
+    return name.strip(), value
+
+
+class Command(command.Command):
+    help = "Read products and reviews, mine the opinions, fit the reviewer model, and publish."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add = parser.add_argument
+        add("slug", help="The catalog's name in addresses. Using it again updates the catalog.")
+        add("--domain", metavar="NAME_OR_TOML", help="The kind of product. Needed the first time.")
+        add("--products", type=Path, required=True, metavar="PATH", help="A file or a folder.")
+        add("--reviews", type=Path, metavar="PATH", help="Unless they are inside the products.")
+        add("--report", type=Path, metavar="FILE", help="Write the rows not imported, as CSV.")
+
+        add = parser.add_argument_group("reading").add_argument
+        for name, field in importers.Options.model_fields.items():
+            flag, text = f"--{name.replace('_', '-')}", str(field.description).replace("%", "%%")
+            if name in PAIRS:
+                add(flag, type=pair, action="append", metavar=PAIRS[name], help=text)
+            else:
+                add(flag, help=text)
+
+        add = parser.add_argument_group("mining and ranking").add_argument
+        add("--engine", choices=ENGINES, help="The opinion engine.")
+        add("--preset", choices=PRESETS, help="'published': the papers' methods throughout.")
+        add("--scheduler", metavar="ADDRESS", help="Mine on this Dask cluster.")
+        add("--no-mining", dest="mine", action="store_false", help="Mine no new reviews.")
+
+        add = parser.add_argument_group("the catalog").add_argument
+        add("--name", help="As shoppers see it.")
+        add("--owner", metavar="USERNAME", help="It is private until they list it.")
+        add("--private", action=BooleanOptionalAction, help="Keep it out of the shop.")
+        add("--source", help="Where the data comes from, as shoppers see it.")
+        add("--date", type=datetime.date.fromisoformat, help="If not the newest review's.")
+        add("--fictional", action=BooleanOptionalAction, help="Say that it is made up.")
+
+        again = parser.add_argument_group("importing again").add_mutually_exclusive_group()
+        for mode, text in [
+            ("drop-missing", "Remove the products that the file lacks."),
+            ("replace", "Keep no earlier product or review."),
+        ]:
+            again.add_argument(
+                f"--{mode}", dest="mode", action="store_const", const=mode, help=text
+            )
+
+    def handle(self, *args: Any, slug: str, report: Path | None, **options: Any) -> None:
+        given = {name: value for name, value in options.items() if value is not None}
+        given |= {name: dict(given[name]) for name in PAIRS if name in given}
+        if "owner" in given:
+            given["owner_id"] = _user_id(given["owner"])
+        if "private" in given:
+            given["listed"] = not given["private"]
+        try:
+            reading, plan = (
+                kind.model_validate(
+                    {name: given[name] for name in kind.model_fields if name in given}
+                )
+                for kind in (importers.Options, pipeline.Plan)
+            )
+        except ValidationError as error:
+            raise InputError.from_validation("An option", error) from error
+        domain = load_domain(given["domain"]) if "domain" in given else _current_domain(slug)
+        source = pipeline.from_files(domain, options["products"], options["reviews"], reading)
+        if report:
+            _check_writable(report, options["products"], options["reviews"])
+        with _progress_bars() as progress:
+            snapshot = pipeline.run(slug, domain, source, plan, progress)
+        if report:
+            with report.open("wb") as file:
+                file.writelines(reports.report_csv(snapshot))
+        lines = [f"Published {slug}.", *reports.describe(snapshot.summary)]
+        self.report(snapshot.summary, "\n".join(lines))
+
+
+def _user_id(username: str) -> int:
+    if user := User.objects.filter(username=username).first():
+        return user.pk
+    raise InputError(f"There is no account {username!r}.")
+
+
+def _current_domain(slug: str) -> Any:
+    try:
+        return snapshots.published(slug).domain
+    except InputError:
+        raise InputError("A new catalog needs --domain: a built-in name or a TOML file.") from None
+
+
+def _check_writable(report: Path, *inputs: Path | None) -> None:
+    if report.exists() and any(path and path.exists() and report.samefile(path) for path in inputs):
+        raise InputError(f"--report would overwrite {report}, which is being imported.")
+    report.open("a").close()
+
+
+@contextmanager
+def _progress_bars() -> Iterator[Callable[[str, int, int | None], None]]:
+    bars: dict[str, tqdm] = {}
+    with ExitStack() as open_bar:
+
+        def show(stage: str, done: int, total: int | None) -> None:
+            if stage not in bars:
+                open_bar.close()
+                layout = None if total else "{desc}: {n:,} [{elapsed}]" if done else "{desc}"
+                bar = tqdm(desc=stage, total=total, unit="", bar_format=layout, mininterval=0.5)
+                bars[stage] = open_bar.enter_context(bar)
+            bars[stage].update(done - bars[stage].n)
+
+        yield show

@@ -1,0 +1,16 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from recsite import command
+from recsite.catalog import worker
+
+
+class Command(command.Command):
+    help = "Do the imports that are asked for in the console. `serve` starts one of these."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--once", action="store_true", help="Stop when nothing is waiting.")
+
+    def handle(self, *args: Any, once: bool, **options: Any) -> None:
+        worker.work(once=once)

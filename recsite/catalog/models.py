@@ -1,0 +1,177 @@
+"""A catalog points at a snapshot, which names rows that never change."""
+
+import secrets
+from typing import Any
+
+from django.contrib.auth.models import AnonymousUser
+from django.db import models
+
+from recsite.accounts.models import User
+
+FORMAT = 1
+SLUG_LENGTH = 60
+
+
+class CatalogQuerySet(models.QuerySet["Catalog"]):
+    def visible_to(self, user: User | AnonymousUser) -> "CatalogQuerySet":
+        """The catalogs that this person may shop in."""
+        allowed = models.Q(listed=True)
+        if isinstance(user, User):
+            allowed |= user.owns()
+        return self.filter(allowed, published__isnull=False)
+
+
+class Description(models.Model):
+    """What shoppers are told about the data."""
+
+    source = models.CharField(max_length=200, blank=True)
+    date = models.DateField(null=True, blank=True)
+    currency = models.CharField(max_length=3, blank=True)
+    fictional = models.BooleanField(default=False)
+
+    class Meta:
+        abstract = True
+
+
+class Catalog(Description):
+    """A kind of product from one source. Its description is its published snapshot's."""
+
+    slug = models.SlugField(max_length=SLUG_LENGTH, unique=True)
+    name = models.CharField(max_length=100)
+    owner = models.ForeignKey(User, models.PROTECT, null=True, blank=True)
+    listed = models.BooleanField(default=False)
+    remote_pictures = models.BooleanField(default=False)
+    published = models.OneToOneField("Snapshot", models.PROTECT, null=True, related_name="+")
+    deleted = models.BooleanField(default=False)  # and kept only for its visits and studies
+
+    objects = CatalogQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Lease(models.Model):
+    """The right to write a catalog's rows. It lapses if its holder stops renewing it."""
+
+    catalog = models.OneToOneField(Catalog, models.CASCADE, primary_key=True)
+    holder = models.UUIDField()
+    until = models.DateTimeField()
+
+
+class Build(models.Model):
+    """What one import wrote. Nobody sees it until a snapshot names it."""
+
+    catalog = models.ForeignKey(Catalog, models.CASCADE)
+
+
+def random_id() -> int:
+    """Never reused, even by a restored database, so that no cache can hold another's data."""
+    return secrets.randbits(48)
+
+
+class Snapshot(Description):
+    """A catalog as it was once published."""
+
+    id = models.BigIntegerField(primary_key=True, default=random_id)
+    catalog = models.ForeignKey(Catalog, models.CASCADE, related_name="snapshots")
+    build = models.OneToOneField(Build, models.PROTECT)
+    format = models.PositiveSmallIntegerField(default=FORMAT)
+    created = models.DateTimeField(auto_now_add=True)
+    domain = models.TextField()  # JSON as text, since PostgreSQL would reorder the features
+    preset = models.CharField(max_length=40)
+    engine = models.CharField(max_length=40)
+    fingerprint = models.CharField(max_length=80)  # the engine's; empty if nothing was mined
+    product_count = models.PositiveIntegerField()
+    review_count = models.PositiveIntegerField()
+    summary = models.JSONField()
+
+
+class Product(models.Model):
+    pk = models.CompositePrimaryKey("build", "row")
+    build = models.ForeignKey(Build, models.CASCADE, db_index=False)
+    row = models.PositiveIntegerField()  # its place on the product axis
+    key = models.TextField()
+    name = models.TextField()
+    url = models.TextField()
+    picture = models.TextField()
+    labels = models.JSONField()
+    bullets = models.JSONField()
+    listings = models.JSONField()
+    review_index = models.BinaryField()  # see `evidence.index_type`
+
+
+class Review(models.Model):
+    """Stored once, however many of a catalog's products and snapshots have it."""
+
+    pk = models.CompositePrimaryKey("catalog", "number")
+    catalog = models.ForeignKey(Catalog, models.CASCADE, db_index=False)
+    number = models.PositiveIntegerField()
+    stars = models.FloatField(null=True)
+    title = models.TextField()
+    text = models.TextField()
+    date = models.DateField(null=True)
+
+
+class Evidence(models.Model):
+    """The opinions that one engine found in one text."""
+
+    pk = models.CompositePrimaryKey("digest", "catalog")
+    digest = models.BigIntegerField()  # of the engine's fingerprint and the text
+    catalog = models.ForeignKey(Catalog, models.CASCADE)
+    opinions = models.TextField()
+
+
+class Job(models.Model):
+    """Work on a catalog that is set up in the console and done by the worker."""
+
+    class Task(models.TextChoices):
+        DISCOVER = "discover"
+        IMPORT = "import"
+        DELETE = "delete"
+
+    class State(models.TextChoices):
+        DRAFT = "draft"
+        QUEUED = "queued"
+        RUNNING = "running"
+        FAILED = "failed"
+
+    catalog = models.OneToOneField(Catalog, models.CASCADE)
+    task = models.CharField(max_length=10, choices=Task, default=Task.IMPORT)
+    state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
+    created = models.DateTimeField(auto_now_add=True)
+    new_kind = models.BooleanField(default=False)  # its features are still to be suggested
+    domain = models.TextField()
+    options: "models.JSONField[dict[str, Any]]" = models.JSONField(default=dict)
+    plan: "models.JSONField[dict[str, Any]]" = models.JSONField(default=dict)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    stage = models.CharField(max_length=60, blank=True)
+    done = models.BigIntegerField(default=0)
+    total = models.BigIntegerField(null=True)
+    error = models.TextField(blank=True)
+
+    @property
+    def under_way(self) -> bool:
+        return self.state in (self.State.QUEUED, self.State.RUNNING)
+
+
+class File(models.Model):
+    """Bytes kept in the database, because servers share nothing else."""
+
+    build = models.ForeignKey(Build, models.CASCADE, null=True, related_name="files")
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="files")
+    role = models.CharField(max_length=60, blank=True)  # set, with the owner, once it is whole
+    name = models.CharField(max_length=255, blank=True)
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["build", "role"], name="one_file_per_build_role"),
+            models.UniqueConstraint(fields=["job", "role"], name="one_file_per_job_role"),
+        ]
+
+
+class Chunk(models.Model):
+    pk = models.CompositePrimaryKey("file", "number")
+    file = models.ForeignKey(File, models.CASCADE, db_index=False, related_name="chunks")
+    number = models.PositiveIntegerField()
+    data = models.BinaryField()

@@ -1,0 +1,207 @@
+"""Published catalogs, loaded once in each process."""
+
+import datetime
+import threading
+from collections import OrderedDict
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from django.templatetags.static import static
+
+import explain.snapshot
+from critiquing import reviewers
+from critiquing.domain import Domain
+from critiquing.products import Opinions, Products
+from critiquing.reviewers import Recommender
+from critiquing.reviews import Reviews
+from critiquing.types import InputError
+from explain.settings import PRESETS, Settings
+from recsite.catalog import files
+from recsite.catalog.models import FORMAT, Catalog, Product, Snapshot
+
+MOST_SNAPSHOTS = 32
+MOST_PRODUCTS = 120_000  # over all the snapshots in memory
+REMOTE = ("http://", "https://")
+
+
+class Card(NamedTuple):
+    """What a page needs to show a product, beside its arrays."""
+
+    id: str
+    name: str
+    labels: dict[str, str]
+    url: str
+    picture: str
+
+    def picture_address(self, remote: bool) -> str:
+        """Empty if there is no picture, or if it is on another host and that is not allowed."""
+        if self.picture.lower().startswith(REMOTE):
+            return self.picture if remote else ""
+        return self.picture and static(self.picture)
+
+
+@dataclass(frozen=True, eq=False)
+class Loaded:
+    """A snapshot in memory."""
+
+    id: int
+    catalog_id: int
+    build_id: int
+    snapshot: explain.snapshot.Snapshot
+    cards: dict[str, Card]  # in the order of the product axis
+    settings: Settings  # what an ordinary visit starts with
+    fingerprint: str
+    review_count: int
+    source: str
+    date: datetime.date | None
+    currency: str
+    fictional: bool
+
+    @property
+    def products(self) -> Products:
+        return self.snapshot.products
+
+    @property
+    def domain(self) -> Domain:
+        return self.products.domain
+
+    @property
+    def mined(self) -> bool:
+        return bool(self.fingerprint)
+
+    @cached_property
+    def reviews(self) -> Reviews:
+        """Each review once, on its family. They are large: pages should not keep them."""
+        return read_reviews(self.build_id)
+
+    @cached_property
+    def search_names(self) -> list[str]:
+        return [squeeze(card.name) for card in self.cards.values()]
+
+
+def squeeze(text: str) -> str:
+    """Letters and digits alone, so that 'SX-50' finds 'SX50'."""
+    return "".join(filter(str.isalnum, text.casefold()))
+
+
+_cache: OrderedDict[int, Loaded] = OrderedDict()
+_cache_lock = threading.Lock()
+_reading_lock = threading.Lock()
+
+
+def load(snapshot_id: int) -> Loaded:
+    """A snapshot, with no query if it is in memory. Reading one holds up none that are."""
+    if loaded := _cached(snapshot_id):
+        return loaded
+    with _reading_lock:
+        if loaded := _cached(snapshot_id):
+            return loaded
+        loaded = _read(Snapshot.objects.get(pk=snapshot_id))
+        with _cache_lock:
+            _cache[snapshot_id] = loaded
+            while len(_cache) > MOST_SNAPSHOTS or (
+                len(_cache) > 1 and sum(len(kept.cards) for kept in _cache.values()) > MOST_PRODUCTS
+            ):
+                _cache.popitem(last=False)
+    return loaded
+
+
+def _cached(snapshot_id: int) -> Loaded | None:
+    with _cache_lock:
+        if snapshot_id in _cache:
+            _cache.move_to_end(snapshot_id)
+        return _cache.get(snapshot_id)
+
+
+def published(slug: str) -> Loaded:
+    """What a catalog shows now."""
+    catalogs = Catalog.objects.filter(published__isnull=False)
+    if snapshot_id := catalogs.filter(slug=slug).values_list("published", flat=True).first():
+        return load(snapshot_id)
+    others = ", ".join(catalogs.order_by("slug").values_list("slug", flat=True)[:20])
+    hint = f"The catalogs are: {others}." if others else "Make one with import_catalog."
+    raise InputError(f"There is no catalog {slug!r}. {hint}")
+
+
+def read_reviews(build_id: int) -> Reviews:
+    arrays = dict(files.load_arrays(build_id, "reviews"))
+    return Reviews(**arrays | {"mentions": arrays["mentions"].astype(np.int32)})
+
+
+def save_products(build_id: int, products: Products) -> None:
+    arrays = {"values": products.values, "family": products.family}
+    for name in Opinions.__dataclass_fields__:
+        arrays[f"opinions.{name}"] = getattr(products.opinions, name)
+    for key, values in products.choices.items():
+        distinct = {value: code for code, value in enumerate(dict.fromkeys(values))}
+        arrays[f"choices.{key}"] = np.array(list(distinct), str)
+        arrays[f"chosen.{key}"] = np.array([distinct[value] for value in values])
+    files.save_arrays(build_id, "products", arrays)
+
+
+def _read(stored: Snapshot) -> Loaded:
+    if stored.format > FORMAT:
+        raise InputError("This catalog was published by a later release of Recsite. Upgrade.")
+    rows = Product.objects.filter(build_id=stored.build_id).order_by("row")
+    cards = {
+        fields[0]: Card(*fields)
+        for fields in rows.values_list("key", "name", "labels", "url", "picture")
+    }
+    domain = Domain.model_validate_json(stored.domain)
+    arrays = files.load_arrays(stored.build_id, "products")
+    products = Products(
+        domain=domain,
+        ids=tuple(cards),
+        values=arrays["values"],
+        choices={
+            key: tuple(arrays[f"choices.{key}"].astype(object)[arrays[f"chosen.{key}"]])
+            for key in domain.choice_keys
+        },
+        opinions=Opinions(
+            **{name: arrays[f"opinions.{name}"] for name in Opinions.__dataclass_fields__}
+        ),
+        family=arrays["family"],
+    )
+    return Loaded(
+        id=stored.id,
+        catalog_id=stored.catalog_id,
+        build_id=stored.build_id,
+        snapshot=explain.snapshot.Snapshot(products, _Recommenders(stored.build_id, products)),
+        cards=cards,
+        settings=PRESETS[stored.preset],
+        fingerprint=stored.fingerprint,
+        review_count=stored.review_count,
+        source=stored.source,
+        date=stored.date,
+        currency=stored.currency,
+        fictional=stored.fictional,
+    )
+
+
+def fit_and_save(build_id: int, method: str, products: Products, reviews: Reviews) -> None:
+    fitted = reviewers.fit(method, products, reviews)
+    files.save_arrays(build_id, f"model.{method}", fitted.arrays())
+
+
+class _Recommenders:
+    """A snapshot's methods. Every process uses the first fit of each that was stored."""
+
+    def __init__(self, build_id: int, products: Products) -> None:
+        self._build_id, self._products = build_id, products
+        self._restored: dict[str, Recommender] = {}
+        self._lock = threading.Lock()
+
+    def __call__(self, method: str) -> Recommender:
+        if method not in self._restored:
+            with self._lock:
+                if method not in self._restored:
+                    self._restored[method] = self._restore(method)
+        return self._restored[method]
+
+    def _restore(self, method: str) -> Recommender:
+        build_id, role = self._build_id, f"model.{method}"
+        if not files.find(role, build_id=build_id):
+            fit_and_save(build_id, method, self._products, read_reviews(build_id))
+        return reviewers.restore(method, self._products, dict(files.load_arrays(build_id, role)))
