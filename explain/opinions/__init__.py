@@ -1,5 +1,6 @@
 """From a review's text to its opinions: a feature, a score and the words that show it."""
 
+from explain.opinions.discovery import Discovery, ProposedFeature, discover, draft_domain
 from explain.opinions.engine import NEUTRAL, Engine
 from explain.opinions.loading import ENGINES, load_engine
 from explain.opinions.opinion import Opinion
@@ -10,8 +11,12 @@ __all__ = [
     "ENGINES",
     "NEUTRAL",
     "QUOTABLE",
+    "Discovery",
     "Engine",
     "Opinion",
+    "ProposedFeature",
+    "discover",
+    "draft_domain",
     "load_engine",
     "mine_all",
     "pick_quotes",

@@ -1,65 +1,206 @@
-"""The default engine."""
+"""The default engine: find each feature, weigh the words around it, and keep the evidence."""
 
-import json
 import math
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from critiquing.domain import Domain
-from explain.opinions.engine import DATA, NEUTRAL, Engine
+from explain.opinions import english
+from explain.opinions.cues import Match, Tone, opinion_phrases, overlay, read_tone
+from explain.opinions.engine import NEUTRAL, Engine, Verdict
+from explain.opinions.mentions import (
+    IMPLIED,
+    SUBJECTS,
+    Kind,
+    Mention,
+    Mentions,
+    about_others,
+    describes_product,
+)
+from explain.opinions.model import (
+    JOINED,
+    OWN,
+    Evidence,
+    Weights,
+    chances,
+    gather,
+    grams,
+    load_weights,
+)
 from explain.opinions.opinion import Opinion
 from explain.opinions.phrases import Phrases
+from explain.opinions.quotes import brevity
 from explain.opinions.text import Plain, sentences, split_words, word_spans
+
+SIDED = 0.5  # a mention whose chance of taking a side is lower is neutral
+_BESIDE = 3  # the most words between a hint and its opinion
+_MARKED = 6  # the most words between a mention and a cue that is highlighted with it
+_PROPER_NAME = re.compile(r"[a-z,] (?:[A-Z][a-z]+|[A-Za-z]+-?\d+)")
+
+
+class _Sentence(NamedTuple):
+    words: list[str]
+    mentions: list[Mention]
+    matches: list[Match]  # opinion phrases, less those said of another product
+    elsewhere: set[int]  # the places that speak of another product
+
+
+class _Finding(NamedTuple):
+    feature: str
+    score: float
+    start: int  # in words
+    end: int
+    clarity: float
 
 
 class DefaultEngine(Engine):
     name = "default"
 
-    def __init__(self, domain: Domain) -> None:
+    def __init__(self, domain: Domain, weights: Weights | None = None) -> None:
         super().__init__(domain)
-        lexicon = json.loads((DATA / "lexicon.json").read_text())
-        self.lexicon = dict.fromkeys(lexicon["positive"], 1) | dict.fromkeys(
-            lexicon["negative"], -1
-        )
-        self.phrases: Phrases[tuple[str, int]] = Phrases()
-        self.phrases.add(domain.talk.topics, ("", 0), plural=True)
-        for key in domain.keys:
-            words = domain.features[key].vocabulary
-            self.phrases.add(words.words or [domain.features[key].label], (key, 0), plural=True)
-            self.phrases.add(words.hints, (key, 0), plural=True)
-            self.phrases.add(words.praise, (key, 1))
-            self.phrases.add(words.complaints, (key, -1))
-
-    def _score(self, words: list[str], start: int, end: int, own: int) -> float:
-        total = 0.0
-        for place, word in enumerate(words):
-            value = own * (place == start) if start <= place < end else self.lexicon.get(word, 0)
-            if {"not", "no", "never", "isnt", "doesnt"} & set(words[max(0, place - 3) : place]):
-                value = -value
-            total += value * 0.8 ** abs(place - start)
-        return round(NEUTRAL + 2 * math.tanh(total), 2) if abs(total) > 0.3 else NEUTRAL
+        self._weights = weights or load_weights()
+        self._mentions = Mentions(domain)
+        self._opinion_phrases = opinion_phrases(self._weights.lexicon)
+        self._own_phrases: dict[str, Phrases[float]] = {key: Phrases() for key in domain.keys}
+        for key, phrases in self._own_phrases.items():
+            phrases.add(domain.features[key].vocabulary.good, 1.0)
+            phrases.add(domain.features[key].vocabulary.bad, -1.0)
 
     def mine(self, texts: Sequence[str]) -> list[list[Opinion]]:
-        results = []
-        for text in texts:
-            plain, found = Plain(text), []
-            for start, end in sentences(plain.text):
-                sentence = plain.text[start:end]
-                words = split_words(sentence)
-                for first, last, (key, own) in self.phrases.find(words):
-                    if key:
-                        spans = word_spans(sentence)
-                        score = self._score(words, first, last, own)
-                        places = (start, end, start + spans[first][0], start + spans[last - 1][1])
-                        a, b, c, d = map(plain.source_offset, places)
-                        clarity = abs(score - 3) / 2 if len(words) < 25 else 0
-                        found.append(Opinion(key, score, a, b, c, d, clarity))
-            results.append(found)
-        return results
+        return [list(self._opinions(Plain(text))) for text in texts]
 
-    def score_term(self, sentence: str, start: int, end: int) -> float:
-        first, last = len(split_words(sentence[:start])), len(split_words(sentence[:end]))
-        return self._score(split_words(sentence), first, last, 0)
+    def judge_term(self, sentence: str, start: int, end: int) -> Verdict:
+        evidence = self.term_evidence(sentence, start, end)
+        favourable, sided = chances(self._weights, evidence)
+        return Verdict(_score(favourable, sided, evidence), favourable >= 0.5)
+
+    def term_evidence(self, text: str, start: int, end: int) -> Evidence:
+        """The models' inputs for the term at `start:end`, which is what they are learned from."""
+        words = split_words(text)
+        first, last = len(split_words(text[:start])), len(split_words(text[:end]))
+        first = min(first, last - 1)
+        mentions = self._mentions.find(words)
+        same = [other for other in mentions if other.start < last and first < other.end]
+        term = Mention(first, last, Kind.NAME, same[0].feature if same else "")
+        if same and same[0].kind in IMPLIED:
+            term = same[0]
+        mentions = sorted([term, *(other for other in mentions if other not in same)])
+        return self._evidence(self._read(words, mentions), term)[0]
 
     def merge(self, scores: Sequence[float]) -> float:
         sided = [score for score in scores if score != NEUTRAL]
         return sum(sided) / len(sided) if sided else NEUTRAL
+
+    def _opinions(self, plain: Plain) -> Iterator[Opinion]:
+        for start, end in sentences(plain.text):
+            text = plain.text[start:end]
+            words = split_words(text)
+            if self._mentions.feature_openers.isdisjoint(words):
+                continue
+            if findings := self._findings(words):
+                spans = word_spans(text)
+                # A name may be another product's, and only its page knows which this one is.
+                quotable = brevity(len(words)) * (0.6 if _PROPER_NAME.search(text) else 1)
+                for feature, score, first, last, clarity in findings:
+                    cuts = (start, end, start + spans[first][0], start + spans[last - 1][1])
+                    yield plain.opinion(feature, score, cuts, clarity * quotable)
+
+    def _findings(self, words: list[str]) -> list[_Finding]:
+        """One finding for each feature and side that a sentence has."""
+        mentions = self._mentions.find(words)
+        if not any(mention.feature for mention in mentions) or english.is_foreign(words):
+            return []
+        mentions = [
+            mention
+            for mention in mentions
+            if mention.kind not in IMPLIED or describes_product(words, mention, mentions)
+        ]
+        sentence = self._read(words, mentions)
+        found = [
+            finding
+            for mention in mentions
+            if mention.feature and mention.start not in sentence.elsewhere
+            if (finding := self._judge(sentence, mention))
+        ]
+        return _without_repeats(found) if len(found) > 1 else found
+
+    def _read(self, words: list[str], mentions: list[Mention]) -> _Sentence:
+        elsewhere = about_others(words, mentions)
+        named = [(m.start, m.end, IMPLIED.get(m.kind, 0.0)) for m in mentions]
+        matches = overlay(named, self._opinion_phrases.find(words))
+        return _Sentence(words, mentions, [m for m in matches if m[0] not in elsewhere], elsewhere)
+
+    def _evidence(self, sentence: _Sentence, mention: Mention) -> tuple[Evidence, Tone]:
+        words, mentions, matches, elsewhere = sentence
+        named = {p for m in mentions if m.kind not in IMPLIED for p in range(m.start, m.end)}
+        if mention.feature and (own := self._own_phrases[mention.feature].find(words)):
+            own = [m for m in own if m[0] not in named and _is_said_of(words, m, mention)]
+            matches = overlay(own, matches)
+        tone = read_tone(words, matches)
+        weights, silent = self._weights.grams, named | elsewhere | tone.supposed
+        leanings = [
+            0.0 if place in silent else weights.get(word, 0.0) + weights.get(pair, 0.0)
+            for place, (word, pair) in enumerate(grams(words, tone.negated))
+        ]
+        others = {m.start for m in mentions if m.kind in SUBJECTS or m.feature != mention.feature}
+        others -= {m.start for m in mentions if m.kind is Kind.PRODUCT}
+        return gather(words, (mention.start, mention.end), tone, leanings, others), tone
+
+    def _judge(self, sentence: _Sentence, mention: Mention) -> _Finding | None:
+        evidence, tone = self._evidence(sentence, mention)
+        favourable, sided = chances(self._weights, evidence)
+        score = _score(favourable, sided, evidence)
+        if mention.start in tone.supposed and not any(abs(c.value) >= 1 for c in evidence.cues):
+            score = NEUTRAL
+        start, end = mention.start, mention.end
+        agreeing = [cue for cue in evidence.cues if cue.value * (score - NEUTRAL) > 0]
+        gap, cue = min(
+            ((max(0, cue.start - end, start - cue.end), cue) for cue in agreeing),
+            default=(_MARKED + 1, None),
+        )
+        is_beside = cue and evidence.zone == OWN and gap <= _BESIDE and abs(cue.value) > 0.6
+        if mention.kind is not Kind.NAME and not is_beside:
+            return None
+        if cue and evidence.zone <= JOINED and gap <= _MARKED:
+            start, end = min(start, cue.start), max(end, cue.end)
+            while start in tone.negated:
+                start -= 1
+        clarity = 0.0
+        if is_beside and len(agreeing) == len(evidence.cues) and not tone.supposed:
+            clarity = abs(2 * favourable - 1) * 0.95**gap
+            clarity *= 1 if mention.kind is Kind.NAME else 0.85
+            clarity *= 0.5 if sentence.elsewhere or "?" in sentence.words else 1
+        return _Finding(mention.feature, score, start, end, clarity)
+
+
+def _is_said_of(words: Sequence[str], match: Match, mention: Mention) -> bool:
+    """Whether a word such as "long" describes this mention, and not some noun that follows it."""
+    start, end, _ = match
+    if end <= mention.start:
+        return mention.start - end <= 3 and english.CONTRASTS.isdisjoint(words[end : mention.start])
+    is_last = end == len(words) or words[end] in english.FUNCTION_WORDS
+    return end - start > 1 or (start - mention.end <= 6 and (is_last or start == mention.end))
+
+
+def _score(favourable: float, sided: float, evidence: Evidence) -> float:
+    """The models choose the side; their confidence and the words' strength grade it."""
+    if sided < SIDED:
+        return NEUTRAL
+    sign = 1 if favourable >= 0.5 else -1
+    strength = max((cue.value * sign for cue in evidence.cues), default=0.0)
+    distance = abs(2 * favourable - 1) * (0.6 + 0.8 * max(0.0, strength))
+    return NEUTRAL + math.copysign(min(2.0, max(0.2, distance)), sign)
+
+
+def _without_repeats(found: list[_Finding]) -> list[_Finding]:
+    best: dict[tuple[str, bool], _Finding] = {}
+    sided = {finding.feature for finding in found if finding.score != NEUTRAL}
+    for finding in sorted(found, key=lambda finding: -finding.clarity):
+        if finding.score != NEUTRAL or finding.feature not in sided:
+            best.setdefault((finding.feature, finding.score > NEUTRAL), finding)
+    kept = sorted(best.values(), key=lambda finding: finding.start)
+    torn = {feature for feature, side in best if (feature, not side) in best}
+    return [
+        finding._replace(clarity=0.0) if finding.feature in torn else finding for finding in kept
+    ]

@@ -5,12 +5,18 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from critiquing.domain import Domain
 from explain.opinions.opinion import Opinion
 
 NEUTRAL = 3.0
 DATA = Path(__file__).parent / "data"
+
+
+class Verdict(NamedTuple):
+    score: float
+    favourable: bool  # the likelier side, even where the score is neutral
 
 
 class Engine(ABC):
@@ -26,8 +32,8 @@ class Engine(ABC):
         """The opinions in each text, in reading order. No text's result depends on another."""
 
     @abstractmethod
-    def score_term(self, sentence: str, start: int, end: int) -> float:
-        """What a sentence says, from 1 to 5, of the term at `start:end`."""
+    def judge_term(self, sentence: str, start: int, end: int) -> Verdict:
+        """What a sentence says of the term at `start:end`."""
 
     @abstractmethod
     def merge(self, scores: Sequence[float]) -> float:

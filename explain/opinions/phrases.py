@@ -1,7 +1,7 @@
 """Finding a vocabulary's phrases among a sentence's words."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
 from explain.opinions.text import split_words
@@ -26,15 +26,15 @@ class Phrases(Generic[T]):
         self._longer: dict[str, list[tuple[frozenset[str], list[_Slot], T]]] = {}
         self.first_words: set[str] = set()
 
-    def add(self, phrases: Iterable[str], meaning: T, *, plural: bool = False) -> None:
-        """Of two phrases that match the same words, the one added first wins."""
+    def add(self, phrases: Iterable[str], meaning: T, *, nouns: bool = False) -> None:
+        """Of two phrases that match the same words, the one added first wins. Nouns may be plural."""
         for phrase in phrases:
             slots = _parse(phrase)
             if not slots:
                 continue
             last = slots[-1].words or frozenset()
-            if plural:
-                last |= {_plural(word) for word in last}
+            if nouns:
+                last |= {plural(word) for word in last}
                 slots[-1] = _Slot(last, False)
             for word in slots[0].words or ():
                 self.first_words.add(word)
@@ -42,6 +42,11 @@ class Phrases(Generic[T]):
                     self._single.setdefault(word, meaning)
                 else:
                     self._longer.setdefault(word, []).append((last, slots[1:], meaning))
+
+    def add_words(self, meanings: Mapping[str, T]) -> None:
+        """Add single words that are already in their standard form."""
+        self._single = {**meanings, **self._single}
+        self.first_words.update(meanings)
 
     def find(self, words: Sequence[str]) -> list[tuple[int, int, T]]:
         """The start, end and meaning of each match: leftmost, longest and never overlapping."""
@@ -99,7 +104,7 @@ def _parse(phrase: str) -> list[_Slot]:
     return slots
 
 
-def _plural(word: str) -> str:
+def plural(word: str) -> str:
     if re.search("[^aeiou]y$", word):
         return word[:-1] + "ies"
     return word + ("es" if word.endswith(("s", "x", "ch", "sh")) else "s")

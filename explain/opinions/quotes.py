@@ -12,6 +12,11 @@ _MOST_SHARED_WORDS = 0.6  # of the shorter quotation's
 _LIST_MARK = re.compile(r"^(?:[\s*+>,:;)–—-]|\d{1,2}[.)](?!\d))+")
 
 
+def brevity(words: int) -> float:
+    """How well a sentence's length suits a quotation: 1 at 5 to 14 words, 0 from 45."""
+    return min(0.75 + 0.05 * words, 1.0, max(0.0, (45 - words) / 31))
+
+
 def quotation(text: str, opinion: Opinion) -> tuple[str, str, str]:
     """An opinion's sentence as plain text: before, within and after the words that carry it."""
     cuts = (opinion.start, opinion.mark_start, opinion.mark_end, opinion.end)

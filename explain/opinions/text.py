@@ -3,8 +3,10 @@
 import html
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+
+from explain.opinions.opinion import Opinion
 
 Span = tuple[int, int]
 
@@ -53,6 +55,11 @@ class Plain:
 
     def source_offset(self, offset: int) -> int:
         return offset + self._shifts[bisect_right(self._places, offset) - 1]
+
+    def opinion(self, key: str, score: float, cuts: Sequence[int], clarity: float) -> Opinion:
+        """An opinion found in this text, with its four offsets moved to the original."""
+        start, end, mark_start, mark_end = map(self.source_offset, cuts)
+        return Opinion(key, round(score, 2), start, end, mark_start, mark_end, round(clarity, 3))
 
 
 def sentences(text: str) -> Iterator[Span]:

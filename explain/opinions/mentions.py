@@ -1,0 +1,136 @@
+"""What a sentence speaks of: features, other topics, the product, and other products."""
+
+from collections.abc import Sequence
+from enum import IntEnum, auto
+from typing import NamedTuple
+
+from critiquing.domain import Domain
+from explain.opinions import english
+from explain.opinions.phrases import Phrases
+
+
+class Kind(IntEnum):
+    NAME = auto()
+    HINT = auto()
+    PRAISE = auto()
+    COMPLAINT = auto()
+    TOPIC = auto()
+    PRODUCT = auto()
+    RIVAL = auto()
+
+
+IMPLIED = {Kind.PRAISE: 1.0, Kind.COMPLAINT: -1.0}
+SUBJECTS = (Kind.NAME, Kind.HINT, Kind.TOPIC)
+_RETURNS = english.CONTRASTS | {"this", "these", "now", "new", ";"}
+_YARDSTICKS = english.COMPARISONS | {"replace", "replaced", "replacement", "replaces", "upgrade"}
+_YARDSTICKS |= {"upgraded", "from", "over", "to", "as", "like", "beats", "of", "for"}
+
+
+class Mention(NamedTuple):
+    start: int
+    end: int
+    kind: Kind
+    feature: str
+
+
+class Mentions:
+    """Finds a domain's vocabulary in sentences."""
+
+    def __init__(self, domain: Domain) -> None:
+        self._phrases: Phrases[tuple[Kind, str]] = Phrases()
+        for key in domain.keys:
+            feature = domain.features[key]
+            vocabulary = feature.vocabulary
+            self._phrases.add(vocabulary.praise, (Kind.PRAISE, key))
+            self._phrases.add(vocabulary.complaints, (Kind.COMPLAINT, key))
+            self._phrases.add(vocabulary.hints, (Kind.HINT, key), nouns=True)
+            self._phrases.add(vocabulary.words or [feature.label], (Kind.NAME, key), nouns=True)
+        self.feature_openers = frozenset(self._phrases.first_words)
+        self._phrases.add([domain.noun, *domain.talk.words], (Kind.PRODUCT, ""), nouns=True)
+        self._phrases.add(domain.talk.rivals, (Kind.RIVAL, ""), nouns=True)
+        self._phrases.add(domain.talk.topics, (Kind.TOPIC, ""), nouns=True)
+
+    def find(self, words: Sequence[str]) -> list[Mention]:
+        return [Mention(start, end, *meaning) for start, end, meaning in self._phrases.find(words)]
+
+
+def describes_product(words: Sequence[str], mention: Mention, mentions: list[Mention]) -> bool:
+    """Whether a word such as "heavy" is said of the product, and not of its strap or its use."""
+    starts = {other.start: other for other in mentions}
+    after = words[mention.end] if mention.end < len(words) else ","
+    if mention.end - mention.start == 1 and after not in english.FUNCTION_WORDS:
+        noun = starts.get(mention.end + (after == "little"))
+        if not noun or not (noun.feature == mention.feature or noun.kind not in SUBJECTS):
+            return False
+    subject = _subject(words, mention.start, {other.end - 1: other for other in mentions})
+    if isinstance(subject, Mention):
+        return subject.feature == mention.feature or subject.kind not in SUBJECTS
+    return subject in english.FUNCTION_WORDS or not subject.isalpha()
+
+
+def _subject(words: Sequence[str], start: int, ends: dict[int, Mention]) -> Mention | str:
+    """What "X is very nice and ..." is said of, looking back from the word at `start`."""
+    for place in range(start - 1, max(0, start - 7), -1):
+        word = words[place]
+        if word in english.COPULAS or word in ("isnt", "arent", "wasnt"):
+            if word in english.SELVES:
+                break
+            while place > 1 and words[place - 1] in english.DEGREES | {"can", "will", "to"}:
+                place -= 1
+            return ends.get(place - 1, words[place - 1])
+        if word in english.CONTRASTS or (place in ends and ends[place].kind not in IMPLIED):
+            break
+    before = start - 1
+    while before > 0 and words[before] in english.DEGREES:
+        before -= 1
+    return ends.get(before, "")
+
+
+def about_others(words: Sequence[str], mentions: list[Mention]) -> set[int]:
+    """The places of words that speak of another product: "my old one was blurry"."""
+    places: set[int] = set()
+    for place, word in enumerate(words):
+        if word in english.COMPARISONS and words[place - 1 : place] != ["other"]:
+            places.update(range(place + 1, _until(words, place, english.STOPS | {"and", "this"})))
+    for start in _other_products(words, mentions):
+        while start and words[start - 1] in english.DETERMINERS | {"most", "many", "all"}:
+            start -= 1
+        before = words[start - 1] if start else ""
+        if before in english.LINKS:
+            owned = [m for m in mentions if m.end == start - 1 and m.kind in SUBJECTS]
+            if owned and before != "for":
+                places.update(range(owned[0].start, _until(words, start, _RETURNS)))
+                continue
+        if before in _YARDSTICKS:
+            clause = next((p for p in range(start, len(words)) if words[p] in ("which", "that")), 0)
+            ends = _RETURNS if 0 < clause - start < 7 else english.PAUSES | _RETURNS
+            places.update(range(start, _until(words, start, ends)))
+        elif before in english.PAUSES | english.CONTRASTS | {"", "had", "that", "owned"}:
+            places.update(range(start, _until(words, start, _RETURNS)))
+    return places
+
+
+def _other_products(words: Sequence[str], mentions: list[Mention]) -> list[int]:
+    starts = [
+        mention.start
+        for mention in mentions
+        if mention.kind is Kind.RIVAL and words[mention.start - 1] not in ("this", "a")
+    ]
+    if english.EARLIER.isdisjoint(words):
+        return starts
+    products = {mention.start for mention in mentions if mention.kind is Kind.PRODUCT}
+    subjects = {mention.start for mention in mentions if mention.kind in SUBJECTS}
+    for place, word in enumerate(words):
+        if word in english.EARLIER and place + 1 not in subjects:
+            is_owned = place > 0 and words[place - 1] in ("my", "our") and word != "last"
+            is_named = any(
+                ahead in products and english.FUNCTION_WORDS.isdisjoint(words[place + 1 : ahead])
+                for ahead in range(place + 1, place + 4)
+            )
+            if is_owned or is_named:
+                starts.append(place)
+    return starts
+
+
+def _until(words: Sequence[str], start: int, ends: frozenset[str]) -> int:
+    return next((p for p in range(start + 1, len(words)) if words[p] in ends), len(words))
