@@ -1,14 +1,88 @@
 """The part of a domain that says how to read products out of files."""
 
+import re
+from functools import lru_cache
+from typing import Annotated
+
+from pydantic import AfterValidator, Field, PositiveFloat
+
 from critiquing.types import Record
+
+_SHORTHANDS = {
+    "{n}": r"(?<!\d)(?<!\d[.,])\d+(?:[.,]\d+)?",
+    "{inch}": r"""(?:inch(?:es)?|in\b\.?|"|''|”|′′)""",
+}
+
+
+@lru_cache(maxsize=1024)
+def compiled(*patterns: str) -> re.Pattern[str]:
+    """What matches any of the patterns, in any letter case. With none, nothing matches."""
+    either = "|".join(f"(?:{pattern})" for pattern in patterns) or "(?!)"
+    for shorthand, meaning in _SHORTHANDS.items():
+        either = either.replace(shorthand, meaning)
+    return re.compile(either, re.IGNORECASE)
+
+
+def _is_pattern(text: str) -> str:
+    try:
+        matches_nothing = compiled(text).fullmatch("")
+    except (re.error, OverflowError, RecursionError) as error:
+        raise ValueError(f"not a regular expression: {error}") from error
+    if matches_nothing:
+        raise ValueError("a pattern must not match the empty text")
+    return text
+
+
+def _is_replacement(pair: tuple[str, str]) -> tuple[str, str]:
+    try:
+        compiled(pair[0]).sub(pair[1], "")
+    except (re.error, IndexError) as error:
+        raise ValueError(f"not a replacement for its pattern: {error}") from error
+    return pair
+
+
+Pattern = Annotated[str, AfterValidator(_is_pattern)]
+Replacement = Annotated[tuple[Pattern, str], AfterValidator(_is_replacement)]
+Patterns = tuple[Pattern, ...]
+
+
+class Tier(Record):
+    """A name that stands for a number, as a processor's does for its speed."""
+
+    pattern: Pattern
+    value: float
+    label: str
 
 
 class Reading(Record):
     """Where a feature's value is found."""
 
-    columns: tuple[str, ...] = ()
-    patterns: tuple[str, ...] = ()
+    columns: tuple[str, ...] = Field((), description="Headers, the most trusted first")
+    patterns: Patterns = Field((), description="The value in prose, the most trusted first")
+    ignore: Patterns = Field((), description="Text that looks like the value and is not")
+    units: dict[str, PositiveFloat] = Field({}, description="More units, in the feature's own")
+    adds: bool = Field(False, description="Whether several parts add up to the value")
+    tiers: tuple[Tier, ...] = ()
+    choices: dict[str, Pattern] = Field({}, description="Each choice, and how it is spelled")
+    denials: Patterns = Field((), description="Prose that says no")
+    topic: Patterns = Field((), description="A description with none of these says no")
 
 
 class Listings(Record):
     """Which listings are products of the domain, and which of them are one model."""
+
+    name_columns: tuple[str, ...] = Field((), description="Headers of the full name")
+    signs: Patterns = Field((), description="Words that name a product of the domain")
+    others: Patterns = Field((), description="Words for other things, unless a sign comes first")
+    never: Patterns = Field((), description="Words for other things, wherever they stand")
+    extras: Patterns = Field((), description="Where a name goes on to what comes with it")
+    bundles: Patterns = Field((), description="What marks a listing as more than the product")
+    colours: Patterns = ()
+    tails: Patterns = Field((), description="Where a model's name ends and description begins")
+    codes: Patterns = Field((), description="A model's code, the most trusted first")
+    spellings: tuple[Replacement, ...] = Field(
+        (), description="Replacements, in order, that make every name of a model the same"
+    )
+    details: dict[str, Reading] = Field(
+        {}, description="Specifications that are no features, yet tell configurations apart"
+    )

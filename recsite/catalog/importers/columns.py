@@ -1,0 +1,253 @@
+"""A column of numbers, read as a whole: its decimal mark, unit and currency are settled once."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from critiquing.domain import PRICE, Feature
+from critiquing.types import InputError
+from recsite.catalog.importers import numbers, prices
+from recsite.catalog.importers.layouts import ProductTable
+from recsite.catalog.importers.options import Options
+from recsite.catalog.importers.prose import Prose, is_plausible, rounded
+from recsite.catalog.importers.report import Report
+from recsite.catalog.importers.rows import Exact, Row, is_unknown, one_line, plain
+from recsite.catalog.importers.units import Quantity, split_unit
+
+CELL_CHARACTERS = 500
+STRAY_SHARE = 0.5
+
+_NUMERAL = re.compile(numbers.NUMERAL)
+_JOINT = re.compile(r"\s*(and|&|,)?\s*")
+
+
+class Term(NamedTuple):
+    """One part of a cell's value. Most cells have one; `8 h 45 min` has two."""
+
+    numeral: str
+    factor: float | None  # None if the cell names no unit
+
+
+@dataclass
+class Column:
+    key: str
+    feature: Feature
+    header: str
+    table: ProductTable
+    rows: Sequence[Row]
+    options: Options
+    report: Report
+
+    def values(self) -> list[float | None]:
+        """Each row's value. What cannot be used is reported."""
+        factor = self._bare_factor()
+        mark = self._mark(factor)
+        values: list[float | None] = []
+        for row, terms in zip(self.rows, self._terms, strict=True):
+            value = self._value(row, terms, mark, factor)
+            if value is not None and is_plausible(self.feature, value) and self._is_stated(value):
+                values.append(value)
+                continue
+            values.append(None)
+            cell = row.cells.get(self.header, "")
+            if value != 0 and not is_unknown(cell):
+                problem = "cannot be read" if value is None else "is out of range"
+                self.report.put_aside(row, f"{self.key} {problem}", cell)
+        return values
+
+    def _is_stated(self, value: float) -> bool:
+        return value > 0 or self.key != PRICE
+
+    @cached_property
+    def _prose(self) -> Prose:
+        return Prose(self.feature)
+
+    @cached_property
+    def _texts(self) -> list[str]:
+        cells = (row.cells.get(self.header, "")[:CELL_CHARACTERS] for row in self.rows)
+        return [plain(one_line(cell)) for cell in cells]
+
+    @cached_property
+    def _terms(self) -> list[list[Term]]:
+        parsed = {text: self._parse(text) for text in set(self._texts)}
+        return [parsed[text] for text in self._texts]
+
+    def _parse(self, text: str) -> list[Term]:
+        units = self._prose.units
+        text = self._prose.relevant(text)
+        found = units.quantities(text)
+        named = [quantity for quantity in found if quantity.unit in units.factors]
+        if not named:
+            is_bare = len(found) == 1 and not (found[0].unit and units.own)
+            return [Term(found[0].numeral, None)] if is_bare else []
+        terms = [Term(quantity.numeral, units.factors[quantity.unit]) for quantity in named]
+        if any(re.search(r"\d ?(-|–|to) ?$", text[: quantity.start]) for quantity in named):
+            return []
+        if len(named) == 1 or self._adds(text, named, terms):
+            return terms
+        if len({term.factor for term in terms}) == len(terms):
+            # The same size said twice, as in "35.56 cm (14 inch)".
+            return [min(terms, key=lambda term: term.factor != 1)]
+        value = self._prose.number(text)
+        return [] if value is None else [Term(f"{value:.6f}", 1)]
+
+    def _adds(self, text: str, named: list[Quantity], terms: list[Term]) -> bool:
+        gaps = [text[a.end : b.start] for a, b in zip(named, named[1:], strict=False)]
+        if self.feature.reading.adds and all(re.search(r"[+&]|\band\b", gap) for gap in gaps):
+            return True
+        large, small = terms[0].factor or 1, terms[-1].factor or 1
+        remainder = (numbers.value_of(terms[-1].numeral, ".") or 0) * small
+        return len(gaps) == 1 and bool(_JOINT.fullmatch(gaps[0])) and remainder < large > small
+
+    def _value(self, row: Row, terms: list[Term], mark: str, factor: float) -> float | None:
+        mark = "." if isinstance(row.cells.get(self.header), Exact) else mark
+        total = 0.0
+        for term in terms:
+            number = numbers.value_of(term.numeral, mark)
+            if number is None:
+                return None
+            total += number * (term.factor or factor)
+        converted = any((term.factor or factor) != 1 for term in terms)
+        return None if not terms else rounded(total) if converted else total
+
+    def _fits(self, rows: Sequence[tuple[Row, list[Term]]], mark: str, factor: float) -> float:
+        """The share of the rows' values, other than 0, that are plausible when read this way."""
+        values = [value for row, terms in rows if (value := self._value(row, terms, mark, factor))]
+        return sum(is_plausible(self.feature, v) for v in values) / len(values) if values else 1
+
+    def _where(self, test: Callable[[Term], bool]) -> list[tuple[Row, list[Term]]]:
+        pairs = zip(self.rows, self._terms, strict=True)
+        return [(row, terms) for row, terms in pairs if any(map(test, terms))]
+
+    def _bare_factor(self) -> float:
+        """The size of the unit in which the column's bare numbers are."""
+        units = self._prose.units
+        if told := self.options.units.get(self.key):
+            if plain(told).casefold() not in units.factors:
+                raise InputError(f"--units: {told!r} does not convert to the unit of {self.key}.")
+            return units.factors[plain(told).casefold()]
+        bare = self._where(lambda term: term.factor is None)
+        for hint in (
+            split_unit(self.header)[1],
+            self.header,
+            self.table.units.get(self.header, ""),
+        ):
+            if plain(hint).casefold() in units.factors:
+                return units.factors[plain(hint).casefold()]
+
+        def fits(factor: float) -> bool:
+            return max(self._fits(bare, mark, factor) for mark in numbers.MARKS) >= STRAY_SHARE
+
+        named = {term.factor for terms in self._terms for term in terms if term.factor}
+        if len(named) == 1 and fits(*named):
+            return named.pop()
+        if fits(1):
+            return 1
+        fitting = [unit for unit in units.usual if fits(units.factors[unit])]
+        if len(fitting) > 1 and len(bare) > 1:
+            row = bare[0][0]
+            raise row.error(
+                self.header,
+                f"{row.cells[self.header]!r} has no unit, and is not plausible in "
+                f"{self.feature.unit}. It could be in {' or '.join(fitting)}. "
+                f"Say which, as in --units {self.key}={fitting[0]}.",
+            )
+        return units.factors[fitting[0]] if len(fitting) == 1 and len(bare) > 1 else 1
+
+    def _mark(self, factor: float) -> str:
+        """The decimal mark of numerals, such as 1,250, that can be read in two ways."""
+        doubtful = [
+            (row, terms)
+            for row, terms in self._where(lambda term: numbers.is_ambiguous(term.numeral))
+            if not isinstance(row.cells[self.header], Exact)
+        ]
+        if not doubtful or self.options.decimal:
+            return self.options.decimal or "."
+        point, comma = (self._fits(doubtful, mark, factor) for mark in numbers.MARKS)
+        by_range = "." if point > comma else "," if comma > point else ""
+        mark = numbers.evident_mark(term.numeral for terms in self._terms for term in terms)
+        mark = mark or by_range or self._customary_mark(doubtful)
+        if mark or not point:
+            return mark or "."
+        row, terms = doubtful[0]
+        one, other = numbers.readings(terms[0].numeral).values()
+        raise row.error(
+            self.header,
+            f"{row.cells[self.header]!r} could be {one:g} or {other:g}. "
+            "Name the decimal mark with --decimal . or --decimal ,",
+        )
+
+    def _customary_mark(self, doubtful: list[tuple[Row, list[Term]]]) -> str:
+        """The mark of the table's other columns."""
+        cells = (cell for row in self.table.rows[:1000] for cell in row.cells.values())
+        return numbers.evident_mark(cell for cell in cells if _NUMERAL.fullmatch(cell))
+
+
+@dataclass
+class PriceColumn(Column):
+    currency_header: str = ""
+
+    @cached_property
+    def currency(self) -> str:
+        """The one currency of the prices. Those in any other are not read."""
+        if self.options.currency:
+            return self.options.currency.upper()
+        signed = [
+            (row, codes) for row, codes in zip(self.rows, self._currencies, strict=True) if codes
+        ]
+        if not signed:
+            return ""
+        shared = Counter(code for _, codes in signed for code in codes).most_common(1)[0][0]
+        for row, codes in signed:
+            if shared not in codes:
+                raise row.error(
+                    self.header,
+                    f"this price is in {codes[0]}, and others are in {shared}. A catalog has one "
+                    f"currency: choose it, as in --currency {shared}, to leave the others unknown.",
+                )
+        return shared
+
+    @cached_property
+    def _amounts(self) -> list[prices.Amount | None]:
+        parsed = {text: prices.amount_in(text) for text in set(self._texts)}
+        return [parsed[text] for text in self._texts]
+
+    @cached_property
+    def _currencies(self) -> list[list[str]]:
+        def named(*signs: str) -> list[str]:
+            meanings = (prices.CURRENCIES.get(sign.strip().casefold()) for sign in signs)
+            return next(filter(None, meanings), [])
+
+        currencies = []
+        usual = named(split_unit(self.header)[1], self.table.units.get(self.header, ""))
+        for row, amount in zip(self.rows, self._amounts, strict=True):
+            stated = named(row.cells.get(self.currency_header, "")) or usual
+            signed = amount.currencies if amount else []
+            agreed = [code for code in signed if code in stated]
+            currencies.append((agreed or signed or stated) if amount else [])
+        return currencies
+
+    @cached_property
+    def _terms(self) -> list[list[Term]]:
+        return [
+            [Term(amount.numeral, None)]
+            if amount and self.currency in (codes or [self.currency])
+            else []
+            for amount, codes in zip(self._amounts, self._currencies, strict=True)
+        ]
+
+    def _bare_factor(self) -> float:
+        return 1
+
+    def _customary_mark(self, doubtful: list[tuple[Row, list[Term]]]) -> str:
+        """Money has two decimals, so three digits are thousands, unless a program wrote them."""
+        numerals = "".join(terms[0].numeral for _, terms in doubtful)
+        if "." not in numerals:
+            return "."
+        written_by_people = any(amount and amount.currencies for amount in self._amounts)
+        if "," not in numerals and (written_by_people or super()._customary_mark(doubtful) == ","):
+            return ","
+        return ""

@@ -1,0 +1,171 @@
+"""Which column holds which field."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from critiquing.domain import PRICE, Domain
+from critiquing.types import InputError
+from recsite.catalog.importers import documents
+from recsite.catalog.importers.options import Options
+from recsite.catalog.importers.prices import CURRENCIES
+from recsite.catalog.importers.rows import Row, header_key, headers_of, is_unknown
+from recsite.catalog.importers.units import SPELLINGS, split_unit
+
+Names = dict[str, tuple[str, ...]]
+
+
+def _names(**fields: str) -> Names:
+    return {field: tuple(map(header_key, names.split(","))) for field, names in fields.items()}
+
+
+PRODUCT_NAMES = _names(
+    id="id, product id, parent asin, asin, handle, url handle, sku, item id, listing id, "
+    "item number, article number, product code, uniq id, ean, gtin, key",
+    name="name, product name, title, product title, item name, full name, product, model name, "
+    "model, item, nome, nombre, nom, produkt, bezeichnung, название, наименование",
+    bullets="bullets, features, bullet points, key features, highlights, specifications, specs, "
+    "about this item, about product, feature, short description, description, body html",
+    url="url, link, product url, product link, external url, permalink, page url",
+    picture="picture, image, image url, img url, picture url, image src, image link, images, "
+    "images large, images hi res, images src, images url, photo, img, img link, thumbnail",
+    currency="currency, currency code, price currency",
+)
+REVIEW_NAMES = {
+    f"review.{field}": names
+    for field, names in _names(
+        product="parent asin, product id, product, asin, product handle, handle, sku, product sku, "
+        "item id, listing id, comment post id, product name, product title, model, item, name, id",
+        rating="rating, stars, overall, star rating, review rating, review score, score, "
+        "user rating, ratings, rate, overall rating",
+        title="title, review title, summary, headline, review headline, subject, review summary",
+        text="text, review text, review, body, review body, content, review content, comment, "
+        "comment content, reviews, comments, feedback, message, description",
+        date="date, review date, timestamp, unix review time, review time, created at, created, "
+        "date created, comment date, date published, published at, posted, time",
+        id="review id, comment id, id",
+        reviewer="reviewer id, user id, customer id, author id, profile id",
+        author="author, reviewer name, reviewer, user name, customer name, comment author, user",
+    ).items()
+}
+FEATURE_NAMES = {
+    PRICE: _names(
+        price="final price, selling price, current price, price, variant price, sale price, "
+        "discounted price, regular price, unit price, retail price, list price, cost, "
+        "preço, precio, preis, prix, prezzo, prijs, cena, цена"
+    )[PRICE],
+    "brand": _names(brand="brand, brand name, manufacturer, make, maker, company, vendor, store")[
+        "brand"
+    ],
+}
+
+
+def fields(domain: Domain | None) -> list[str]:
+    """Every field that a column can be mapped to."""
+    return [*product_names(domain), *REVIEW_NAMES]
+
+
+def product_names(domain: Domain | None) -> Names:
+    """The headers that each field of a product goes by, the most trusted first."""
+    if domain is None:
+        return PRODUCT_NAMES | FEATURE_NAMES
+    names = PRODUCT_NAMES | {
+        "id": (*PRODUCT_NAMES["id"], header_key(f"{domain.noun} id")),
+        "name": (
+            *map(header_key, domain.listings.name_columns),
+            *PRODUCT_NAMES["name"],
+            *map(header_key, (f"{domain.noun} name", domain.noun)),
+        ),
+    }
+    for key, feature in domain.features.items():
+        if feature.direction:
+            own = map(header_key, feature.reading.columns)
+            generic = FEATURE_NAMES.get(key, ())
+            names[key] = (*own, *generic, header_key(key), header_key(feature.label))
+    return names
+
+
+def check_fields(domain: Domain | None, options: Options) -> None:
+    known = fields(domain)
+    for option, given in (("map", options.map), ("units", options.units)):
+        for field in given:
+            if domain and field not in known:
+                raise InputError(f"--{option}: {field!r} is not one of {', '.join(known)}.")
+
+
+@lru_cache(maxsize=4096)
+def spellings(header: str) -> tuple[str, ...]:
+    """A header whole, less its unit, and less the path that leads to it in a JSON record."""
+    paths = [header, *(header[dot.end() :] for dot in re.finditer(r"\.(?=\w)", header[:200]))]
+    return tuple(header_key(name) for path in paths for name in (path, _less_unit(path)))
+
+
+def _less_unit(header: str) -> str:
+    name, unit = split_unit(header[:200])
+    is_unit = unit.casefold() in SPELLINGS or unit.casefold() in CURRENCIES
+    return name if is_unit or header.endswith((")", "]")) else header
+
+
+def matching(names: Sequence[str], headers: Sequence[str]) -> Iterator[str]:
+    """The headers that go by one of the names: the least nested first, then the most trusted."""
+    ranks = {name: names.index(name) for name in names if name}
+    found = [
+        (place // 2, ranks[spelling], place, order, header)
+        for order, header in enumerate(headers)
+        for place, spelling in enumerate(spellings(header))
+        if spelling in ranks and header != documents.HAS_REVIEWS
+    ]
+    return iter(dict.fromkeys(match[-1] for match in sorted(found)))
+
+
+class Mapper:
+    """Maps the fields of one kind of row: as told, and otherwise by their headers."""
+
+    def __init__(self, names: Names, options: Options) -> None:
+        self.names = names
+        self.given = {field: column for field, column in options.map.items() if field in names}
+        self._known = {name for each in names.values() for name in each}
+        self._known |= set(map(header_key, self.given.values()))
+        self._known.discard("")
+
+    def is_field(self, header: str) -> bool:
+        return not self._known.isdisjoint(spellings(header.strip())[:2])
+
+    def map(self, rows: Sequence[Row]) -> dict[str, str]:
+        """Each field's column. Of several that fit, one that has values wins."""
+        headers = headers_of(rows)
+        mapping = {
+            field: _find(column, field, headers, rows[0].file)
+            for field, column in self.given.items()
+            if column
+        }
+        taken = {column for field, column in mapping.items() if field != "id"}
+        for field, names in self.names.items():
+            free = [header for header in matching(names, headers) if header not in taken]
+            if free and field not in self.given:
+                mapping[field] = next((h for h in free if has_values(rows, h)), free[0])
+                taken.add(mapping[field])
+        return {field: mapping[field] for field in self.names if field in mapping}
+
+
+def has_values(rows: Sequence[Row], column: str) -> bool:
+    return not all(is_unknown(row.cells.get(column, "")) for row in rows)
+
+
+def missing(field: str, what: str, rows: Sequence[Row]) -> InputError:
+    return InputError(
+        f"{rows[0].file}: no column is known to hold {what}. Name it with --map {field}=COLUMN. "
+        f"{_listed(headers_of(rows))}"
+    )
+
+
+def _find(column: str, field: str, headers: list[str], file: str) -> str:
+    found = column if column in headers else next(matching([header_key(column)], headers), None)
+    if found is None:
+        raise InputError(f"{file} has no column {column!r} for {field}. {_listed(headers)}")
+    return found
+
+
+def _listed(headers: list[str]) -> str:
+    shown = ", ".join(repr(header[:60]) for header in headers[:100])
+    return f"The columns are {shown}{', …' * (len(headers) > 100)}."

@@ -1,0 +1,77 @@
+"""What a listing's name says: whether it is a product of the domain, and which model."""
+
+import re
+from typing import NamedTuple
+
+from critiquing.domain import Domain
+from critiquing.domain.reading import compiled
+from recsite.catalog.importers.prose import Prose, captured
+
+_PUNCTUATION = re.compile(r"[^\w\s.+]|(?<!\d)\.|\.(?!\d)|(?<!\S)\+")
+_LEFTOVERS = re.compile(r"[(\[][\s,/&-]*[)\]]|[\s,/|~&:(\[–-]+$|[®™]")
+
+
+class Model(NamedTuple):
+    key: str  # the same for every listing of the model
+    name: str
+
+
+class Names:
+    def __init__(self, domain: Domain) -> None:
+        rules = domain.listings
+        self._signs, self._others = compiled(*rules.signs), compiled(*rules.others)
+        self._never, self._extras = compiled(*rules.never), compiled(*rules.extras)
+        self._bundles, self._colours = compiled(*rules.bundles), compiled(*rules.colours)
+        self._tails = compiled(*rules.tails)
+        self._codes = [compiled(code) for code in rules.codes]
+        self._spellings = [(compiled(old), new) for old, new in rules.spellings]
+        self._makers = [Prose(domain.features[key]).any_choice for key in domain.choice_keys]
+
+    def is_bundle(self, name: str) -> bool:
+        return self._bundles.search(name) is not None
+
+    def has_sign(self, name: str) -> bool:
+        return self._signs.search(name) is not None
+
+    def other_thing(self, name: str, is_specified: bool) -> str:
+        """The words by which a name is plainly of something else, or ""."""
+        subject = _before(self._extras, name)
+        other = None if is_specified else self._others.search(subject)
+        if other and self.has_sign(subject[: other.start()]):
+            other = None
+        match = self._never.search(subject) or other
+        return match[0].strip() if match else ""
+
+    def model(self, name: str) -> Model:
+        """Without a code to go by, only a colour can be taken from a name."""
+        match = next(filter(None, (code.search(name) for code in self._codes)), None)
+        if match is None:
+            short = self._colourless(name) or name
+            return Model(self._key(short), short)
+        head = self._colourless(_before(self._tails, name))
+        if match.start() >= len(_before(self._tails, name)):
+            code = self._colourless(captured(match)).split()
+            said = {word.casefold() for word in head.split()}
+            head = " ".join([head, *(word for word in code if word.casefold() not in said)])
+        words: dict[str, str] = {}
+        for word in head.split():
+            words.setdefault(self._key(word) if re.search(r"\d", word) else word, word)
+        return Model(self._key(head), " ".join(words.values()) or name)
+
+    def _colourless(self, text: str) -> str:
+        text = self._colours.sub("", text)
+        return " ".join(_LEFTOVERS.sub("", _LEFTOVERS.sub("", text)).split())
+
+    def _key(self, name: str) -> str:
+        text = name
+        for maker in self._makers:
+            text = maker.sub(" ", text)
+        for old, new in self._spellings:
+            text = old.sub(new, text)
+        words = _PUNCTUATION.sub("", text.casefold()).split()
+        return "".join(dict.fromkeys(words) if self._codes else words) or name.casefold()
+
+
+def _before(pattern: re.Pattern[str], name: str) -> str:
+    match = pattern.search(name, 1)
+    return name[: match.start()] if match else name

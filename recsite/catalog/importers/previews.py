@@ -1,0 +1,152 @@
+"""A look at the start of the files, for a person to check before the import."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
+from itertools import islice
+from pathlib import Path
+
+from critiquing.domain import Domain
+from critiquing.types import InputError
+from recsite.catalog.importers import documents, mapping
+from recsite.catalog.importers.files import Source
+from recsite.catalog.importers.layouts import ProductTable, product_table
+from recsite.catalog.importers.listings import Listing, ListingReader
+from recsite.catalog.importers.merging import Group
+from recsite.catalog.importers.options import Options
+from recsite.catalog.importers.reading import owners_of, review_tables
+from recsite.catalog.importers.report import Report
+from recsite.catalog.importers.reviews import ReviewTable
+from recsite.catalog.importers.rows import Row, as_key, headers_of, one_line
+
+ROWS_READ = 2000
+ROWS_SHOWN = 8
+CHARACTERS_SHOWN = 200
+
+
+@dataclass
+class Sample:
+    headers: list[str] = field(default_factory=list)
+    mapping: dict[str, str] = field(default_factory=dict)  # field to column
+    rows: list[dict[str, str]] = field(default_factory=list)  # field to its value as read
+    problem: str = ""  # what an import would stop at
+
+
+@dataclass
+class Preview:
+    products: Sample
+    reviews: Sample | None
+
+
+def preview(
+    domain: Domain | None,
+    products_path: Path | str,
+    reviews_path: Path | str | None,
+    options: Options,
+) -> Preview:
+    """As much as can be read. Without a domain, cells are shown as they are written."""
+    result = Preview(Sample(), None)
+    with _noting(result.products):
+        source = Source(products_path, options)
+        mapper = mapping.Mapper(mapping.product_names(domain), options)
+        table = product_table(source, mapper, options, Report(), ROWS_READ)
+        listings: list[Listing] = []
+        with _noting(result.products):
+            result.products.headers = _choices(table.rows)
+            listings = _show_products(result.products, domain, table, mapper, options)
+        owners = cache(partial(owners_of, [Group([each]) for each in listings], table, {}))
+        result.reviews = Sample()
+        with _noting(result.reviews):
+            if tables := review_tables(source, table, reviews_path, owners, options):
+                _show_reviews(result.reviews, tables[0])
+            else:
+                result.reviews = None
+    return result
+
+
+@contextmanager
+def _noting(sample: Sample) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        sample.problem = str(error)
+
+
+def _choices(rows: list[Row]) -> list[str]:
+    return [h for h in headers_of(rows) if h not in (documents.HAS_REVIEWS, documents.OWNER)]
+
+
+def _show_cells(sample: Sample, rows: list[Row]) -> None:
+    sample.rows = [
+        {name: _short(row.cells.get(column, "")) for name, column in sample.mapping.items()}
+        for row in rows[:ROWS_SHOWN]
+    ]
+
+
+def _show_products(
+    sample: Sample,
+    domain: Domain | None,
+    table: ProductTable,
+    mapper: mapping.Mapper,
+    options: Options,
+) -> list[Listing]:
+    mapping.check_fields(domain, options)
+    sample.mapping = mapper.map(table.rows)
+    _show_cells(sample, table.rows)
+    if domain is None:
+        return []
+    reader = ListingReader(domain, table, sample.mapping, options, Report())
+    listings = reader.read()
+    sample.rows = [_as_read(domain, each, reader.currency) for each in listings[:ROWS_SHOWN]]
+    return listings
+
+
+def _as_read(domain: Domain, listing: Listing, currency: str) -> dict[str, str]:
+    texts = {
+        "id": listing.id,
+        "name": listing.name,
+        "bullets": "; ".join(listing.bullets),
+        "url": listing.url,
+        "picture": listing.picture,
+        "currency": currency,
+    }
+    for key, feature in domain.features.items():
+        value = listing.labels.get(key, listing.values.get(key, ""))
+        if not feature.direction:
+            continue
+        if isinstance(value, str):
+            texts[key] = value
+        elif feature.direction == "yes_no":
+            texts[key] = "yes" if value else "no"
+        else:
+            texts[key] = f"{value:.10g} {feature.unit}"
+    return {name: _short(text) for name, text in texts.items()}
+
+
+def _show_reviews(sample: Sample, table: ReviewTable) -> None:
+    sample.headers = _choices(table.sample)
+    columns = table.columns()
+    sample.mapping = {name: column for name, column in columns.items() if column in sample.headers}
+    _show_cells(sample, table.sample)
+    # The first reviews are shown whether or not their products are among the first.
+    keys = {row.cells.get(columns.get("review.product", ""), "") for row in table.sample}
+    anyone = {key: [key] for key in map(as_key, keys)}
+    options = table.options.model_copy(update={"map": table.options.map | sample.mapping})
+    table = replace(table, owners=lambda _: anyone, options=options)
+    found = islice(table.records(Report()), ROWS_SHOWN)
+    sample.rows = [
+        {name: _short(row.cells.get(column, "")) for name, column in sample.mapping.items()}
+        | {
+            "review.rating": "" if review.stars is None else f"{review.stars:g}",
+            "review.date": str(review.date or ""),
+            "review.title": _short(review.title),
+            "review.text": _short(review.text),
+        }
+        for row, review in found
+    ]
+
+
+def _short(text: str) -> str:
+    text = one_line(text[: 2 * CHARACTERS_SHOWN])
+    return text if len(text) <= CHARACTERS_SHOWN else f"{text[: CHARACTERS_SHOWN - 1]}…"

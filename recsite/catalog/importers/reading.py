@@ -1,0 +1,126 @@
+"""From files to a catalog's records."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from functools import cache, partial
+from pathlib import Path
+
+from critiquing.domain import Domain
+from critiquing.types import InputError
+from recsite.catalog.importers import documents, mapping, reviews
+from recsite.catalog.importers.files import Source
+from recsite.catalog.importers.layouts import ProductTable, product_table
+from recsite.catalog.importers.listings import ListingReader
+from recsite.catalog.importers.merging import Group, merge
+from recsite.catalog.importers.options import Options
+from recsite.catalog.importers.records import CatalogRecords
+from recsite.catalog.importers.report import Report
+from recsite.catalog.importers.rows import as_key, header_key, headers_of
+
+
+def read_catalog(
+    domain: Domain,
+    products_path: Path | str,
+    reviews_path: Path | str | None,
+    options: Options,
+    report: Report,
+    known: Mapping[str, str] | None = None,
+) -> CatalogRecords:
+    """Read the products, and open the stream of reviews.
+
+    `known` gives the product of each listing that the catalog already has, whose reviews are
+    taken even if these files no longer list it.
+    """
+    mapping.check_fields(domain, options)
+    source = Source(products_path, options)
+    mapper = mapping.Mapper(mapping.product_names(domain), options)
+    table = product_table(source, mapper, options, report)
+    columns = mapper.map(table.rows)
+    reader = ListingReader(domain, table, columns, options, report)
+    groups = merge(domain, reader.read(), report, final=table.is_export)
+    if not groups:
+        reasons = ", ".join(f"{reason} ({count})" for reason, count in report.skipped.items())
+        raise InputError(f"{source.path.name} holds no {domain.name}. Left out: {reasons}.")
+
+    def tables(groups: list[Group]) -> list[reviews.ReviewTable]:
+        owners = cache(partial(owners_of, groups, table, known or {}))
+        return review_tables(source, table, reviews_path, owners, options)
+
+    if options.least_reviews:
+        groups = _well_reviewed(groups, tables(groups), options.least_reviews, report)
+    stream = reviews.once_each(tables(groups), report)
+    return CatalogRecords([group.record() for group in groups], stream, reader.currency)
+
+
+def review_tables(
+    products: Source,
+    table: ProductTable,
+    reviews_path: Path | str | None,
+    owners: reviews.Owners,
+    options: Options,
+) -> list[reviews.ReviewTable]:
+    """The reviews in a file of their own, beside the products, and within them."""
+    is_field = mapping.Mapper(mapping.REVIEW_NAMES, options).is_field
+    sources: list[reviews.ReviewRows] = []
+    is_nested = any(documents.HAS_REVIEWS in row.cells for row in table.rows)
+    if reviews_path and not (is_nested and Path(reviews_path) == products.path):
+        sources.append(partial(Source(reviews_path, options).rows, is_field, reviews=True))
+    elif options.review_sheet or products.lists_reviews_too():
+        sources.append(partial(products.rows, is_field, reviews=True))
+    if is_nested:
+        sources.append(lambda _: products.nested_reviews())
+    return [reviews.ReviewTable(rows, owners, options) for rows in sources]
+
+
+def owners_of(
+    groups: Sequence[Group], table: ProductTable, known: Mapping[str, str], column: str
+) -> dict[str, Sequence[str]]:
+    """The products that each value of the reviews' `column` can name.
+
+    A column of the same name among the products counts most, then ids, then codes and names.
+    """
+    listed = [(each, group.listings[0].id) for group in groups for each in group.listings]
+    if column == documents.OWNER:
+        return {as_key(documents.place(listing.row)): [owner] for listing, owner in listed}
+    headers = headers_of(table.rows)
+    usual = mapping.PRODUCT_NAMES["id"] + mapping.PRODUCT_NAMES["name"]
+
+    def by_cell(header: str) -> list[tuple[str, str]]:
+        return [(as_key(each.row.cells.get(header, "")), owner) for each, owner in listed]
+
+    kinds = [
+        *map(by_cell, mapping.matching([header_key(column)], headers)),
+        [(listing.id, owner) for listing, owner in listed],
+        *map(by_cell, mapping.matching(usual, headers)),
+        [
+            (as_key(k), owner)
+            for each, owner in listed
+            for k in table.aliases.get(each.row.number, ())
+        ],
+        [(listing.name, owner) for listing, owner in listed],
+        list(known.items()),
+    ]
+    owners: dict[str, Sequence[str]] = {}
+    for pairs in reversed(kinds):
+        found = defaultdict(list)
+        for key, owner in dict.fromkeys(pairs):
+            found[key].append(owner)
+        owners |= found
+    owners.pop("", None)
+    return owners
+
+
+def _well_reviewed(
+    groups: list[Group], tables: list[reviews.ReviewTable], least: int, report: Report
+) -> list[Group]:
+    counts = Counter(review.product for review in reviews.once_each(tables, Report()))
+    kept = []
+    for group in groups:
+        first = group.listings[0]
+        if counts[first.id] >= least:
+            kept.append(group)
+        else:
+            report.skip(first.row, "too few reviews", f"{counts[first.id]} for {first.name}")
+    if not kept:
+        raise InputError(f"No product has {least} reviews. Lower --least-reviews.")
+    return kept

@@ -1,0 +1,47 @@
+"""What became of each row that was not imported as it stood."""
+
+import csv
+from collections import Counter
+from typing import TextIO
+
+from recsite.catalog.importers.rows import Row
+from recsite.spreadsheet import as_text
+
+HEADER = ("file", "row", "outcome", "reason", "detail")
+DETAIL_CHARACTERS = 300
+
+
+class Report:
+    """Counts entries by reason, and writes each to `file` as CSV the moment it is made."""
+
+    def __init__(self, file: TextIO | None = None) -> None:
+        self.skipped: Counter[str] = Counter()
+        self.merged: Counter[str] = Counter()
+        self.set_aside: Counter[str] = Counter()
+        self._writer = csv.writer(file) if file else None
+        if self._writer:
+            self._writer.writerow(HEADER)
+
+    @property
+    def counts(self) -> Counter[str]:
+        return self.skipped + self.merged + self.set_aside
+
+    def skip(self, row: Row, reason: str, detail: str = "") -> None:
+        """The row is left out."""
+        self.skipped[reason] += 1
+        self._write(row, "skipped", reason, detail)
+
+    def merge(self, row: Row, reason: str, detail: str = "") -> None:
+        """The row is part of another row's product."""
+        self.merged[reason] += 1
+        self._write(row, "merged", reason, detail)
+
+    def put_aside(self, row: Row, reason: str, detail: str = "") -> None:
+        """The row is imported without one of its values."""
+        self.set_aside[reason] += 1
+        self._write(row, "set aside", reason, detail)
+
+    def _write(self, row: Row, outcome: str, reason: str, detail: str) -> None:
+        if self._writer:
+            detail = detail[:DETAIL_CHARACTERS].encode(errors="replace").decode().replace("\0", "")
+            self._writer.writerow(map(as_text, (row.file, row.number, outcome, reason, detail)))

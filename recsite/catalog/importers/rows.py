@@ -1,0 +1,95 @@
+"""Every format is read into rows of text."""
+
+import html
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+from critiquing.types import InputError
+from recsite.catalog.importers import limits
+
+_UNKNOWN = re.compile(
+    r"[\W_]*|n\.?/?[ad]\.?|nan|nat|null|nil|none|\\n|<na>|undefined|unknown|unspecified|missing"
+    r"|(currently )?unavailable|not (available|applicable|found|specified|stated|known|listed)"
+    r"|no (data|info(rmation)?)|tb[acd]|k\.? ?a\.?|#(n/a|\w+(/0)?[!?])",
+    re.IGNORECASE,
+)
+_ENTITY = re.compile(r"&(?:#\d{1,7}|#x[\da-fA-F]{1,6}|[a-zA-Z]{2,8});")
+_LINE_BREAK = re.compile(r"\r\n?|<br ?/?>", re.IGNORECASE)
+_UNPRINTABLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff]")
+
+
+class Row(NamedTuple):
+    """A table's row, numbered as a spreadsheet would, or a JSON record, counted from 1."""
+
+    file: str
+    number: int
+    cells: dict[str, str]
+
+    def error(self, column: str, problem: str) -> InputError:
+        return InputError(f"{self.file}, row {self.number}, column {column!r}: {problem}")
+
+
+class Exact(str):
+    """A cell that its file stored as a number, so that its point is surely a decimal point."""
+
+    __slots__ = ()
+
+
+def as_cell(value: object) -> str:
+    """The text of a value from a workbook or from JSON."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int | float):
+        return Exact(repr(value).removesuffix(".0"))
+    return "" if value is None else str(value)
+
+
+def headers_of(rows: Iterable[Row]) -> list[str]:
+    """Every column that any of the rows has, in the order of first appearance."""
+    headers: dict[str, str] = {}
+    for row in rows:
+        headers.update(row.cells)
+    return list(headers)
+
+
+def check_width(file: str, number: int, width: int) -> None:
+    if width > limits.COLUMNS:
+        raise InputError(f"{file}, row {number}: more than {limits.COLUMNS:,} columns.")
+
+
+@lru_cache(maxsize=4096)
+def header_key(header: str) -> str:
+    """A header without its letter case, accents, spaces and punctuation."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKD", header).casefold())
+
+
+def is_unknown(cell: str) -> bool:
+    """Whether a cell is empty, or one of the usual ways to say so."""
+    return len(cell) < 40 and _UNKNOWN.fullmatch(cell.strip()) is not None
+
+
+def clean(text: str) -> str:
+    """Text as its writer meant it: one kind of line end, no entities, no control characters."""
+    if "&" in text:
+        text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    if "<" in text or not text.isprintable():
+        text = _UNPRINTABLE.sub("", _LINE_BREAK.sub("\n", text))
+    return (text if text.isascii() else unicodedata.normalize("NFC", text)).strip()
+
+
+def one_line(text: str) -> str:
+    return " ".join(clean(text).split())
+
+
+def as_key(cell: str) -> str:
+    """An id as it is compared. Spreadsheets turn 12 into 12.0."""
+    key = one_line(cell)
+    return key[:-2] if key.endswith(".0") and key[:-2].isdecimal() else key
+
+
+def plain(text: str) -> str:
+    """Text for patterns to search, with ordinary digits, spaces and signs."""
+    return text if text.isascii() else unicodedata.normalize("NFKC", text).replace("−", "-")
