@@ -2,20 +2,16 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import timedelta
 
 import numpy as np
 from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
-from django.utils import timezone
 
 from critiquing.types import Ints
 from recsite.catalog import files
 from recsite.catalog.ledger import Ledger
-from recsite.catalog.models import Build, Catalog, Evidence, File, Job, Product, Review, Snapshot
+from recsite.catalog.models import Build, Catalog, Evidence, Job, Product, Review, Snapshot
 from recsite.catalog.writing import Busy, Writer
-
-LONGEST_UPLOAD = timedelta(hours=1)
 
 
 def delete_snapshots(ids: Iterable[int]) -> int:
@@ -30,7 +26,7 @@ def delete_snapshots(ids: Iterable[int]) -> int:
     for catalog_id, snapshot_ids in doomed.items():
         with suppress(Busy), Writer(catalog_id) as writer:
             count += delete_unused(writer, snapshot_ids)
-    delete_stray_files()
+    files.delete_stray()
     return count
 
 
@@ -67,7 +63,7 @@ def delete_unfinished(writer: Writer) -> bool:
 
 def _builds(writer: Writer) -> list[int]:
     snapshots = Snapshot.objects.filter(catalog_id=writer.catalog_id)
-    return list(snapshots.values_list("build_id", flat=True))
+    return list(snapshots.values_list("build_id", flat=True).distinct())
 
 
 def _unused(rows: QuerySet[Review | Evidence | Product], field: str, used: list[Ints]) -> list[int]:
@@ -75,13 +71,6 @@ def _unused(rows: QuerySet[Review | Evidence | Product], field: str, used: list[
     for each in used:
         stored = stored[~np.isin(stored, each)]
     return stored.tolist()
-
-
-def delete_stray_files() -> None:
-    """Delete the uploads of finished jobs, and files whose writer was killed."""
-    ownerless = File.objects.filter(build=None, job=None)
-    for file in ownerless.exclude(role="", created__gt=timezone.now() - LONGEST_UPLOAD):
-        files.delete(file)
 
 
 def withdraw(catalog: Catalog) -> None:

@@ -136,6 +136,33 @@ def _whole(review: _Stored, marked: Iterable[Opinion]) -> WholeReview:
     return WholeReview(html.unescape(review.title), review.stars, review.date, parts)
 
 
+def spot_check(
+    loaded: Loaded, feature: str | None, rng: np.random.Generator, count: int = 8
+) -> list[tuple[Card, str, Quotation]]:
+    """Opinions drawn at random, clear or not, each with its product and feature."""
+    weights = loaded.products.opinions.count.astype(float)
+    if feature:
+        weights *= np.arange(weights.shape[1]) == loaded.domain.column(feature)
+    if not weights.any():
+        return []
+    cells = rng.choice(weights.size, count, p=weights.ravel() / weights.sum())
+    rows, columns = (axis.tolist() for axis in np.unravel_index(cells, weights.shape))
+    products = Product.objects.filter(build_id=loaded.build_id, row__in=rows)
+    indexes = dict(products.values_list("row", "review_index"))
+    drawn = {}
+    for row, column in zip(rows, columns, strict=True):
+        index = np.frombuffer(indexes[row], index_type(weights.shape[1]))
+        entry = rng.choice(index[np.isin(index["side"][:, column], (FOR, AGAINST))])
+        drawn[int(entry["number"]), loaded.domain.keys[column]] = row, entry["side"][column]
+    stored = _stored(loaded, [number for number, _ in drawn])
+    opinions = _opinions(loaded, stored)
+    return [
+        (loaded.cards[loaded.products.ids[row]], key, _quote(stored[number], opinion))
+        for (number, key), (row, side) in drawn.items()
+        for opinion in [each for each in opinions[number] if backs(each, key, side)][:1]
+    ]
+
+
 def bullets(loaded: Loaded, product_id: str) -> list[str]:
     return _field(loaded, product_id, "bullets")
 

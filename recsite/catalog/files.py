@@ -1,6 +1,7 @@
 """Files and arrays in the database, a chunk to a transaction."""
 
 import io
+import json
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import count
@@ -29,7 +30,7 @@ def save(source: IO[bytes], role: str, *, name: str = "", **owner: Any) -> None:
         with short_write():
             File.objects.filter(pk=file.pk).update(role=role, **owner)
     except BaseException as error:
-        with suppress(Error):  # `cleanup.delete_stray_files` finds what is left
+        with suppress(Error):  # `delete_stray` finds what is left
             delete(file)
         if not isinstance(error, IntegrityError) or not find(role, **owner):
             raise
@@ -53,6 +54,21 @@ def delete(file: File) -> None:
         with short_write():
             file.chunks.filter(number=number).delete()
     file.delete()
+
+
+def delete_stray() -> None:
+    for file in File.objects.stray():
+        delete(file)
+
+
+def save_json(build_id: int, role: str, value: object) -> None:
+    save(io.BytesIO(json.dumps(value).encode()), role, build_id=build_id)
+
+
+def load_json(build_id: int, role: str) -> Any:
+    """None if there is no such file."""
+    file = find(role, build_id=build_id)
+    return file and json.loads(b"".join(chunks(file)))
 
 
 def save_arrays(build_id: int, role: str, arrays: Arrays, *, compress: bool = True) -> None:

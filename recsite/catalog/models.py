@@ -1,15 +1,17 @@
 """A catalog points at a snapshot, which names rows that never change."""
 
 import secrets
-from typing import Any
+from datetime import timedelta
 
 from django.contrib.auth.models import AnonymousUser
 from django.db import models
+from django.utils import timezone
 
 from recsite.accounts.models import User
 
 FORMAT = 1
 SLUG_LENGTH = 60
+LONGEST_UPLOAD = timedelta(hours=1)
 
 
 class CatalogQuerySet(models.QuerySet["Catalog"]):
@@ -74,7 +76,7 @@ class Snapshot(Description):
 
     id = models.BigIntegerField(primary_key=True, default=random_id)
     catalog = models.ForeignKey(Catalog, models.CASCADE, related_name="snapshots")
-    build = models.OneToOneField(Build, models.PROTECT)
+    build = models.ForeignKey(Build, models.PROTECT)
     format = models.PositiveSmallIntegerField(default=FORMAT)
     created = models.DateTimeField(auto_now_add=True)
     domain = models.TextField()  # JSON as text, since PostgreSQL would reorder the features
@@ -136,13 +138,14 @@ class Job(models.Model):
         FAILED = "failed"
 
     catalog = models.OneToOneField(Catalog, models.CASCADE)
+    format = models.PositiveSmallIntegerField(default=FORMAT)
     task = models.CharField(max_length=10, choices=Task, default=Task.IMPORT)
     state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
     created = models.DateTimeField(auto_now_add=True)
-    new_kind = models.BooleanField(default=False)  # its features are still to be suggested
-    domain = models.TextField()
-    options: "models.JSONField[dict[str, Any]]" = models.JSONField(default=dict)
-    plan: "models.JSONField[dict[str, Any]]" = models.JSONField(default=dict)
+    kind = models.CharField(max_length=100, blank=True)  # names a domain that is to be drafted
+    domain = models.TextField()  # as in a snapshot; empty until it is drafted
+    options = models.JSONField(default=dict)
+    plan = models.JSONField(default=dict)
     attempts = models.PositiveSmallIntegerField(default=0)
     stage = models.CharField(max_length=60, blank=True)
     done = models.BigIntegerField(default=0)
@@ -150,8 +153,20 @@ class Job(models.Model):
     error = models.TextField(blank=True)
 
     @property
+    def reads_files(self) -> bool:
+        """A job without files gives a published catalog other features."""
+        return bool(self.kind or self.plan)
+
+    @property
     def under_way(self) -> bool:
         return self.state in (self.State.QUEUED, self.State.RUNNING)
+
+
+class FileQuerySet(models.QuerySet["File"]):
+    def stray(self) -> "FileQuerySet":
+        """The uploads of jobs that are over, and files whose writer was killed."""
+        ownerless = self.filter(build=None, job=None)
+        return ownerless.exclude(role="", created__gt=timezone.now() - LONGEST_UPLOAD)
 
 
 class File(models.Model):
@@ -162,6 +177,8 @@ class File(models.Model):
     role = models.CharField(max_length=60, blank=True)  # set, with the owner, once it is whole
     name = models.CharField(max_length=255, blank=True)
     created = models.DateTimeField(auto_now_add=True)
+
+    objects = FileQuerySet.as_manager()
 
     class Meta:
         constraints = [

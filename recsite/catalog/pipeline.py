@@ -2,28 +2,28 @@
 
 import datetime
 import gzip
+import io
 import json
 import re
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
 
 import numpy as np
 from django.contrib.staticfiles import finders
-from django.db import Error
+from django.db import Error, transaction
 from pydantic import Field
 
 from critiquing.domain import Domain
-from critiquing.products import Opinions, Products
-from critiquing.reviews import Reviews
-from critiquing.types import InputError, Ints, Record
+from critiquing.types import InputError, Record
 from explain.opinions import load_engine
 from explain.settings import PRESETS
 from recsite.catalog import cleanup, evidence, files, importers, snapshots
-from recsite.catalog.families import count_once, find_families
+from recsite.catalog.arrays import to_arrays
 from recsite.catalog.importers.records import CatalogRecords, ProductRecord
 from recsite.catalog.ledger import Ledger, store_reviews
 from recsite.catalog.mining import Mined, Progress, mine_reviews
@@ -35,6 +35,7 @@ from recsite.catalog.models import (
     Evidence,
     Product,
     Snapshot,
+    random_id,
 )
 from recsite.catalog.updating import Mode, check_mixable, stored_products, update_products
 from recsite.catalog.writing import Busy, Writer, batches
@@ -43,7 +44,7 @@ SLUG = re.compile(rf"[A-Za-z0-9][\w-]{{0,{SLUG_LENGTH - 1}}}", re.ASCII)
 WAIT_SECONDS = 0.5
 
 # Reads the files, given the product id of each listing that the catalog keeps, and a report.
-Source = Callable[[Mapping[str, str], "importers.Report"], CatalogRecords]
+Source = Callable[[Mapping[str, str], importers.Report], CatalogRecords]
 
 
 class Plan(Record):
@@ -67,10 +68,10 @@ def quiet(stage: str, done: int, total: int | None) -> None:
 
 
 def from_files(
-    domain: Domain, products: Path, reviews: Path | None, options: "importers.Options | None" = None
+    domain: Domain, products: Path, reviews: Path | None, options: importers.Options | None = None
 ) -> Source:
     return lambda known, report: importers.read_catalog(
-        domain, products, reviews, options or importers.Options(), report
+        domain, products, reviews, options or importers.Options(), report, known
     )
 
 
@@ -116,19 +117,21 @@ def run(
 def publish(
     writer: Writer,
     domain: Domain,
-    source: Source,
+    source: Source | None,
     plan: Plan,
     progress: Progress,
-    finish: Callable[[], object] = lambda: None,
+    finish: Callable[[Snapshot], object] = lambda snapshot: None,
 ) -> Snapshot:
-    """Build a snapshot unseen, then point the catalog at it and call `finish`, in one step."""
+    """Build a snapshot unseen, then point the catalog at it and call `finish`, in one step.
+
+    Without a source, the catalog's own products and reviews are mined and fitted again.
+    """
     cleanup.delete_unfinished(writer)
     try:
         snapshot = _build(writer, domain, source, plan, progress)
         with writer.transaction():
-            snapshot.save(force_insert=True)
             _point_at(snapshot, plan)
-            finish()
+            finish(snapshot)
     except Exception:
         with suppress(Error, Busy):  # the next import tries again
             cleanup.delete_unfinished(writer)
@@ -136,7 +139,18 @@ def publish(
     return snapshot
 
 
+def describe(catalog_id: int, **description: Any) -> None:
+    """Publish the same data with other fields of `Description`."""
+    with transaction.atomic():
+        catalog = Catalog.objects.select_for_update().get(pk=catalog_id)
+        if snapshot := catalog.published:
+            snapshot.pk = random_id()
+            vars(snapshot).update(description)
+            _switch(catalog, snapshot)
+
+
 def _point_at(snapshot: Snapshot, plan: Plan) -> None:
+    """The catalog is read afresh, since its owner may have changed it during the import."""
     catalog = Catalog.objects.select_for_update().get(pk=snapshot.catalog_id)
     if catalog.deleted:
         raise InputError("The catalog was deleted during the import.")
@@ -146,14 +160,33 @@ def _point_at(snapshot: Snapshot, plan: Plan) -> None:
         catalog.listed = plan.listed
     elif not catalog.published_id:
         catalog.listed = catalog.owner_id is None
+    snapshot.source = catalog.source if plan.source is None else plan.source
+    snapshot.fictional = catalog.fictional if plan.fictional is None else plan.fictional
+    if plan.mode != "replace":
+        snapshot.currency = snapshot.currency or catalog.currency
+        snapshot.date = max(filter(None, [snapshot.date, catalog.date]), default=None)
+    snapshot.date = plan.date or snapshot.date
+    _switch(catalog, snapshot)
+
+
+def _switch(catalog: Catalog, snapshot: Snapshot) -> None:
+    snapshot.save(force_insert=True)
     for field in Description._meta.fields:
         setattr(catalog, field.name, getattr(snapshot, field.name))
     catalog.published = snapshot
     catalog.save()
 
 
+@dataclass(frozen=True)
+class _Stored:
+    products: list[ProductRecord]
+    ledger: Ledger
+    currency: str
+    summary: dict[str, Any]
+
+
 def _build(
-    writer: Writer, domain: Domain, source: Source, plan: Plan, progress: Progress
+    writer: Writer, domain: Domain, source: Source | None, plan: Plan, progress: Progress
 ) -> Snapshot:
     catalog = Catalog.objects.get(pk=writer.catalog_id)
     before = catalog.published
@@ -164,62 +197,67 @@ def _build(
     with writer.transaction():
         build = Build.objects.create(catalog=catalog)
 
-    records, ledger, currency, summary = _store(writer, build, domain, source, plan, progress)
+    progress("Reading products", 0, None)
+    if source:
+        stored = _store(writer, build, before, domain, source, plan.mode, progress)
+    else:
+        stored = _carry_over(build, Snapshot.objects.get(pk=catalog.published_id), domain)
+    ledger = stored.ledger
+    ledger.save(build.pk)
+
     numbers = ledger.facts["number"]
-    mined, keys = Mined.blank(len(numbers), len(domain.keys)), np.empty(0, np.int64)
+    mined, keys, texts = Mined.blank(len(numbers), len(domain.keys)), np.empty(0, np.int64), 0
     if engine:
-        mined, keys, summary["mined"] = mine_reviews(
+        mined, keys, texts = mine_reviews(
             writer, numbers, engine, progress, mine_new=plan.mine, scheduler=plan.scheduler
         )
     files.save_arrays(build.pk, "evidence", {"keys": keys}, compress=False)
 
     progress("Fitting the reviewer model", 0, None)
-    products, reviews = summarise(domain, records, ledger, mined)
+    products, reviews = to_arrays(domain, stored.products, ledger, mined)
     for method in {PRESETS[name].recommender for name in ("default", preset)}:
         snapshots.fit_and_save(build.pk, method, products, reviews)
 
     progress("Publishing", 0, None)
     snapshots.save_products(build.pk, products)
-    files.save_arrays(
-        build.pk, "reviews", vars(reviews) | {"mentions": reviews.mentions.astype("u1")}
-    )
-    _insert_products(writer, build, records, ledger, mined)
-    counts = {"products": len(records), "reviews": len(reviews)}
+    snapshots.save_reviews(build.pk, reviews)
+    _insert_products(writer, build, stored.products, ledger, mined)
+    counts = {"products": len(products), "reviews": len(reviews)}
+    counts |= {"shared_reviews": len(ledger.review) - len(reviews), "mined": texts}
     return Snapshot(
         catalog=catalog,
         build=build,
-        domain=domain.model_dump_json(exclude_defaults=True),
+        domain=snapshots.dump_domain(domain),
         preset=preset,
         engine=engine_name,
         fingerprint=engine.fingerprint if engine and (plan.mine or mined.mentions.any()) else "",
-        product_count=len(records),
+        product_count=len(products),
         review_count=len(reviews),
-        summary=counts | {"shared_reviews": len(ledger.review) - len(reviews)} | summary,
-        source=catalog.source if plan.source is None else plan.source,
-        date=plan.date or ledger.newest_date or (None if plan.mode == "replace" else catalog.date),
-        currency=currency,
-        fictional=catalog.fictional if plan.fictional is None else plan.fictional,
+        summary=stored.summary | counts,
+        date=ledger.newest_date if source else None,
+        currency=stored.currency,
     )
 
 
 def _store(
-    writer: Writer, build: Build, domain: Domain, source: Source, plan: Plan, progress: Progress
-) -> tuple[list[ProductRecord], Ledger, str, dict[str, Any]]:
-    """Read the files into the catalog as it stands. Gives products, reviews, currency, counts."""
-    progress("Reading products", 0, None)
-    published = build.catalog.published_id
-    before = snapshots.load(published) if published else None
-    old = stored_products(before, domain) if before else []
-    known = {
-        key: each.id for each in old if plan.mode == "update" for key in (*each.listings, each.id)
-    }
+    writer: Writer,
+    build: Build,
+    before: Snapshot | None,
+    domain: Domain,
+    source: Source,
+    mode: Mode,
+    progress: Progress,
+) -> _Stored:
+    """Read the files into the catalog as it stands."""
+    old = stored_products(snapshots.load(before.pk), domain) if before else []
+    staying = old if mode == "update" else []
     with _saved_report(build) as report:
-        records = source(known, report)
-        update = update_products(old, records.products, plan.mode)
-        if not update.products:
+        records = source({key: p.id for p in staying for key in (*p.listings, p.id)}, report)
+        if not records.products:
             raise InputError("There are no products to import.")
+        update = update_products(old, records.products, mode)
         if before and update.kept:
-            check_mixable(before, domain, records)
+            check_mixable(snapshots.load(before.pk), domain, records.currency)
         ledger, written = store_reviews(
             writer,
             records.reviews,
@@ -228,7 +266,6 @@ def _store(
             update.heirs,
             lambda read: progress("Reading reviews", read, None),
         )
-    ledger.save(build.pk)
     summary = {
         "skipped": dict(report.skipped + report.merged),
         "set_aside": dict(report.set_aside),
@@ -236,60 +273,24 @@ def _store(
         "kept_products": update.kept,
         "dropped_products": update.dropped,
         "new_reviews": written,
-        "mined": 0,
     }
-    currency = records.currency or ("" if plan.mode == "replace" else build.catalog.currency)
-    return update.products, ledger, currency, summary
+    return _Stored(update.products, ledger, records.currency, summary)
+
+
+def _carry_over(build: Build, before: Snapshot, domain: Domain) -> _Stored:
+    report = b"".join(files.chunks(before.build.files.get(role="report")))
+    files.save(io.BytesIO(report), "report", build_id=build.pk)
+    products = stored_products(snapshots.load(before.pk), domain)
+    return _Stored(products, Ledger.load(before.build_id), "", before.summary)
 
 
 @contextmanager
-def _saved_report(build: Build) -> Iterator["importers.Report"]:
+def _saved_report(build: Build) -> Iterator[importers.Report]:
     with TemporaryFile() as packed:
         with gzip.open(packed, "wt", 1, encoding="utf-8", newline="") as text:
             yield importers.Report(text)
         packed.seek(0)
         files.save(packed, "report", build_id=build.pk)
-
-
-def summarise(
-    domain: Domain, records: list[ProductRecord], ledger: Ledger, mined: Mined
-) -> tuple[Products, Reviews]:
-    """Products with the opinions of all their reviews, and each review once, on its family."""
-
-    def reviews_at(product: Ints, review: Ints) -> Reviews:
-        return Reviews(
-            product=product.astype(np.int32),
-            stars=ledger.facts["stars"][review],
-            opinions=mined.opinions[review],
-            mentions=mined.mentions[review].astype(np.int32),
-            reviewer=_number_reviewers(ledger.facts["reviewer"][review]),
-        )
-
-    length = np.ascontiguousarray(ledger.facts["length"])
-    family = find_families(ledger.product, ledger.review, length, len(records))
-    products = Products(
-        domain=domain,
-        ids=[record.id for record in records],
-        values=np.array(
-            [[each.values.get(key, np.nan) for key in domain.keys] for each in records], float
-        ),
-        choices={
-            key: [str(each.values.get(key, "")) for each in records] for key in domain.choice_keys
-        },
-        opinions=Opinions.of(reviews_at(ledger.product, ledger.review), len(records)),
-        family=family,
-    )
-    once = count_once(family[ledger.product], ledger.review, length)
-    return products, reviews_at(family[ledger.product[once]], ledger.review[once])
-
-
-def _number_reviewers(digests: Ints) -> Ints:
-    """From 0, with a number of their own for each review whose writer is not known."""
-    named = digests != 0
-    numbers = np.empty(len(digests), np.int32)
-    people, numbers[named] = np.unique(digests[named], return_inverse=True)
-    numbers[~named] = len(people) + np.arange((~named).sum())
-    return numbers
 
 
 def _insert_products(

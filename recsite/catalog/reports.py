@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from recsite.catalog import files
-from recsite.catalog.models import Snapshot
+from recsite.catalog.models import File
 from recsite.catalog.snapshots import Loaded
 
 GZIP = 16 + zlib.MAX_WBITS
@@ -35,10 +35,10 @@ def counts(summary: Mapping[str, Any]) -> list[tuple[str, int]]:
     return found
 
 
-def report_csv(snapshot: Snapshot) -> Iterator[bytes]:
+def report_csv(build_id: int) -> Iterator[bytes]:
     """Each row that the import merged or left out, with its reason."""
     unpack = zlib.decompressobj(GZIP).decompress
-    return map(unpack, files.chunks(snapshot.build.files.get(role="report")))
+    return map(unpack, files.chunks(File.objects.get(build_id=build_id, role="report")))
 
 
 def table(loaded: Loaded) -> Iterator[list[object]]:

@@ -125,9 +125,18 @@ def published(slug: str) -> Loaded:
     raise InputError(f"There is no catalog {slug!r}. {hint}")
 
 
+def dump_domain(domain: Domain) -> str:
+    return domain.model_dump_json(exclude_defaults=True)
+
+
 def read_reviews(build_id: int) -> Reviews:
     arrays = dict(files.load_arrays(build_id, "reviews"))
     return Reviews(**arrays | {"mentions": arrays["mentions"].astype(np.int32)})
+
+
+def save_reviews(build_id: int, reviews: Reviews) -> None:
+    arrays = vars(reviews) | {"mentions": reviews.mentions.astype(np.uint8)}
+    files.save_arrays(build_id, "reviews", arrays)
 
 
 def save_products(build_id: int, products: Products) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from critiquing.domain import Domain
 from critiquing.types import InputError, Ints
-from recsite.catalog.importers.records import CatalogRecords, ProductRecord
+from recsite.catalog.importers.records import ProductRecord
 from recsite.catalog.models import Product
 from recsite.catalog.snapshots import Loaded
 
@@ -87,13 +87,13 @@ def update_products(
     return Update(products, rows, heirs, added, kept, len(missing) - kept)
 
 
-def check_mixable(before: Loaded, domain: Domain, records: CatalogRecords) -> None:
+def check_mixable(before: Loaded, domain: Domain, currency: str) -> None:
     """Kept products must be comparable with the new ones."""
     for what, old, new in [
         ("are", before.domain.name, domain.name),
-        ("have prices in", before.currency, records.currency),
+        ("have prices in", before.currency, currency),
     ]:
-        if old and new and old != new and records.products:
+        if old and new and old != new:
             raise InputError(
                 f"The catalog's products {what} {old} and the new ones {what} {new}, so they "
                 "cannot be compared. Remove the products that the file lacks (--drop-missing), "

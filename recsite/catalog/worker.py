@@ -1,4 +1,4 @@
-"""The background worker. Idle, it makes one small query a second and imports nothing heavy."""
+"""The background worker. Idle, it makes two small queries a second and imports nothing heavy."""
 
 import logging
 import time
@@ -6,7 +6,7 @@ import time
 from django.db import Error, connection
 from django.db.models.functions import Now
 
-from recsite.catalog.models import Job
+from recsite.catalog.models import File, Job
 
 POLL_SECONDS = 1.0
 RETRY_SECONDS = 3.0
@@ -37,4 +37,8 @@ def run_next() -> bool:
         from recsite.catalog import jobs
 
         jobs.run(job)
+    elif File.objects.stray().exists():
+        from recsite.catalog import files
+
+        files.delete_stray()
     return job is not None

@@ -93,7 +93,7 @@ class Command(command.Command):
             snapshot = pipeline.run(slug, domain, source, plan, progress)
         if report:
             with report.open("wb") as file:
-                file.writelines(reports.report_csv(snapshot))
+                file.writelines(reports.report_csv(snapshot.build_id))
         lines = [f"Published {slug}.", *reports.describe(snapshot.summary)]
         self.report(snapshot.summary, "\n".join(lines))
 

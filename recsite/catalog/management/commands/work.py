@@ -1,3 +1,5 @@
+import signal
+import sys
 from typing import Any
 
 from django.core.management.base import CommandParser
@@ -13,4 +15,6 @@ class Command(command.Command):
         parser.add_argument("--once", action="store_true", help="Stop when nothing is waiting.")
 
     def handle(self, *args: Any, once: bool, **options: Any) -> None:
+        # Leaving in good order frees the lease, so that the next worker resumes at once.
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit())
         worker.work(once=once)

@@ -1,0 +1,110 @@
+"""Editing a domain in a form. What the form does not show is kept."""
+
+from typing import Any
+
+from django import forms
+from django.http import QueryDict
+from django.utils.text import slugify
+from pydantic import ValidationError
+
+from critiquing.domain import Domain, Feature
+from recsite.catalog import importers
+
+BLANK_ROWS = 2
+MOST_FEATURES = 100
+KEY_LENGTH = 36
+DIRECTIONS = [
+    ("", "By reviews alone"),
+    ("more", "Higher is better"),
+    ("less", "Lower is better"),
+    ("target", "Nearest to a target"),
+    ("yes_no", "Yes or no"),
+    ("choice", "One of several, like a brand"),
+]
+
+
+class FeatureForm(forms.Form):
+    key = forms.CharField(required=False, widget=forms.HiddenInput)
+    use = forms.BooleanField(required=False, initial=True)
+    label = forms.CharField(label="Name", required=False, max_length=80)
+    direction = forms.ChoiceField(label="How it is compared", choices=DIRECTIONS, required=False)
+    unit = forms.CharField(required=False, max_length=30)
+    target = forms.FloatField(required=False)
+    words = forms.CharField(label="Reviewers' words for it, with commas between", required=False)
+    help = forms.CharField(label="A line of help for shoppers (optional)", required=False)
+
+    def __init__(self, *args: Any, domain: Domain, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.domain = domain
+        self.feature: Feature | None = None
+
+    def clean(self) -> None:
+        data = self.cleaned_data
+        if self.errors or not data["use"] or not (data["label"] or data["key"]):
+            return
+        if not data["label"]:
+            raise forms.ValidationError({"label": "Give it a name, or untick it."})
+        if data["direction"] == "target" and data["target"] is None:
+            raise forms.ValidationError({"target": "Say which value is best."})
+        old = self.domain.features.get(data["key"])
+        fields = old.model_dump(exclude_defaults=True) if old else {}
+        if old and old.unit and old.unit != data["unit"]:
+            fields = {
+                name: value for name, value in fields.items() if name not in ("range", "step")
+            }
+        words = [word.strip() for word in data["words"].split(",") if word.strip()]
+        fields["vocabulary"] = fields.get("vocabulary", {}) | {"words": words}
+        fields |= {name: data[name] for name in ("label", "unit", "target", "help")}
+        try:
+            self.feature = Feature(**fields | {"direction": data["direction"] or None})
+        except ValidationError as error:
+            raise forms.ValidationError(_messages(error)) from error
+
+
+FeatureForms = forms.formset_factory(
+    FeatureForm, extra=BLANK_ROWS, max_num=MOST_FEATURES, validate_max=True
+)
+
+
+class DomainForm(forms.Form):
+    noun = forms.CharField(label="One of them is called a", max_length=100)
+    name = forms.CharField(label="Several are called", max_length=100)
+
+    def __init__(self, domain: Domain, data: QueryDict | None) -> None:
+        super().__init__(data, initial={"noun": domain.noun, "name": domain.name})
+        self.domain = domain
+        initial = [
+            feature.model_dump(include={"label", "direction", "unit", "target", "help"})
+            | {"key": key, "words": ", ".join(feature.vocabulary.words)}
+            for key, feature in domain.features.items()
+        ]
+        self.rows = FeatureForms(data, initial=initial, form_kwargs={"domain": domain})
+
+    def clean(self) -> None:
+        """Leaves the edited domain in `domain`."""
+        if self.errors or not self.rows.is_valid():
+            raise forms.ValidationError("Something below needs correcting.")
+        features: dict[str, Feature] = {}
+        taken = {*self.domain.features, *importers.fields(self.domain)}
+        for row in self.rows:
+            if row.feature:
+                key = row.cleaned_data["key"] or _new_key(row.feature.label, taken | set(features))
+                features[key] = row.feature
+        if all(feature.direction == "choice" for feature in features.values()):
+            raise forms.ValidationError("Keep at least one feature that can be better or worse.")
+        try:
+            self.domain = Domain.model_validate(
+                self.domain.model_dump() | self.cleaned_data | {"features": features}
+            )
+        except ValidationError as error:
+            raise forms.ValidationError(_messages(error)) from error
+
+
+def _new_key(label: str, taken: set[str]) -> str:
+    stem = slugify(label).replace("-", "_").lstrip("0123456789_")[:KEY_LENGTH] or "feature"
+    options = [stem, *(f"{stem}_{number}" for number in range(2, len(taken) + 3))]
+    return next(key for key in options if key not in taken)
+
+
+def _messages(error: ValidationError) -> list[str]:
+    return [fault["msg"].removeprefix("Value error, ") for fault in error.errors()]

@@ -1,0 +1,73 @@
+"""How fit a catalog is to shop in."""
+
+from dataclasses import asdict
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from critiquing.products import Products
+from critiquing.reviewers import METHODS
+from explain.settings import Settings
+from recsite.catalog import files, snapshots
+
+REVIEW_BANDS = {
+    0: "None",
+    1: "1 or 2",
+    3: "3 to 9",
+    10: "10 to 29",
+    30: "30 to 99",
+    100: "100 or more",
+}
+
+
+class Completeness(NamedTuple):
+    key: str
+    label: str
+    values: int | None  # products that state it; None where it can have no value
+    sparse: bool  # too few do for values to count in the ranking
+    opinions: int | None  # products with enough reviews that judge it
+
+
+def completeness(products: Products) -> list[Completeness]:
+    rows = []
+    stated, judged = (~np.isnan(products.values)).sum(axis=0), products.opinions.known.sum(axis=0)
+    for key, feature in products.domain.features.items():
+        if feature.direction == "choice":
+            named = sum(map(bool, products.choices[key]))
+            rows.append(Completeness(key, feature.label, named, False, None))
+            continue
+        column = products.domain.column(key)
+        values = int(stated[column]) if feature.direction else None
+        sparse = bool(feature.direction and not products.has_values[column])
+        rows.append(Completeness(key, feature.label, values, sparse, int(judged[column])))
+    return rows
+
+
+def review_bands(products: Products) -> list[tuple[str, int]]:
+    """How many products have each number of reviews."""
+    counts, _ = np.histogram(products.opinions.reviews, [*REVIEW_BANDS, np.inf])
+    return list(zip(REVIEW_BANDS.values(), counts.tolist(), strict=True))
+
+
+def reviewer_classes(loaded: snapshots.Loaded) -> list[dict[str, Any]]:
+    labels = [loaded.domain.features[key].label for key in loaded.domain.keys]
+    return [
+        {
+            "name": kind.name,
+            "percent": round(100 * kind.share),
+            "weights": list(zip(labels, kind.weights.round(1).tolist(), strict=True)),
+        }
+        for kind in loaded.snapshot.recommender(Settings().recommender).kinds
+    ]
+
+
+def evaluation(loaded: snapshots.Loaded) -> list[dict[str, Any]]:
+    """The quick evaluation's rows, computed at first need and kept beside the snapshot."""
+    if (stored := files.load_json(loaded.build_id, "evaluation")) is not None:
+        return stored
+    from critiquing.evaluation import quick_table
+
+    table = quick_table(loaded.products, snapshots.read_reviews(loaded.build_id))
+    rows = [asdict(row) | {"title": METHODS[row.method].title} for row in table]
+    files.save_json(loaded.build_id, "evaluation", rows)
+    return rows
