@@ -25,7 +25,6 @@ from explain.opinions.text import split_words
 
 WRITTEN = Path(__file__).with_name("opinion_sentences.txt")
 KEPT_FOR_TESTING = ("Canon", "Nikon")
-LEXICON_STRENGTH = 0.8
 SMALLEST_WEIGHT = 0.08
 FOLDS = 3
 
@@ -47,7 +46,7 @@ def lines(path: Path) -> list[str]:
 
 def read_lexicon() -> dict[str, float]:
     return {
-        word: sign * LEXICON_STRENGTH
+        word: sign
         for name, sign in (("positive", 1), ("negative", -1))
         for word in lines(corpus("opinion_lexicon") / f"{name}-words.txt")
         if re.fullmatch("[a-z]+", word)
@@ -129,6 +128,15 @@ def learn_grams(examples: list[Example], lexicon: dict[str, float]) -> list[dict
     return learned
 
 
+def grade(lexicon: dict[str, float], learned: dict[str, float]) -> dict[str, float]:
+    """Trust a lexicon word as far as product reviews bear it out."""
+
+    def strength(agreement: float) -> float:
+        return 0.95 if agreement > 0.3 else 0.7 if agreement > -0.2 else 0.3
+
+    return {word: sign * strength(sign * learned.get(word, 0)) for word, sign in lexicon.items()}
+
+
 def gather_evidence(
     examples: list[Example], lexicon: dict[str, float], folds: list[dict[str, float]]
 ) -> Iterator[tuple[Evidence, int, bool]]:
@@ -142,7 +150,7 @@ def gather_evidence(
         features={"price": Feature(label="price")},
         talk=Talk(topics=tuple(topics)),
     )
-    engines = [DefaultEngine(domain, Weights(lexicon, fold, [], [])) for fold in folds]
+    engines = [DefaultEngine(domain, Weights(grade(lexicon, fold), fold, [], [])) for fold in folds]
     for place, example in enumerate(examples):
         for start, end, sign in example.terms:
             evidence = engines[place % FOLDS].term_evidence(example.text, start, end)
@@ -164,7 +172,7 @@ def main() -> None:
     side = fit(side_inputs[signs != 0], signs[signs != 0], shares[signs != 0])
     sided_inputs = np.column_stack([[each.sided for each in evidence], abs(side_inputs @ side)])
     sided = fit(sided_inputs, signs != 0, shares)
-    weights = Weights(lexicon, all_grams, side.tolist(), sided.tolist())
+    weights = Weights(grade(lexicon, all_grams), all_grams, side.tolist(), sided.tolist())
     WEIGHTS.write_text(json.dumps(weights._asdict(), indent=0, separators=(",", ":")) + "\n")
     print(f"{len(all_grams)} n-grams, {len(signs)} terms\nside {side}\nsided {sided}")
 

@@ -1,5 +1,6 @@
 """The words of a sentence that praise or complain, after negation, degree and mood."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -52,19 +53,31 @@ def read_tone(words: Sequence[str], matches: list[Match]) -> Tone:
     values = {start: (end, value) for start, end, value in matches if value}
     if not _MOODS.isdisjoint(words):
         _apply_moods(words, matches, values, tone)
+    if words[-1:] == ["?"] and words[0] in english.QUESTIONS:
+        tone.supposed.update(range(len(words)))
     for start, (end, value) in sorted(values.items()):
         before = words[start - 1] if start else ""
         if start in tone.negated:
             # "Not bad" is faint praise, but "not good" is a full complaint.
-            value = -min(value, 1.0) if value > 0 else 0.7
+            value = -min(value, 1.0) if value > 0 else 0.8
+        elif before == "less":
+            value *= -0.7
         elif before in english.BOOSTERS:
             value *= 1.3
         elif before in english.SOFTENERS:
-            value *= 0.8
+            value *= 0.75
         if start in tone.supposed:
             value *= 0.25
         tone.cues.append(Cue(start - (before in english.BOOSTERS), end, value))
+    if "except" in words[:-1]:
+        _add_exception(words.index("except"), tone.cues)
     return tone
+
+
+def _add_exception(place: int, cues: list[Cue]) -> None:
+    """In "all good except the fan", the fan gets the opposite of what came before."""
+    if cues and all(cue.end <= place for cue in cues):
+        cues.append(Cue(place, place + 2, -math.copysign(0.7, cues[-1].value)))
 
 
 def _apply_moods(

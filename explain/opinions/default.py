@@ -1,12 +1,12 @@
 """The default engine: find each feature, weigh the words around it, and keep the evidence."""
 
 import math
-import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from critiquing.domain import Domain
 from explain.opinions import english
+from explain.opinions.clarity import clarity, cues_of_others, is_tied
 from explain.opinions.cues import Match, Tone, opinion_phrases, overlay, read_tone
 from explain.opinions.engine import NEUTRAL, Engine, Verdict
 from explain.opinions.mentions import (
@@ -16,11 +16,10 @@ from explain.opinions.mentions import (
     Mention,
     Mentions,
     about_others,
-    describes_product,
+    settle,
 )
 from explain.opinions.model import (
     JOINED,
-    OWN,
     Evidence,
     Weights,
     chances,
@@ -30,13 +29,12 @@ from explain.opinions.model import (
 )
 from explain.opinions.opinion import Opinion
 from explain.opinions.phrases import Phrases
-from explain.opinions.quotes import brevity
 from explain.opinions.text import Plain, sentences, split_words, word_spans
 
-SIDED = 0.5  # a mention whose chance of taking a side is lower is neutral
-_BESIDE = 3  # the most words between a hint and its opinion
+SIDED = 0.33  # a mention whose chance of taking a side is lower is neutral
+_SURE = 0.55
+_FAINT = 0.55  # a cue no stronger than this, such as "okay", cannot carry a hint or a quotation
 _MARKED = 6  # the most words between a mention and a cue that is highlighted with it
-_PROPER_NAME = re.compile(r"[a-z,] (?:[A-Z][a-z]+|[A-Za-z]+-?\d+)")
 
 
 class _Sentence(NamedTuple):
@@ -63,9 +61,9 @@ class DefaultEngine(Engine):
         self._mentions = Mentions(domain)
         self._opinion_phrases = opinion_phrases(self._weights.lexicon)
         self._own_phrases: dict[str, Phrases[float]] = {key: Phrases() for key in domain.keys}
-        for key, phrases in self._own_phrases.items():
-            phrases.add(domain.features[key].vocabulary.good, 1.0)
-            phrases.add(domain.features[key].vocabulary.bad, -1.0)
+        for key, vocabulary in english.vocabularies(domain).items():
+            self._own_phrases[key].add(vocabulary.good, 1.0)
+            self._own_phrases[key].add(vocabulary.bad, -1.0)
 
     def mine(self, texts: Sequence[str]) -> list[list[Opinion]]:
         return [list(self._opinions(Plain(text))) for text in texts]
@@ -98,30 +96,24 @@ class DefaultEngine(Engine):
             words = split_words(text)
             if self._mentions.feature_openers.isdisjoint(words):
                 continue
-            if findings := self._findings(words):
+            if findings := self._findings(text, words):
                 spans = word_spans(text)
-                # A name may be another product's, and only its page knows which this one is.
-                quotable = brevity(len(words)) * (0.6 if _PROPER_NAME.search(text) else 1)
-                for feature, score, first, last, clarity in findings:
+                for feature, score, first, last, clear in findings:
                     cuts = (start, end, start + spans[first][0], start + spans[last - 1][1])
-                    yield plain.opinion(feature, score, cuts, clarity * quotable)
+                    yield plain.opinion(feature, score, cuts, clear)
 
-    def _findings(self, words: list[str]) -> list[_Finding]:
+    def _findings(self, text: str, words: list[str]) -> list[_Finding]:
         """One finding for each feature and side that a sentence has."""
         mentions = self._mentions.find(words)
         if not any(mention.feature for mention in mentions) or english.is_foreign(words):
             return []
-        mentions = [
-            mention
-            for mention in mentions
-            if mention.kind not in IMPLIED or describes_product(words, mention, mentions)
-        ]
+        mentions = settle(words, mentions, self._opinion_phrases)
         sentence = self._read(words, mentions)
         found = [
             finding
             for mention in mentions
             if mention.feature and mention.start not in sentence.elsewhere
-            if (finding := self._judge(sentence, mention))
+            if (finding := self._judge(text, sentence, mention))
         ]
         return _without_repeats(found) if len(found) > 1 else found
 
@@ -139,6 +131,15 @@ class DefaultEngine(Engine):
             matches = overlay(own, matches)
         tone = read_tone(words, matches)
         weights, silent = self._weights.grams, named | elsewhere | tone.supposed
+        silent.update(
+            p
+            for start, end, value in matches
+            if not value and end - start > 1
+            for p in range(start, end)
+        )
+        for cue in cues_of_others(words, mention, mentions, tone.cues):
+            tone.cues.remove(cue)
+            silent.update(range(cue.start, cue.end))
         leanings = [
             0.0 if place in silent else weights.get(word, 0.0) + weights.get(pair, 0.0)
             for place, (word, pair) in enumerate(grams(words, tone.negated))
@@ -147,31 +148,32 @@ class DefaultEngine(Engine):
         others -= {m.start for m in mentions if m.kind is Kind.PRODUCT}
         return gather(words, (mention.start, mention.end), tone, leanings, others), tone
 
-    def _judge(self, sentence: _Sentence, mention: Mention) -> _Finding | None:
+    def _judge(self, text: str, sentence: _Sentence, mention: Mention) -> _Finding | None:
+        words, mentions, _, elsewhere = sentence
         evidence, tone = self._evidence(sentence, mention)
         favourable, sided = chances(self._weights, evidence)
         score = _score(favourable, sided, evidence)
-        if mention.start in tone.supposed and not any(abs(c.value) >= 1 for c in evidence.cues):
-            score = NEUTRAL
         start, end = mention.start, mention.end
         agreeing = [cue for cue in evidence.cues if cue.value * (score - NEUTRAL) > 0]
-        gap, cue = min(
-            ((max(0, cue.start - end, start - cue.end), cue) for cue in agreeing),
-            default=(_MARKED + 1, None),
-        )
-        is_beside = cue and evidence.zone == OWN and gap <= _BESIDE and abs(cue.value) > 0.6
-        if mention.kind is not Kind.NAME and not is_beside:
+        agreeing.sort(key=lambda cue: max(cue.start - end, start - cue.end))
+        strong = [cue for cue in agreeing if abs(cue.value) > _FAINT]
+        tied = next((cue for cue in strong if is_tied(words, mention, cue, mentions)), None)
+        if mention.kind is not Kind.NAME and not tied:
             return None
-        if cue and evidence.zone <= JOINED and gap <= _MARKED:
+        # Unlike a term that is given, a name that is merely found may be no topic of its sentence.
+        is_guess = not agreeing and min(sided, abs(2 * favourable - 1)) < _SURE
+        if is_guess or (start in tone.supposed and not strong):
+            return _Finding(mention.feature, NEUTRAL, start, end, 0.0)
+        cue = tied or next(iter(agreeing), None)
+        if cue and evidence.zone <= JOINED and max(cue.start - end, start - cue.end) <= _MARKED:
             start, end = min(start, cue.start), max(end, cue.end)
             while start in tone.negated:
                 start -= 1
-        clarity = 0.0
-        if is_beside and len(agreeing) == len(evidence.cues) and not tone.supposed:
-            clarity = abs(2 * favourable - 1) * 0.95**gap
-            clarity *= 1 if mention.kind is Kind.NAME else 0.85
-            clarity *= 0.5 if sentence.elsewhere or "?" in sentence.words else 1
-        return _Finding(mention.feature, score, start, end, clarity)
+        clear = 0.0
+        if tied and len(agreeing) == len(evidence.cues) and not (tone.supposed or elsewhere):
+            sureness = abs(2 * favourable - 1) * min(1.0, abs(tied.value)) ** 1.5
+            clear = sureness * clarity(text, words, mention, mentions, tone.cues)
+        return _Finding(mention.feature, score, start, end, clear)
 
 
 def _is_said_of(words: Sequence[str], match: Match, mention: Mention) -> bool:
@@ -189,7 +191,7 @@ def _score(favourable: float, sided: float, evidence: Evidence) -> float:
         return NEUTRAL
     sign = 1 if favourable >= 0.5 else -1
     strength = max((cue.value * sign for cue in evidence.cues), default=0.0)
-    distance = abs(2 * favourable - 1) * (0.6 + 0.8 * max(0.0, strength))
+    distance = math.sqrt(abs(2 * favourable - 1) * sided) * (0.1 + 1.15 * max(0.4, strength))
     return NEUTRAL + math.copysign(min(2.0, max(0.2, distance)), sign)
 
 

@@ -3,12 +3,17 @@
 import tomllib
 from collections.abc import Sequence
 
+from critiquing.domain import Domain
+from critiquing.domain.vocabulary import Vocabulary
 from explain.opinions.engine import DATA
+from explain.opinions.text import split_words
 
 _FILE = tomllib.loads((DATA / "english.toml").read_text(encoding="utf-8"))
+_COMMON = tomllib.loads((DATA / "features.toml").read_text(encoding="utf-8"))
 _STRENGTHS = {
     "silent": 0.0,
     "raving": 1.5,
+    "admiring": 1.2,
     "praising": 1.0,
     "approving": 0.5,
     "grumbling": -0.5,
@@ -35,12 +40,19 @@ COPULAS = _words("copulas")
 SELVES = _words("selves")
 DETERMINERS = _words("determiners")
 EARLIER = _words("earlier")
+QUESTIONS = _words("questions")
 LINKS = _words("links")
 GENERALITIES = _words("generalities")
 ASPECTS = _words("aspects")
 SYNONYMS = {
     word: line.split()[0] for line in _FILE["discovery"]["synonyms"] for word in line.split()
 }
+PREPOSITIONS = _words("prepositions")
+TIES = _words("ties")
+SIZES = _words("sizes")
+REACTIONS = _words("reactions")
+REACTION_TIES = _words("reaction_ties")
+DOUBTS = _words("doubts")
 DEGREES = BOOSTERS | SOFTENERS | {"too", "a", "also", "just", "still", "not", "that", "as"}
 STOPS = CONTRASTS | {",", ";", ":", "(", ")", "-"}
 FUNCTION_WORDS = _words("functions").union(
@@ -48,6 +60,19 @@ FUNCTION_WORDS = _words("functions").union(
 )
 _FOREIGN = _words("foreign")
 _ENGLISH = FUNCTION_WORDS - STOPS - {"a", "no", "me", "do", "as", "in", "so", "to", "super", "?"}
+
+
+def vocabularies(domain: Domain) -> dict[str, Vocabulary]:
+    """Each feature's vocabulary: named at least by its label, and filled from the common ones."""
+    complete = {}
+    for key in domain.keys:
+        feature = domain.features[key]
+        common = _COMMON.get(key.removesuffix("_life").removesuffix("_quality"), {})
+        lists = {name: own or tuple(common.get(name, ())) for name, own in feature.vocabulary}
+        names = feature.vocabulary.words or (" ".join(split_words(feature.label)),)
+        lists["words"] = (*names, *common.get("words", ()))
+        complete[key] = Vocabulary.model_construct(**lists)
+    return complete
 
 
 def is_foreign(words: Sequence[str]) -> bool:

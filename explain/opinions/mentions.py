@@ -1,5 +1,6 @@
 """What a sentence speaks of: features, other topics, the product, and other products."""
 
+import re
 from collections.abc import Sequence
 from enum import IntEnum, auto
 from typing import NamedTuple
@@ -21,6 +22,9 @@ class Kind(IntEnum):
 
 IMPLIED = {Kind.PRAISE: 1.0, Kind.COMPLAINT: -1.0}
 SUBJECTS = (Kind.NAME, Kind.HINT, Kind.TOPIC)
+_BEFORE_NOUNS = english.PREPOSITIONS - {"as", "to"} | {"would", "will", "one"}
+_BEFORE_ADJECTIVES = english.COPULAS | english.DEGREES - {"a", "that"}
+_ADJECTIVE = re.compile("(?:ble|ful|ous|ive|less|ish|ed|[^tc]y)$")
 _RETURNS = english.CONTRASTS | {"this", "these", "now", "new", ";"}
 _YARDSTICKS = english.COMPARISONS | {"replace", "replaced", "replacement", "replaces", "upgrade"}
 _YARDSTICKS |= {"upgraded", "from", "over", "to", "as", "like", "beats", "of", "for"}
@@ -38,13 +42,13 @@ class Mentions:
 
     def __init__(self, domain: Domain) -> None:
         self._phrases: Phrases[tuple[Kind, str]] = Phrases()
-        for key in domain.keys:
-            feature = domain.features[key]
-            vocabulary = feature.vocabulary
+        vocabularies = english.vocabularies(domain).items()
+        for key, vocabulary in vocabularies:
             self._phrases.add(vocabulary.praise, (Kind.PRAISE, key))
             self._phrases.add(vocabulary.complaints, (Kind.COMPLAINT, key))
+            self._phrases.add(vocabulary.words, (Kind.NAME, key), nouns=True)
+        for key, vocabulary in vocabularies:
             self._phrases.add(vocabulary.hints, (Kind.HINT, key), nouns=True)
-            self._phrases.add(vocabulary.words or [feature.label], (Kind.NAME, key), nouns=True)
         self.feature_openers = frozenset(self._phrases.first_words)
         self._phrases.add([domain.noun, *domain.talk.words], (Kind.PRODUCT, ""), nouns=True)
         self._phrases.add(domain.talk.rivals, (Kind.RIVAL, ""), nouns=True)
@@ -54,17 +58,51 @@ class Mentions:
         return [Mention(start, end, *meaning) for start, end, meaning in self._phrases.find(words)]
 
 
-def describes_product(words: Sequence[str], mention: Mention, mentions: list[Mention]) -> bool:
+def settle(
+    words: Sequence[str], mentions: list[Mention], opinions: Phrases[float]
+) -> list[Mention]:
+    """Keep the praise and complaints that are said of the product, and find those among names."""
+    settled = []
+    for mention in mentions:
+        if mention.kind is Kind.NAME and mention.end - mention.start == 1:
+            # A plain word list may hold "noisy" beside "noise".
+            value = opinions.meaning(words[mention.start], 0.0)
+            if value and _is_adjective(words, mention.start):
+                mention = mention._replace(kind=Kind.PRAISE if value > 0 else Kind.COMPLAINT)
+        if mention.kind not in IMPLIED or _describes_product(words, mention, mentions, opinions):
+            settled.append(mention)
+    return settled
+
+
+def _is_adjective(words: Sequence[str], place: int) -> bool:
+    before = words[place - 1] if place else ""
+    return before in _BEFORE_ADJECTIVES or bool(_ADJECTIVE.search(words[place]))
+
+
+def _describes_product(
+    words: Sequence[str], mention: Mention, mentions: list[Mention], opinions: Phrases[float]
+) -> bool:
     """Whether a word such as "heavy" is said of the product, and not of its strap or its use."""
-    starts = {other.start: other for other in mentions}
-    after = words[mention.end] if mention.end < len(words) else ","
-    if mention.end - mention.start == 1 and after not in english.FUNCTION_WORDS:
-        noun = starts.get(mention.end + (after == "little"))
-        if not noun or not (noun.feature == mention.feature or noun.kind not in SUBJECTS):
+
+    def is_ours(other: Mention | None) -> bool:
+        return bool(other and (other.feature == mention.feature or other.kind not in SUBJECTS))
+
+    ends = {other.end - 1: other for other in mentions}
+    if mention.end - mention.start == 1:
+        before = words[mention.start - 1] if mention.start else ","
+        after = words[mention.end] if mention.end < len(words) else ","
+        noun = next((m for m in mentions if m.start == mention.end + (after == "little")), None)
+        is_led = before in english.FUNCTION_WORDS or opinions.meaning(before, 0.0) > 0
+        if (
+            before in _BEFORE_NOUNS
+            or not (is_led or mention.start - 1 in ends)
+            or (after == "to" and mention.kind is Kind.PRAISE)
+            or not (after in english.FUNCTION_WORDS or is_ours(noun))
+        ):
             return False
-    subject = _subject(words, mention.start, {other.end - 1: other for other in mentions})
+    subject = _subject(words, mention.start, ends)
     if isinstance(subject, Mention):
-        return subject.feature == mention.feature or subject.kind not in SUBJECTS
+        return is_ours(subject)
     return subject in english.FUNCTION_WORDS or not subject.isalpha()
 
 

@@ -15,6 +15,7 @@ WEIGHTS = DATA / "weights.json"
 
 # How a stretch of the sentence stands to a mention.
 OWN, JOINED, TAKEN, CONTRASTED, FAR = range(5)
+_LISTING = frozenset([",", "and", "or", ":", ")"])
 _FADE = 0.9  # per word between a cue and the mention
 
 
@@ -63,7 +64,7 @@ def gather(
     zones = _zones(words, start, end, others)
     cued, learned = [0.0] * 5, [0.0] * 5
     by_zone: list[list[Cue]] = [[], [], [], [], []]
-    strongest = 0.0
+    strongest = shared = 0.0
     for cue in tone.cues:
         zone = zones[cue.end - 1]
         value = cue.value * _FADE ** max(0, start - cue.end, cue.start - end)
@@ -71,6 +72,8 @@ def gather(
         by_zone[zone].append(cue)
         if zone == OWN:
             strongest = max(strongest, abs(value))
+        elif zone <= TAKEN:
+            shared += cue.value + value
     for place, leaning in enumerate(leanings):
         if leaning:
             learned[zones[place]] += leaning * _FADE ** (max(0, start - place, place - end) / 2)
@@ -80,13 +83,20 @@ def gather(
     side = [1.0, cued[OWN], learned[OWN]]
     side += [value * open_to_context for value in cued[1:] + learned[1:]]
     side += [cued[JOINED] + cued[TAKEN], learned[JOINED] + learned[TAKEN]]
+    # A name that stands alone is an item in a list, and shares the list's verdict.
+    listed = math.tanh(shared) if _stands_alone(words, start, end) else 0.0
+    overall = math.tanh(sum(leanings) / 4)
+    side += [listed, overall, overall * open_to_context]
     sided = [
         1.0,
         min(strongest, 1.5),
         abs(learned[OWN]),
         abs(cued[JOINED]) * open_to_context,
         abs(cued[TAKEN]) * open_to_context,
+        abs(listed) * open_to_context,
+        abs(overall) * open_to_context,
         float(start in tone.supposed),
+        float(start in tone.negated),
         math.log(len(words)),
         float(words[end] in english.COPULAS) if end < len(words) else 0.0,
         float(not english.LINKS.isdisjoint(words[max(0, start - 2) : start])),
@@ -104,7 +114,7 @@ def _zones(words: Sequence[str], start: int, end: int, others: set[int]) -> list
             word = words[place]
             if word in english.CONTRASTS:
                 zone, crossed, stretch = CONTRASTED, True, []
-            elif word in english.PAUSES and not _continues(words, place):
+            elif word in english.PAUSES and not _continues(words, place, start, end):
                 zone, stretch = (zone if crossed else JOINED), []
             elif zone in (JOINED, CONTRASTED) and place in others:
                 zone = FAR if crossed else TAKEN
@@ -115,9 +125,18 @@ def _zones(words: Sequence[str], start: int, end: int, others: set[int]) -> list
     return zones
 
 
-def _continues(words: Sequence[str], place: int) -> bool:
+def _stands_alone(words: Sequence[str], start: int, end: int) -> bool:
+    while start and words[start - 1] in english.DETERMINERS:
+        start -= 1
+    is_opened = start == 0 or words[start - 1] in _LISTING
+    return is_opened and (end == len(words) or words[end] in _LISTING)
+
+
+def _continues(words: Sequence[str], place: int, start: int, end: int) -> bool:
     """Whether a word that can divide clauses does not do so here: "is so good", "happy with"."""
     word = words[place]
+    if word in (":", "-", "which"):
+        return place == end or (word == ":" and place == start - 1)
     if word in ("so", "as", "also"):
         return place > 0 and words[place - 1] not in english.PAUSES - {"and"}
     return word == "with" and words[place + 1 : place + 2] not in (["a"], ["an"])

@@ -48,6 +48,9 @@ class Phrases(Generic[T]):
         self._single = {**meanings, **self._single}
         self.first_words.update(meanings)
 
+    def meaning(self, word: str, default: T) -> T:
+        return self._single.get(word, default)
+
     def find(self, words: Sequence[str]) -> list[tuple[int, int, T]]:
         """The start, end and meaning of each match: leftmost, longest and never overlapping."""
         found = []

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from critiquing.domain import Domain
 from critiquing.types import InputError
 from explain.opinions.engine import NEUTRAL, Engine, Verdict
+from explain.opinions.english import vocabularies
 from explain.opinions.opinion import Opinion
 from explain.opinions.phrases import Phrases
 from explain.opinions.quotes import brevity
@@ -41,10 +42,8 @@ class PublishedEngine(Engine):
         super().__init__(domain)
         self._nlp, self._wordnet, self._sentiwordnet = _load_resources()
         self._seeds: Phrases[str] = Phrases()
-        for key in domain.keys:
-            feature = domain.features[key]
-            names = feature.vocabulary.words or (feature.label,)
-            self._seeds.add([*names, *feature.vocabulary.hints], key, nouns=True)
+        for key, vocabulary in vocabularies(domain).items():
+            self._seeds.add([*vocabulary.words, *vocabulary.hints], key, nouns=True)
         self._counts = self._count_words()
         self._neighbours = self._find_neighbours()
         self._spell = lru_cache(_CACHED_WORDS)(self._spell_anew)
@@ -106,20 +105,22 @@ class PublishedEngine(Engine):
                     yield group, doc[token.i : token.i + 1]
 
     def _scores(self, feature: Any) -> Iterator[tuple[Any, float]]:
+        """Score the words linked to a feature or, as in the 2014 paper, the nearest adjective."""
         negations = sum(token.lower_ in _NEGATIONS for token in feature.doc)
-        for word in _opinion_words(feature):
-            score = self._sentiment(word.lemma_.lower(), _PARTS_OF_SPEECH.get(word.pos_))
-            if score is None:
-                continue
-            lean = (score - NEUTRAL) * (-1) ** negations
+        linked = list(filter(self._lean, _linked(feature)))
+        for word in linked or list(filter(self._lean, _nearby(feature)))[:1]:
+            lean = self._lean(word) * (-1) ** negations
             for child in word.children:
                 lean *= _INTENSIFIERS.get(child.lower_, 1)
             yield word, min(5.0, max(1.0, NEUTRAL + lean))
 
-    def _sentiment_anew(self, lemma: str, part: str | None) -> float | None:
+    def _lean(self, word: Any) -> float:
+        return self._sentiment(word.lemma_.lower(), _PARTS_OF_SPEECH.get(word.pos_)) - NEUTRAL
+
+    def _sentiment_anew(self, lemma: str, part: str | None) -> float:
         senses = list(self._sentiwordnet.senti_synsets(lemma, part)) if part else []
         scores = [1 * s.neg_score() + 5 * s.pos_score() + 3 * s.obj_score() for s in senses]
-        return fmean(scores) if scores else None
+        return fmean(scores) if scores else NEUTRAL
 
     def _spell_anew(self, word: str) -> str:
         known = word in self._counts or self._wordnet.morphy(word)
@@ -150,11 +151,10 @@ class PublishedEngine(Engine):
         return next_to | same
 
 
-def _opinion_words(feature: Any) -> list[Any]:
-    """The words linked to a feature or, as in the 2014 paper, the nearest adjective."""
+def _nearby(feature: Any) -> list[Any]:
     window = feature.doc[max(0, feature.i - _NEARBY) : feature.i + _NEARBY + 1]
     adjectives = [word for word in window if word.pos_ == "ADJ" and word.i != feature.i]
-    return _linked(feature) or sorted(adjectives, key=lambda word: abs(word.i - feature.i))[:1]
+    return sorted(adjectives, key=lambda word: abs(word.i - feature.i))
 
 
 def _linked(feature: Any) -> list[Any]:

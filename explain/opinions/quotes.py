@@ -13,8 +13,8 @@ _LIST_MARK = re.compile(r"^(?:[\s*+>,:;)–—-]|\d{1,2}[.)](?!\d))+")
 
 
 def brevity(words: int) -> float:
-    """How well a sentence's length suits a quotation: 1 at 5 to 14 words, 0 from 45."""
-    return min(0.75 + 0.05 * words, 1.0, max(0.0, (45 - words) / 31))
+    """How well a sentence's length suits a quotation: 1 at 5 to 12 words, and 0 from 36."""
+    return min(0.75 + 0.05 * words, 1.0, max(0.0, (36 - words) / 24))
 
 
 def quotation(text: str, opinion: Opinion) -> tuple[str, str, str]:

@@ -16,11 +16,15 @@ from recsite import command
 
 
 class Command(command.Command):
-    help = "For each line of text, print its opinions as {feature: score}: 1 to 5, and 3 is neutral."
+    help = (
+        "For each line of text, print its opinions as {feature: score}: 1 to 5, and 3 is neutral."
+    )
     needs_database = False
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("file", help="UTF-8 text with one review a line, or - for standard input.")
+        parser.add_argument(
+            "file", help="UTF-8 text with one review a line, or - for standard input."
+        )
         parser.add_argument("--domain", required=True, help="A built-in domain, or a TOML file.")
         parser.add_argument("--engine", choices=ENGINES, default="default")
         parser.add_argument("--scheduler", metavar="ADDRESS", help="Mine on this Dask cluster.")
