@@ -1,29 +1,68 @@
 """The processes behind `serve`: web workers and the background worker."""
 
+import ipaddress
 import multiprocessing
 import os
+import socket
 import threading
-from typing import Any
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from http.client import HTTPConnection
+from typing import Any, NamedTuple, Self
 
 import django
+from django.conf import settings
 from django.core.management import call_command
 from granian import Granian
 from granian.constants import Interfaces
 from granian.log import LogLevels
 
+from critiquing.types import InputError
+
 THREADS_PER_WORKER = 4
 
 
-def serve(host: str, port: int, workers: int) -> None:
+class Listener(NamedTuple):
+    """Where the site listens."""
+
+    ip: ipaddress.IPv4Address | ipaddress.IPv6Address
+    port: int
+
+    @classmethod
+    def claim(cls, host: str, port: int) -> Self:
+        """Check that the port is free: Granian would share it with another site, unnoticed."""
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        try:
+            with socket.create_server((host, port), family=family) as probe:
+                ip, port = probe.getsockname()[:2]
+        except (OSError, OverflowError) as error:
+            raise InputError(f"Cannot listen on {host}, port {port}: {error}") from error
+        return cls(ipaddress.ip_address(ip), port)
+
+    @property
+    def host(self) -> str:
+        """How this machine reaches it."""
+        return "localhost" if self.ip.is_unspecified else str(self.ip)
+
+    @property
+    def url(self) -> str:
+        return f"http://{f'[{self.host}]' if ':' in self.host else self.host}:{self.port}"
+
+
+def serve(listener: Listener, workers: int, when_ready: Callable[[], None]) -> None:
     """Run until interrupted."""
+    if not settings.PUBLIC_URL and str(listener.ip) not in ("127.0.0.1", "::1"):
+        os.environ["RECSITE_ANY_HOST"] = "1"  # a lab's machines reach it by names we cannot know
     multiprocessing.set_start_method("spawn", force=True)
     background = multiprocessing.Process(target=_work, name="recsite-worker")
     background.start()
+    threading.Thread(target=_await_site, args=(listener, when_ready), daemon=True).start()
     try:
         Granian(
             "recsite.wsgi:application",
-            address=host,
-            port=port,
+            address=str(listener.ip),
+            port=listener.port,
             interface=Interfaces.WSGI,
             workers=workers,
             blocking_threads=THREADS_PER_WORKER,
@@ -34,6 +73,16 @@ def serve(host: str, port: int, workers: int) -> None:
         ).serve(target_loader=_load_site)
     finally:
         background.terminate()
+
+
+def _await_site(listener: Listener, when_ready: Callable[[], None]) -> None:
+    while True:
+        with suppress(OSError):
+            probe = HTTPConnection(listener.host, listener.port)
+            probe.request("GET", "/health")
+            probe.getresponse().close()
+            return when_ready()
+        time.sleep(0.05)
 
 
 def _load_site(target: str) -> Any:

@@ -113,7 +113,7 @@ CONTENT_SECURITY_POLICY = {
         "frame-ancestors": ["'none'"],
     }
 }
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+ALLOWED_HOSTS = ["*"] if os.environ.get("RECSITE_ANY_HOST") else ["localhost", "127.0.0.1", "[::1]"]
 if PUBLIC_URL:
     public = urlsplit(PUBLIC_URL)
     if public.scheme not in ("http", "https") or not public.hostname or public.path:
