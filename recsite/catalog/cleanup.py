@@ -19,7 +19,9 @@ def delete_snapshots(ids: Iterable[int]) -> int:
 
     One that is published, that a visit or study has, or whose catalog is being imported, stays.
     """
-    wanted, doomed, count = set(ids), dict[int, list[int]](), 0
+    wanted, count = set(ids), 0
+    interrupted = Build.objects.filter(snapshot=None).values_list("catalog_id", flat=True)
+    doomed: dict[int, list[int]] = {catalog_id: [] for catalog_id in interrupted}
     for snapshot_id, catalog_id in Snapshot.objects.values_list("pk", "catalog_id"):
         if snapshot_id in wanted:
             doomed.setdefault(catalog_id, []).append(snapshot_id)

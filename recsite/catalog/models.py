@@ -14,6 +14,10 @@ SLUG_LENGTH = 60
 LONGEST_UPLOAD = timedelta(hours=1)
 
 
+def name_from(slug: str) -> str:
+    return slug.replace("-", " ").replace("_", " ").capitalize()
+
+
 class CatalogQuerySet(models.QuerySet["Catalog"]):
     def visible_to(self, user: User | AnonymousUser) -> "CatalogQuerySet":
         """The catalogs that this person may shop in."""
@@ -119,7 +123,7 @@ class Evidence(models.Model):
 
     pk = models.CompositePrimaryKey("digest", "catalog")
     digest = models.BigIntegerField()  # of the engine's fingerprint and the text
-    catalog = models.ForeignKey(Catalog, models.CASCADE)
+    catalog = models.ForeignKey(Catalog, models.CASCADE, db_index=False)
     opinions = models.TextField()
 
 

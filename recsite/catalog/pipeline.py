@@ -35,6 +35,7 @@ from recsite.catalog.models import (
     Evidence,
     Product,
     Snapshot,
+    name_from,
     random_id,
 )
 from recsite.catalog.updating import Mode, check_mixable, stored_products, update_products
@@ -96,9 +97,8 @@ def run(
             f"{slug!r} cannot be a catalog's slug. Use up to {SLUG_LENGTH} letters, digits, "
             "hyphens and underscores, starting with a letter or digit."
         )
-    name = re.sub(r"[-_]", " ", slug).capitalize()
     while True:
-        catalog, _ = Catalog.objects.get_or_create(slug=slug, defaults={"name": name})
+        catalog, _ = Catalog.objects.get_or_create(slug=slug, defaults={"name": name_from(slug)})
         with ExitStack() as stack:
             try:
                 writer = stack.enter_context(Writer(catalog.pk))
@@ -192,8 +192,8 @@ def _build(
     before = catalog.published
     preset = plan.preset or (before.preset if before else "default")
     engine_name = plan.engine or plan.preset or (before.engine if before else "default")
-    has_evidence = Evidence.objects.filter(catalog=catalog).exists()
-    engine = load_engine(engine_name, domain) if plan.mine or has_evidence else None
+    wants_opinions = plan.mine or Evidence.objects.filter(catalog=catalog).exists()
+    engine = load_engine(engine_name, domain) if wants_opinions else None
     with writer.transaction():
         build = Build.objects.create(catalog=catalog)
 

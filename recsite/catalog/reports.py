@@ -1,6 +1,7 @@
 """A catalog as a table, and an import's account of itself."""
 
 import zlib
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -11,28 +12,34 @@ from recsite.catalog.models import File
 from recsite.catalog.snapshots import Loaded
 
 GZIP = 16 + zlib.MAX_WBITS
+TOTALS = {
+    "products": "products",
+    "reviews": "reviews",
+    "shared_reviews": "repeats of them on related products",
+    "dropped_products": "products removed",
+}
 CHANGES = {
-    "kept_products": "Products kept, though not in the file",
-    "dropped_products": "Products removed",
-    "shared_reviews": "Reviews shown on a further product",
+    "new_products": "products that are new",
+    "kept_products": "products kept, though not in the file",
+    "new_reviews": "reviews that are new or changed",
 }
 
 
-def describe(summary: Mapping[str, Any]) -> list[str]:
-    return [f"{label}: {count:,}" for label, count in counts(summary)]
+def describe(summary: Mapping[str, Any]) -> Iterator[str]:
+    for heading, numbers in counts(summary).items():
+        yield f"{heading}:"
+        yield from (f"{count:>11,}  {label}" for label, count in numbers)
 
 
-def counts(summary: Mapping[str, Any]) -> list[tuple[str, int]]:
-    """What an import did, with a label for each number."""
-    found = [("Products", summary["products"]), ("Reviews", summary["reviews"])]
-    if summary["new_products"] < summary["products"]:
-        found += [("New products", summary["new_products"])]
-        found += [("New or changed reviews", summary["new_reviews"])]
-    found += [(label, summary[key]) for key, label in CHANGES.items() if summary[key]]
-    for key, label in [("skipped", "Rows merged or left out"), ("set_aside", "Values not used")]:
-        reasons = sorted(summary[key].items(), key=lambda reason: -reason[1])
-        found += [(f"{label} ({reason})", count) for reason, count in reasons]
-    return found
+def counts(summary: Mapping[str, Any]) -> dict[str, list[tuple[str, int]]]:
+    """What an import did, as labelled numbers under headings."""
+    labels = TOTALS | CHANGES if summary["new_products"] < summary["products"] else TOTALS
+    found = {
+        "In the catalog": [(label, summary[key]) for key, label in labels.items() if summary[key]],
+        "Rows merged or left out": Counter(summary["skipped"]).most_common(),
+        "Values not used": Counter(summary["set_aside"]).most_common(),
+    }
+    return {heading: numbers for heading, numbers in found.items() if numbers}
 
 
 def report_csv(build_id: int) -> Iterator[bytes]:

@@ -1,9 +1,10 @@
 """The made-up catalogs that a new site starts with."""
 
+from pathlib import Path
+
 from django.conf import settings
 
-from critiquing.domain import load_domain
-from recsite.catalog.models import Catalog
+from recsite.catalog.models import Catalog, name_from
 
 PREFIX = "sample-"
 
@@ -13,14 +14,19 @@ def load_samples() -> None:
     folders = {
         PREFIX + path.name: path for path in sorted(settings.BASE_DIR.glob("fixtures/samples/*/"))
     }
-    in_use = Catalog.objects.exclude(published=None, job=None, deleted=False)
-    slugs = set(in_use.values_list("slug", flat=True)[: len(folders) + 1])
-    if not slugs < set(folders):
-        return
+    if not Catalog.objects.exclude(published=None, job=None).exists():
+        empty = [Catalog(slug=slug, name=name_from(slug)) for slug in folders]
+        Catalog.objects.bulk_create(empty, ignore_conflicts=True)
+    waiting = Catalog.objects.filter(published=None, job=None)
+    for slug, folder in folders.items():
+        if waiting.filter(slug=slug).exists():
+            _load(slug, folder)
+
+
+def _load(slug: str, folder: Path) -> None:
+    from critiquing.domain import load_domain
     from recsite.catalog import pipeline
 
     plan = pipeline.Plan(listed=True, fictional=True, source="Made up for Recsite")
-    for slug, folder in folders.items():
-        if slug not in slugs:
-            tables = folder / "products.csv", folder / "reviews.csv"
-            pipeline.import_files(slug, load_domain(folder.name), *tables, plan)
+    tables = folder / "products.csv", folder / "reviews.csv"
+    pipeline.import_files(slug, load_domain(folder.name), *tables, plan)

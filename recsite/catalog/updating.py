@@ -89,13 +89,14 @@ def update_products(
 
 def check_mixable(before: Loaded, domain: Domain, currency: str) -> None:
     """Kept products must be comparable with the new ones."""
-    for what, old, new in [
-        ("are", before.domain.name, domain.name),
-        ("have prices in", before.currency, currency),
-    ]:
-        if old and new and old != new:
-            raise InputError(
-                f"The catalog's products {what} {old} and the new ones {what} {new}, so they "
-                "cannot be compared. Remove the products that the file lacks (--drop-missing), "
-                "or import the file as another catalog."
-            )
+    old = before.domain
+    if old.name != domain.name and old.noun != domain.noun and old.keys != domain.keys:
+        difference = f"The catalog holds {old.name}, and the new products are {domain.name}."
+    elif before.currency and currency and before.currency != currency:
+        difference = f"The catalog's prices are in {before.currency}, and the new in {currency}."
+    else:
+        return
+    raise InputError(
+        f"{difference} Import them as another catalog, or remove the products that the file "
+        "lacks (--drop-missing)."
+    )

@@ -58,6 +58,7 @@ def overview(request: ConsoleRequest, slug: str) -> HttpResponse:
         "job": Job.objects.filter(catalog=catalog).only("state").first(),
         "counts": reports.counts(catalog.published.summary),
         "completeness": health.completeness(loaded.products),
+        "sparse": health.sparse_attributes(loaded.products),
         "bands": health.review_bands(loaded.products),
         "classes": health.reviewer_classes(loaded),
     }

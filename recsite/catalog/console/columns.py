@@ -108,7 +108,7 @@ class ColumnsForm(forms.Form):
                 self.tables.setdefault("Reviews" if of_reviews else "Products", []).append(row)
 
     def _add_row(self, name: str, label: str, chosen: str | None, sample: importers.Sample) -> Row:
-        examples = [str(row[name]) for row in sample.rows if row.get(name)][:EXAMPLES]
+        examples = list(dict.fromkeys(row[name] for row in sample.rows if row.get(name)))[:EXAMPLES]
         if chosen is not None:
             automatic = "Automatic"
         elif sample.mapping.get(name):

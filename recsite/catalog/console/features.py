@@ -19,7 +19,7 @@ DIRECTIONS = [
     ("less", "Lower is better"),
     ("target", "Nearest to a target"),
     ("yes_no", "Yes or no"),
-    ("choice", "One of several, like a brand"),
+    ("choice", "A choice, like brand"),
 ]
 
 
@@ -52,6 +52,8 @@ class FeatureForm(forms.Form):
             fields = {
                 name: value for name, value in fields.items() if name not in ("range", "step")
             }
+        if old and old.more == old.label:  # a yes or no that is asked for by its name
+            fields |= {"more": data["label"], "less": f"no {data['label']}"}
         words = [word.strip() for word in data["words"].split(",") if word.strip()]
         fields["vocabulary"] = fields.get("vocabulary", {}) | {"words": words}
         fields |= {name: data[name] for name in ("label", "unit", "target", "help")}

@@ -21,10 +21,8 @@ REVIEW_BANDS = {
 
 
 class Completeness(NamedTuple):
-    key: str
     label: str
     values: int | None  # products that state it; None where it can have no value
-    sparse: bool  # too few do for values to count in the ranking
     opinions: int | None  # products with enough reviews that judge it
 
 
@@ -34,13 +32,19 @@ def completeness(products: Products) -> list[Completeness]:
     for key, feature in products.domain.features.items():
         if feature.direction == "choice":
             named = sum(map(bool, products.choices[key]))
-            rows.append(Completeness(key, feature.label, named, False, None))
+            rows.append(Completeness(feature.label, named, None))
             continue
         column = products.domain.column(key)
         values = int(stated[column]) if feature.direction else None
-        sparse = bool(feature.direction and not products.has_values[column])
-        rows.append(Completeness(key, feature.label, values, sparse, int(judged[column])))
+        rows.append(Completeness(feature.label, values, int(judged[column])))
     return rows
+
+
+def sparse_attributes(products: Products) -> list[str]:
+    """The labels of the attributes that too few products state for their values to count."""
+    features = (products.domain.features[key] for key in products.domain.keys)
+    counted = zip(features, products.has_values, strict=True)
+    return [feature.label for feature, counts in counted if feature.direction and not counts]
 
 
 def review_bands(products: Products) -> list[tuple[str, int]]:

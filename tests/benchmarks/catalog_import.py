@@ -1,0 +1,96 @@
+"""A large import without mining, beside Python's own time to parse the file and insert its rows.
+
+python -m tests.benchmarks.catalog_import [--products N] [--reviews N] [--keep FOLDER]
+"""
+
+import argparse
+import csv
+import datetime
+import os
+import random
+import sqlite3
+import subprocess
+import tempfile
+import time
+from contextlib import closing
+from pathlib import Path
+
+from tests.recsite.catalog.catalogs import REMARKS
+from tests.sites import Site
+
+
+def write_files(folder, products, reviews):
+    rng = random.Random(0)
+    with (folder / "products.csv").open("w", newline="") as file:
+        table = csv.writer(file)
+        table.writerow(["id", "name", "brand", "price", "resolution", "zoom", "screen", "weight"])
+        for number in range(products):
+            brand = rng.choice(["Arvo", "Belmar", "Corvid"])
+            values = [rng.randint(80, 900), rng.randint(8, 30), rng.randint(3, 40), 3.0]
+            table.writerow([f"p{number}", f"{brand} X{number} camera", brand, *values, 300])
+    sentences = [sentence for pair in REMARKS for sentence in pair]
+    days = [str(datetime.date(2020, 1, 1) + datetime.timedelta(day)) for day in range(1500)]
+    with (folder / "reviews.csv").open("w", newline="") as file:
+        table = csv.writer(file)
+        table.writerow(["product_id", "rating", "title", "text", "date"])
+        for number in range(reviews):
+            text = " ".join([f"My order was {number}.", *rng.sample(sentences, rng.randint(3, 12))])
+            product = int(products * rng.random() ** 2)
+            table.writerow([f"p{product}", rng.randint(1, 5), "My camera", text, rng.choice(days)])
+
+
+def floor(folder):
+    """Seconds on the clock and of CPU for `csv.reader` into one `executemany`, with no index."""
+    (path := folder / "floor.sqlite3").unlink(missing_ok=True)
+    began, cpu = time.perf_counter(), time.process_time()
+    with (folder / "reviews.csv").open(newline="") as file, closing(sqlite3.connect(path)) as db:
+        db.execute("CREATE TABLE review (product, rating, title, text, date)")
+        db.executemany("INSERT INTO review VALUES (?, ?, ?, ?, ?)", csv.reader(file))
+        db.commit()
+    return time.perf_counter() - began, time.process_time() - cpu
+
+
+def timed_import(site, folder):
+    """Seconds on the clock and of CPU, peak megabytes, and another writer's longest wait."""
+    files = ["--products", folder / "products.csv", "--reviews", folder / "reviews.csv"]
+    command = [*site.program, "import_catalog", "large", "--domain=cameras", "--no-mining", *files]
+    began, longest = time.perf_counter(), 0.0
+    process = subprocess.Popen(command, env=site.env, stdout=subprocess.DEVNULL)
+    with closing(sqlite3.connect(site.data_dir / "recsite.sqlite3", timeout=60)) as shopper:
+        while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
+            asked = time.perf_counter()
+            shopper.execute("BEGIN IMMEDIATE")
+            longest = max(longest, time.perf_counter() - asked)
+            shopper.rollback()
+            time.sleep(0.05)
+    _, status, usage = ended
+    assert status == 0
+    cpu = usage.ru_utime + usage.ru_stime
+    return time.perf_counter() - began, cpu, usage.ru_maxrss / 1024, longest
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--products", type=int, default=50_000)
+    parser.add_argument("--reviews", type=int, default=1_000_000)
+    parser.add_argument("--keep", type=Path, help="Keep the generated files here for next time.")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = options.keep or Path(scratch)
+        if not (folder / "reviews.csv").exists():
+            folder.mkdir(exist_ok=True)
+            write_files(folder, options.products, options.reviews)
+        site = Site(Path(scratch, "data"))
+        site.run("work", "--once")
+        least, least_cpu = floor(folder)
+        print("| Run | Seconds | Times the floor | CPU seconds | Peak MB | Longest wait to write |")
+        print("|---|---|---|---|---|---|")
+        print(f"| Parse and insert (the floor) | {least:.1f} | 1.0 | {least_cpu:.1f} | | |")
+        for name in ("Import", "The same files again"):
+            seconds, cpu, peak, wait = timed_import(site, folder)
+            figures = f"{seconds:.1f} | {seconds / least:.1f} | {cpu:.1f} | {peak:.0f}"
+            print(f"| {name} | {figures} | {1000 * wait:.0f} ms |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
