@@ -1,0 +1,211 @@
+"""A snapshot's products in words and figures, worked out once and kept."""
+
+import math
+import re
+import zlib
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from django.template.loader import render_to_string
+from django.utils.safestring import SafeString
+from django.utils.text import capfirst
+
+from critiquing.domain import PRICE
+from critiquing.facets import level
+from recsite.catalog import snapshots
+
+CURRENCY_SIGNS = {"USD": "$", "EUR": "€", "GBP": "£", "INR": "₹", "JPY": "¥", "BRL": "R$", "": ""}
+KEPT_ITEMS = 2000
+TINTS = 6
+
+
+class TableRow(NamedTuple):
+    id: str
+    name: str
+    cells: list[str]  # empty where unknown
+    stars: str
+    reviews: int
+
+
+class Table(NamedTuple):
+    headers: list[str]
+    rows: list[TableRow]
+
+
+@dataclass(frozen=True)
+class Item:
+    """One product as pages print it. It holds nothing that was mined from reviews."""
+
+    id: str
+    row: int
+    name: str
+    title: str  # the name, less the specifications that a listing packs into it
+    maker: str
+    tint: int
+    price: str
+    stars: str
+    reviews: int
+    values: dict[str, str]  # the known ones
+    specs: list[str]  # the same but for price, each readable by itself
+    url: str
+
+    @cached_property
+    def rating(self) -> SafeString:
+        return render_to_string("shop/parts/item.html#rating", {"item": self})
+
+    @cached_property
+    def byline(self) -> SafeString:
+        return render_to_string("shop/parts/item.html#byline", {"item": self})
+
+
+class Shelf:
+    """How one snapshot is displayed."""
+
+    def __init__(self, loaded: snapshots.Loaded):
+        self.loaded, self.products, self.domain = loaded, loaded.products, loaded.domain
+        self.labels = {key: capfirst(each.label) for key, each in self.domain.features.items()}
+        # What an opinion is about. Reviewers do not praise a price, but what they got for it.
+        self.subjects = self.labels | {PRICE: "Value for money"}
+        self.valued = [
+            key for key, has in zip(self.domain.keys, self.products.has_values, strict=True) if has
+        ]
+        self.sign = CURRENCY_SIGNS.get(loaded.currency, f"{loaded.currency}\N{NO-BREAK SPACE}")
+        self.item = lru_cache(KEPT_ITEMS)(self._item)
+        self.picture = lru_cache(KEPT_ITEMS)(self._picture)
+
+    def name(self, product: str) -> str:
+        return self.loaded.cards[product].name
+
+    def format(self, key: str, value: float) -> str:
+        """A value with its unit, or nothing if it is unknown."""
+        feature = self.domain.features[key]
+        if math.isnan(value):
+            return ""
+        if feature.direction == "yes_no":
+            return "Yes" if value else "No"
+        if key == PRICE:
+            return f"{self.sign}{value:,.2f}".removesuffix(".00")
+        if named := self.tiers.get(key, {}).get(value):
+            return named
+        number = f"{value:,.2f}".rstrip("0").rstrip(".") if abs(value) >= 0.1 else f"{value:.2g}"
+        space = "" if feature.unit in ("", "x", "%") else "\N{NO-BREAK SPACE}"
+        return f"{number}{space}{feature.unit}"
+
+    def table(self, products: Iterable[str]) -> Table:
+        """Prices, specifications and stars."""
+        rows = [
+            TableRow(
+                item.id,
+                item.name,
+                [item.values.get(key, "") for key in self.valued],
+                item.stars,
+                item.reviews,
+            )
+            for item in map(self.item, products)
+        ]
+        return Table([self.labels[key] for key in self.valued], rows)
+
+    @cached_property
+    def tiers(self) -> dict[str, dict[float, str]]:
+        """For features whose numbers only rank names, the commonest name of each number."""
+        counts = Counter(
+            (key, float(self.products.values[row, self.domain.column(key)]), name)
+            for row, card in enumerate(self.loaded.cards.values())
+            for key, name in card.labels.items()
+            if key in self.domain.keys
+        )
+        tiers: dict[str, dict[float, str]] = {}
+        for key, value, name in sorted(counts, key=lambda each: (each[1], counts[each])):
+            tiers.setdefault(key, {})[value] = name
+        return tiers
+
+    @cached_property
+    def quartiles(self) -> dict[str, list[float]]:
+        """For each feature with values: the least, the three quartiles and the greatest."""
+        shares = [0, 0.25, 0.5, 0.75, 1]
+        return {
+            key: np.nanquantile(level(self.products, key, "value"), shares, method="lower").tolist()
+            for key in self.valued
+        }
+
+    @cached_property
+    def choices(self) -> dict[str, Counter[str]]:
+        """For each feature such as brand, how many products have each value."""
+        return {key: Counter(filter(None, names)) for key, names in self.products.choices.items()}
+
+    @cached_property
+    def alphabetical(self) -> np.ndarray:
+        """(P,) each product's place in the order of names."""
+        names = [card.name.casefold() for card in self.loaded.cards.values()]
+        return np.argsort(sorted(range(len(names)), key=names.__getitem__))
+
+    @cached_property
+    def _titles(self) -> list[str]:
+        """Each name up to its first specification, unless another product starts the same way."""
+        units = "|".join(
+            re.escape(each.unit) for each in self.domain.features.values() if each.unit
+        )
+        ending = re.compile(
+            rf"\s+[-–|]\s|,\s|\s*[(\[]|\s(?:with|w/)\s"
+            rf"|\s\d[\d.]*[ -]?(?:{units or '%'}|inch|mega ?pixels?)\b"
+            rf"|\s(?:digital )?{re.escape(self.domain.noun)}\b",
+            re.IGNORECASE,
+        )
+        names = [card.name for card in self.loaded.cards.values()]
+        heads = [ending.split(name, maxsplit=1)[0] for name in names]
+        counts = Counter(head.casefold() for head in heads)
+        return [
+            head if counts[head.casefold()] == 1 and " " in head else name
+            for head, name in zip(heads, names, strict=True)
+        ]
+
+    def _item(self, product: str) -> Item:
+        products, card = self.products, self.loaded.cards[product]
+        row = products.row(product)
+        numbers = zip(self.domain.keys, products.values[row].tolist(), strict=True)
+        texts = {key: card.labels.get(key) or self.format(key, value) for key, value in numbers}
+        values = {key: text for key, text in texts.items() if text}
+        chosen = {key: names[row] for key, names in products.choices.items() if names[row]}
+        maker = next(iter(chosen.values()), "") or card.name.partition(" ")[0]
+        stars = float(products.opinions.stars[row])
+        specs = (self._spec(key, text) for key, text in values.items() if key != PRICE)
+        return Item(
+            id=product,
+            row=row,
+            name=card.name,
+            title=self._titles[row],
+            maker=maker,
+            tint=zlib.crc32(maker.casefold().encode()) % TINTS,
+            price=values.get(PRICE, ""),
+            stars="" if math.isnan(stars) else f"{stars:.1f}",
+            reviews=int(products.opinions.reviews[row]),
+            values=values | chosen,
+            specs=list(filter(None, specs)),
+            url=card.url,
+        )
+
+    def _picture(self, product: str, remote: bool) -> SafeString:
+        address = self.loaded.cards[product].picture_address(remote)
+        context = {"item": self.item(product), "address": address}
+        return render_to_string("shop/parts/item.html#picture", context)
+
+    def _spec(self, key: str, text: str) -> str:
+        """A value with its feature's name, where the unit alone would not tell which it is."""
+        feature = self.domain.features[key]
+        if feature.direction == "yes_no":
+            return (feature.more or feature.label) if text == "Yes" else ""
+        alike = sum(each.unit == feature.unit for each in self.domain.features.values())
+        is_plain = key in self.tiers or (
+            alike == 1 and feature.unit not in ("", "x", "in", "h", "%")
+        )
+        return text if is_plain else f"{text} {feature.label}"
+
+
+def shelf(snapshot_id: int) -> Shelf:
+    """Kept on the loaded snapshot, so that the two leave memory together."""
+    loaded = snapshots.load(snapshot_id)
+    return vars(loaded).get("shelf") or vars(loaded).setdefault("shelf", Shelf(loaded))

@@ -1,0 +1,158 @@
+"""What the page of a step holds: the results or, once a product is chosen, the closing page."""
+
+import re
+from typing import Any
+
+from django.urls import reverse
+from django.utils.html import escape, format_html
+from django.utils.safestring import SafeString, mark_safe
+from django.utils.text import capfirst
+
+from explain.options import quick_options
+from explain.turns import Category, Obstacle
+from explain.verdicts import outcome
+from recsite.shop import visits, wishes
+from recsite.shop.cards import cards, marks, verdicts
+from recsite.shop.display import Item
+from recsite.shop.forms import shared_fields
+from recsite.shop.scene import Scene
+
+UNFOLDED = 3
+VERDICTS_ON_TOP = 6
+
+
+def page_of(scene: Scene) -> tuple[str, dict[str, Any]]:
+    """The template of a scene's own page, and what it shows."""
+    if scene.turn.state.chosen is not None:
+        return "shop/chosen.html", _closing(scene, scene.turn.state.chosen)
+    return "shop/results.html", _results(scene)
+
+
+def spotlight(scene: Scene, item: Item) -> dict[str, Any]:
+    """A product's specifications, and its reviews on what matters most to this shopper."""
+    shelf, weights = scene.shelf, scene.turn.page.weights
+    keys = sorted(shelf.domain.keys, key=lambda key: -weights[key])
+    heard = [each for each in verdicts(scene, item, keys).values() if each.known]
+    return {
+        "facts": [
+            (shelf.labels[key], item.values.get(key, ""))
+            for key in shelf.domain.keys
+            if key != "price" and (key in shelf.valued or key in item.values)
+        ],
+        "verdicts": heard[:VERDICTS_ON_TOP],
+    }
+
+
+def quick_critiques(scene: Scene, item: Item) -> list[tuple[str, str, int]]:
+    return [
+        (
+            f"critique:{item.row}:{each.wish.feature}:{each.wish.move}",
+            capfirst(each.label),
+            each.leaves,
+        )
+        for each in quick_options(scene.shelf.loaded.snapshot, scene.settings, scene.turn, item.id)
+    ]
+
+
+def misses(scene: Scene, product: str) -> list[str]:
+    """The wishes that a product breaks, or is not known to meet."""
+    return [wishes.facet_name(scene.shelf, *facet) for facet in scene.fit.unmet(product)]
+
+
+def _results(scene: Scene) -> dict[str, Any]:
+    shelf, page = scene.shelf, scene.turn.page
+    chips = wishes.chips(scene)
+    context = {
+        "tab": "results",
+        "matches": page.matches,
+        "chips": chips,
+        "weights": wishes.weights(scene),
+        "inferred_from": wishes.inferred_from(scene),
+        "dropped": [wishes.describe(shelf, bound) for bound in page.dropped],
+        "obstacles": [_obstacle(obstacle, chips) for obstacle in page.obstacles],
+        "share": _share_link(scene),
+    }
+    if page.top is None:
+        return context
+    shown = cards(scene, page.shown, against=page.top)
+    if not page.matches:
+        for product, card in shown.items():
+            card["misses"] = misses(scene, product)
+
+    def group(products: tuple[str, ...], unfolded: int) -> dict[str, Any]:
+        rows = [shown[product] for product in products]
+        unfolded += len(rows) == unfolded + 1  # a fold is no shorter than one row
+        return {"rows": rows[:unfolded], "folded": rows[unfolded:]}
+
+    top = shelf.item(page.top)
+    return context | {
+        "top": shown[page.top] | spotlight(scene, top),
+        "eyebrow": _standing(scene),
+        "quick": quick_critiques(scene, top) if page.matches else [],
+        "categories": [
+            {"title": _title(scene, category)} | group(category.products, UNFOLDED)
+            for category in page.categories
+        ],
+        "others": group(page.others, UNFOLDED if page.categories else len(page.others)),
+    }
+
+
+def _standing(scene: Scene) -> str:
+    """Why the top candidate is on top."""
+    page, domain = scene.turn.page, scene.shelf.domain
+    if page.top == scene.turn.state.anchor:
+        return "Your starting point"
+    if page.matches > 1:
+        return f"Your best match of {page.matches:,} {domain.name}"
+    return "Your only match" if page.matches else "The closest"
+
+
+def _title(scene: Scene, category: Category) -> SafeString:
+    """The stored sentence, word for word, with its features picked out on each side."""
+    labels = {
+        escape(scene.shelf.domain.features[each.feature].label) for each in category.tradeoffs
+    }
+    named = "|".join(map(re.escape, sorted(labels, key=len, reverse=True)))
+    listed = rf"(?:(?<= at )|(?<=, )|(?<= and ))({named})(?=,|$| and )"
+    sides = re.split(r"(?<=, )(?=but )", escape(category.title), maxsplit=1)
+    gains, *losses = (mark_safe(re.sub(listed, r"<b>\1</b>", side)) for side in sides)
+    return format_html(
+        '<span class="gains">{}</span><span class="losses">{}</span>', gains, *losses or [""]
+    )
+
+
+def _obstacle(obstacle: Obstacle, chips: list[wishes.Chip]) -> dict[str, Any]:
+    remedy, do = obstacle.remedy, "recall"
+    if remedy.type == "relax":
+        do = f"{'loosen' if remedy.keep_stated else 'relax'}:{remedy.feature}:{remedy.on}"
+    # Relaxing a limit also drops what critiques have made of the same thing.
+    dropped = [chip.text for chip in chips if chip.do in (do, do.replace("relax:", "loosen:", 1))]
+    return {"do": do, "wishes": dropped, "frees": obstacle.frees}
+
+
+def _share_link(scene: Scene) -> str:
+    if scene.hosted or not scene.catalog.listed or scene.step is None:
+        return ""
+    fields = shared_fields(scene.shelf, scene.settings, scene.turn)
+    return f"{reverse('shop:shared', args=[scene.catalog.slug])}?{fields.urlencode()}"
+
+
+def _closing(scene: Scene, chosen: str) -> dict[str, Any]:
+    shelf, item = scene.shelf, scene.shelf.item(chosen)
+    first_step = scene.visit.steps.order_by("number").first() if scene.visit else None
+    first = visits.turn_of(first_step) if first_step else scene.turn
+    result = outcome(shelf.loaded.snapshot, scene.settings, first, scene.turn)
+    context = {
+        "tab": "results",
+        "card": cards(scene, [chosen])[chosen]
+        | spotlight(scene, item)
+        | {"misses": misses(scene, chosen)},
+    }
+    if result.against is None:
+        return context
+    return context | {
+        "rival": shelf.item(result.against),
+        "rival_was_first": result.against == first.page.top,
+        "gained": marks(scene, item, result.against, result.gained),
+        "given_up": marks(scene, item, result.against, result.given_up),
+    }

@@ -1,0 +1,74 @@
+"""A step's own page, the actions that are taken from it, and the browser's reports."""
+
+import re
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.http import require_http_methods, require_POST
+
+from critiquing.types import InputError
+from recsite.shop import access, forms, visits
+from recsite.shop.models import Event
+from recsite.shop.reports import read_batch
+from recsite.shop.results import page_of
+from recsite.shop.scene import Scene, leave, on_step, see_other
+
+reads_or_posts = require_http_methods(["GET", "HEAD", "POST"])
+# The pages of a step that one stays on after saving a product.
+STAYING = re.compile(r"(product/\d+|all|compare)/(\?[\w%=&+.~*-]*)?", re.ASCII)
+
+
+def explains_refusals(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    """Say what is wrong with a request: in a line for the page's script, or else on a page."""
+
+    @wraps(view)
+    def explained(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        try:
+            return view(request, *args, **kwargs)
+        except InputError as error:
+            if "HX-Request" in request.headers:
+                return HttpResponse(str(error), "text/plain; charset=utf-8", status=400)
+            return render(request, "shop/refused.html", {"problem": error}, status=400)
+
+    return explained
+
+
+@reads_or_posts
+@on_step
+@explains_refusals
+def step(request: HttpRequest, scene: Scene) -> HttpResponse:
+    if request.method == "POST":
+        return _act(request, scene)
+    scene.look(Event.Kind.RESULTS)
+    return scene.render(request, *page_of(scene))
+
+
+def _act(request: HttpRequest, before: Scene) -> HttpResponse:
+    assert before.visit and before.step
+    visit = before.visit
+    action = forms.read_action(request.POST, before.shelf)
+    token = forms.token_of(request, action, visit.key, before.step.number)
+    step, turn = visits.act(visit, before.step, action, token)
+    if visit.closed:
+        return leave(request, visit.exit_url)
+    after = Scene(before.catalog, before.shelf, before.settings, visit, turn, step)
+    page = request.POST.get("page", "")
+    if action.type == "shortlist" and STAYING.fullmatch(page):
+        return see_other(f"{after.here}{page}")
+    if "HX-Request" not in request.headers:
+        return see_other(str(after.here))
+    response = after.render(request, *page_of(after))
+    response["HX-Replace-Url" if action.type == "shortlist" else "HX-Push-Url"] = after.here
+    return response
+
+
+@require_POST
+@explains_refusals
+def report(request: HttpRequest, key: str) -> HttpResponse:
+    """Open to a visit that is over, since its last batch leaves as its last page does."""
+    visit = get_object_or_404(access.granted(request), key=key)
+    visits.report(visit, read_batch(request.POST.get("batch", ""), visit))
+    return HttpResponse(status=204)

@@ -1,0 +1,177 @@
+"""Everything that writes to the log. Work is done first, so that each transaction is short."""
+
+import hashlib
+import json
+import secrets
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from django.db import IntegrityError, transaction
+from django.db.models import F, QuerySet
+
+from explain.actions import Action, Choose, Shortlist, Start
+from explain.conversation import advance
+from explain.settings import Settings
+from explain.turns import Turn
+from recsite.catalog import snapshots
+from recsite.catalog.models import Snapshot
+from recsite.shop.models import Event, Step, Visit
+
+MOST_EVENTS = 20_000  # in one visit; its steps are stored whatever their number
+
+
+class Closed(Exception):
+    """The visit takes no more actions: it is hosted and has its product, or it was erased."""
+
+
+def create_visit(
+    snapshot: Snapshot,
+    settings: Settings,
+    *,
+    seed: int | None = None,
+    exit_url: str = "",
+    task: str = "",
+    exportable: bool = True,
+) -> Visit:
+    """Begin a visit. With `exit_url` it is hosted, and leads there once a product is chosen."""
+    visit = _new_visit(
+        snapshot.pk, settings, seed, exit_url=exit_url, task=task, exportable=exportable
+    )
+    visit.save()
+    return visit
+
+
+def erase(visits: QuerySet[Visit]) -> None:
+    """Delete whole visits, with all their steps and events."""
+    with transaction.atomic():
+        # Locked first, so that an action under way cannot add a row after the others are gone.
+        locked = Visit.objects.filter(pk__in=visits.values("pk")).select_for_update()
+        Visit.objects.filter(pk__in=list(locked.values_list("pk", flat=True))).delete()
+
+
+def digest(*parts: Any) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:40]
+
+
+def begin(
+    snapshot_id: int, settings: Settings, action: Start, token: str, exportable: bool
+) -> Step:
+    """Begin an ordinary visit with its first step, or find the one that this token began."""
+    visit = _new_visit(snapshot_id, settings, exportable=exportable)
+    turn = advance(snapshots.load(snapshot_id).snapshot, settings, None, action, visit.seed)
+    try:
+        with transaction.atomic():
+            visit.save()
+            return _append_step(visit, None, action, turn, token)
+    except IntegrityError as error:
+        return _sent_before(token, error)
+
+
+def act(visit: Visit, parent: Step | None, action: Action, token: str) -> tuple[Step, Turn]:
+    """Take an action and store its step, or find the step that this token already made."""
+    snapshot = snapshots.load(visit.snapshot_id).snapshot
+    before = turn_of(parent) if parent else None
+    turn = advance(snapshot, settings_of(visit), before, action, visit.seed)
+    try:
+        with transaction.atomic():
+            return _append_step(visit, parent, action, turn, token), turn
+    except (IntegrityError, Closed) as error:
+        step = _sent_before(token, error)
+        return step, turn_of(step)
+
+
+def settings_of(visit: Visit) -> Settings:
+    return Settings.model_validate(visit.settings)
+
+
+def turn_of(step: Step) -> Turn:
+    return Turn.model_validate({"state": step.state, "page": step.page})
+
+
+def look(
+    visit: Visit,
+    step: Step | None,
+    kind: Event.Kind,
+    product: str = "",
+    feature: str = "",
+    **detail: Any,
+) -> None:
+    """Record a look, unless the shopper was already looking at just that."""
+    viewing = digest(step and step.origin, kind, product, feature, detail)
+    if visit.viewing == viewing or (kind == Event.Kind.RESULTS and _is_fresh(visit, step)):
+        return
+    number = step.number if step else None
+    event = Event(step=number, kind=kind, product=product, feature=feature, detail=detail)
+    _append_events(visit, [event], _row(visit).exclude(viewing=viewing), viewing=viewing)
+
+
+def report(visit: Visit, events: Sequence[Event]) -> None:
+    """Record what a browser observed. The tokens make a batch that is sent twice count once."""
+    panel_closed = any(event.kind == Event.Kind.CLOSE for event in events)
+    _append_events(visit, events, _row(visit), **({"viewing": "nothing"} if panel_closed else {}))
+
+
+def _new_visit(snapshot_id: int, settings: Settings, seed: int | None = None, **more: Any) -> Visit:
+    return Visit(
+        snapshot_id=snapshot_id,
+        settings=settings.model_dump(mode="json"),
+        seed=secrets.randbits(31) if seed is None else seed,
+        **more,
+    )
+
+
+def _append_step(visit: Visit, parent: Step | None, action: Action, turn: Turn, token: str) -> Step:
+    same_page = parent if isinstance(action, Shortlist) else None
+    visit.closed = visit.hosted and isinstance(action, Choose)
+    changes = {} if same_page else {"viewing": "", "closed": visit.closed}
+    number = _claim(visit, 1, _row(visit).filter(closed=False), **changes)
+    parent_number = parent.number if parent else None
+    return Step.objects.create(
+        visit=visit,
+        number=number,
+        parent=parent_number,
+        origin=same_page.origin if same_page else number,
+        undo=same_page.undo if same_page else parent_number,
+        kind=action.type,
+        action=action.model_dump(mode="json"),
+        state=turn.state.model_dump(mode="json"),
+        page=turn.page.model_dump(mode="json"),
+        token=token,
+    )
+
+
+def _sent_before(token: str, otherwise: Exception) -> Step:
+    if step := Step.objects.filter(token=token).select_related("visit").first():
+        return step
+    raise otherwise
+
+
+def _is_fresh(visit: Visit, step: Step | None) -> bool:
+    """Whether this is the page that the last action led to, and so no new look."""
+    if step is None or visit.viewing:
+        return False
+    return step.number == visit.length or not visit.steps.filter(origin__gt=step.origin).exists()
+
+
+def _append_events(
+    visit: Visit, events: Sequence[Event], row: QuerySet[Visit], **changes: Any
+) -> None:
+    # Either error means that there is nothing to do: already stored, or the visit is full or gone.
+    with suppress(IntegrityError, Closed), transaction.atomic():
+        first = _claim(visit, len(events), row.filter(length__lt=MOST_EVENTS), **changes)
+        for number, event in enumerate(events, first):
+            event.visit, event.number = visit, number
+        Event.objects.bulk_create(events)
+
+
+def _row(visit: Visit) -> QuerySet[Visit]:
+    return Visit.objects.filter(pk=visit.pk)
+
+
+def _claim(visit: Visit, count: int, row: QuerySet[Visit], **changes: Any) -> int:
+    """Take the next numbers of the visit's sequence, whose row stays locked until the commit."""
+    if not row.update(length=F("length") + count, **changes):
+        raise Closed
+    visit.length = _row(visit).values_list("length", flat=True)[0]
+    return visit.length - count + 1

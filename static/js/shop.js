@@ -1,0 +1,171 @@
+// Every link and form works without this. With it, actions update the page in place and closer
+// looks open in a panel.
+
+import { flush, record, watchProducts } from "./shop-reports.js";
+
+const one = (selector, within = document) => within.querySelector(selector);
+const all = (selector) => [...document.querySelectorAll(selector)];
+const [stage, sheet, dialog, trouble] = ["#stage", "#sheet", "dialog", "#trouble"].map((id) => one(id));
+const TYPING_PAUSE_MS = 250;
+
+let pending = null; // the request under way
+let retry = null;
+let openedAt = 0;
+let typing = 0;
+
+function send(request) {
+  if (pending) return;
+  pending = request;
+  trouble.hidden = true;
+  stage.ariaBusy = "true";
+  const { verb, url, target, values, select } = request;
+  const options = { source: target, target, values, select, swap: "innerHTML settle:0ms" };
+  htmx.ajax(verb, url, options).catch(() => {}); // failures are met in afterRequest
+}
+
+function finish({ detail: { successful, xhr } }) {
+  const request = pending;
+  pending = stage.ariaBusy = null;
+  if (successful) return;
+  if (xhr.status === 400) return complain(xhr.responseText);
+  if ([403, 404].includes(xhr.status)) {
+    return complain("This page has expired, or was erased.", () => location.reload(), "Reload");
+  }
+  const what = request.verb === "GET" ? "That did not load." : "That did not go through.";
+  const why = xhr.status ? "Something went wrong on our side." : "Check your connection.";
+  // The form's token goes again too, so an action that did arrive is not stored twice.
+  complain(`${what} ${why}`, () => send(request));
+}
+
+function complain(text, again = null, label = "Try again") {
+  retry = again;
+  (dialog.open ? dialog : document.body).append(trouble);
+  trouble.hidden = false;
+  one("p", trouble).textContent = text;
+  const button = Object.assign(one("[data-retry]", trouble), { hidden: !again, textContent: label });
+  if (again) button.focus();
+}
+
+const announce = (text) => (one("#announcer").textContent = text);
+
+function act(form, button) {
+  const [verb] = button.value.split(":");
+  const wish = (each) => each.value.split(":").slice(2).join();
+  const before = {
+    scroll: scrollY,
+    folds: all("details[id][open]").map((fold) => fold.id),
+    place: all(".offer .hide").indexOf(button),
+    inPanel: dialog.open,
+  };
+  const done = () => {
+    if (dialog.open) dialog.close();
+    for (const id of before.folds) document.getElementById(id)?.setAttribute("open", "");
+    scrollTo(0, before.scroll);
+    const stays = verb.endsWith("save");
+    watchProducts(stays);
+    if (stays) {
+      announce(verb === "save" ? "Saved to your shortlist." : "Taken off your shortlist.");
+      return (document.getElementById(button.id) ?? one("#main")).focus({ preventScroll: true });
+    }
+    const neighbour = all(".offer .hide")[before.place];
+    if (neighbour?.checkVisibility()) {
+      announce("Hidden.");
+      return neighbour.focus({ preventScroll: true });
+    }
+    const lead = one("#stuck") ?? one("#lead");
+    const { top } = lead.getBoundingClientRect();
+    if (top < 0 || top > innerHeight * 0.7) scrollTo(0, 0);
+    lead.closest(".panel").classList.add("fresh");
+    const same = verb === "critique" && !before.inPanel && all(".tweaks button").find((each) => wish(each) === wish(button));
+    (same || lead).focus({ preventScroll: true });
+    announce(all("[data-announce], #stuck, .eyebrow, #lead").map((each) => each.textContent).join(". "));
+  };
+  flush();
+  send({ verb: "POST", url: form.action, target: stage, values: new FormData(form, button), done });
+}
+
+function openPanel(link) {
+  const done = () => {
+    if (!dialog.open) dialog.showModal();
+    openedAt = Date.now();
+    dialog.scrollTop = 0;
+    one("#panel-title").focus();
+  };
+  flush();
+  send({ verb: "GET", url: link.href, target: sheet, done });
+}
+
+function search() {
+  clearTimeout(typing);
+  if (pending) return (typing = setTimeout(search, TYPING_PAUSE_MS));
+  const values = { q: one("#q").value };
+  send({ verb: "GET", url: location.pathname, target: one("#found"), values, select: "#found > *" });
+}
+
+async function copy(link) {
+  await navigator.clipboard.writeText(link.href);
+  link.textContent = "Link copied";
+  announce("Link copied. It opens a copy of these results, without your history.");
+}
+
+function onClick(event) {
+  const at = (selector) => event.target.closest(selector);
+  const plain = !(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey);
+  if (event.detail > 1 && (at("button[name=do]") || event.target === dialog)) {
+    // An answer can be so quick that a double click's second half lands on the next page.
+    event.preventDefault();
+  } else if (plain && at("a[data-sheet][href]")) {
+    event.preventDefault();
+    openPanel(at("a"));
+  } else if (plain && at("a[data-copy]") && navigator.clipboard) {
+    event.preventDefault();
+    copy(at("a")).catch(() => location.assign(at("a").href));
+  } else if (at("[data-fill]")) {
+    document.getElementById(at("button").dataset.fill).value = at("button").value;
+    showBudget();
+  } else if (at("[data-open]")) {
+    location.assign(`${at("svg").dataset.products}${at("[data-open]").dataset.open}/`);
+  } else if (at("#trouble button")) {
+    trouble.hidden = true;
+    if (at("[data-retry]")) retry();
+  } else if (event.target === dialog) {
+    dialog.close();
+  }
+}
+
+function onSubmit(event) {
+  const { target: form, submitter } = event;
+  if (form.id === "finder") {
+    event.preventDefault();
+    search();
+  } else if (submitter?.name === "do" && one("[data-step]")) {
+    event.preventDefault();
+    act(form, submitter);
+  }
+}
+
+function onInput({ target }) {
+  if (target.id === "budget") showBudget();
+  if (target.id !== "q") return;
+  clearTimeout(typing);
+  typing = setTimeout(search, TYPING_PAUSE_MS);
+}
+
+function showBudget() {
+  for (const each of all("[data-fill]")) each.ariaPressed = each.value === one("#budget").value;
+}
+
+if (stage) {
+  document.addEventListener("click", onClick);
+  document.addEventListener("submit", onSubmit);
+  document.addEventListener("input", onInput);
+  document.addEventListener("htmx:afterSwap", () => pending?.done?.());
+  document.addEventListener("htmx:afterRequest", finish);
+  dialog.addEventListener("close", () => {
+    record("close", { on: "panel", ms: Date.now() - openedAt });
+    flush();
+  });
+  // A page from the browser's memory may lack what was saved since.
+  addEventListener("pageshow", (event) => event.persisted && one("[data-step]") && location.reload());
+  watchProducts();
+}
