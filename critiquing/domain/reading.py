@@ -62,6 +62,7 @@ class Reading(Record):
     ignore: Patterns = Field((), description="Text that looks like the value and is not")
     units: dict[str, PositiveFloat] = Field({}, description="More units, in the feature's own")
     adds: bool = Field(False, description="Whether several parts add up to the value")
+    parts: tuple[str, ...] = Field((), description="Headers of such parts, if there is no total")
     tiers: tuple[Tier, ...] = ()
     choices: dict[str, Pattern] = Field({}, description="Each choice, and how it is spelled")
     denials: Patterns = Field((), description="Prose that says no")

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from critiquing.domain import PRICE, Feature
@@ -95,7 +96,7 @@ class Column:
         return [] if value is None else [Term(f"{value:.6f}", 1)]
 
     def _adds(self, text: str, named: list[Quantity], terms: list[Term]) -> bool:
-        gaps = [text[a.end : b.start] for a, b in zip(named, named[1:], strict=False)]
+        gaps = [text[a.end : b.start] for a, b in pairwise(named)]
         if self.feature.reading.adds and all(re.search(r"[+&]|\band\b", gap) for gap in gaps):
             return True
         large, small = terms[0].factor or 1, terms[-1].factor or 1

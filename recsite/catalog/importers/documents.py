@@ -119,8 +119,8 @@ def _first(keys: Iterable[str], wanted: Iterable[str]) -> str | None:
 
 def _unwrap(document: Any, wanted: tuple[str, ...]) -> list[Any]:
     """The records of a list, of an object that holds the list, or of one that names each."""
-    if isinstance(document, list):
-        return document
+    if not isinstance(document, dict):
+        return document if isinstance(document, list) else [document]
     lists = _lists(document)
     if key := _first(lists, wanted):
         if _first(lists, PRODUCT_LISTS) or len(document) == 1:

@@ -30,6 +30,8 @@ class Source:
         for path in self._files:
             with streams.open_bytes(path) as file:
                 start = file.read(4)
+            if not start:
+                raise InputError(f"{path.name} is empty.")
             if start in (tables.XLSX, tables.XLS):
                 sheet = self._options.review_sheet if reviews else self._options.sheet
                 yield from tables.workbook_rows(path, sheet, is_field, report)
@@ -69,7 +71,4 @@ class Source:
 
     def _is_json(self, path: Path) -> bool:
         with streams.open_text(path, self._encoding(path)) as text:
-            is_json = _JSON_START.match(text.read(1000)) is not None
-        if not is_json and self.path.is_dir():
-            raise InputError(f"{path.name} is not JSON.")
-        return is_json
+            return bool(_JSON_NAME.fullmatch(path.name) or _JSON_START.match(text.read(1000)))

@@ -64,6 +64,7 @@ class Listing:
     labels: dict[str, str] = field(default_factory=dict)
     details: dict[str, str] = field(default_factory=dict)
     inferred: set[str] = field(default_factory=set)  # the features that are "no" by its silence
+    has_own_id: bool = True
     tabulated: int = 0  # how many of its specifications came from columns
 
     @property
@@ -94,7 +95,7 @@ class ListingReader:
         features = {k: f for k, f in self.domain.features.items() if f.direction}
         for key, feature in features.items():
             if key in self.columns:
-                self._read_column(key, feature, listings)
+                self._read_columns(key, feature, listings)
         for listing in listings:
             listing.tabulated = len(listing.specifications)
         if not self.table.is_export:
@@ -129,45 +130,54 @@ class ListingReader:
         self.report.put_aside(row, f"{field} is not an http(s) address", cell)
         return ""
 
-    def _read_column(self, key: str, feature: Feature, listings: list[Listing]) -> None:
+    def _read_columns(self, key: str, feature: Feature, listings: list[Listing]) -> None:
+        """Read a feature's column. JSON records that lack it may have one of its other names."""
+        column = self.columns[key]
+        self._read_column(key, feature, column, listings)
+        if key in self.options.map or key == PRICE:
+            return
+        free = [header for header in self._headers if header not in self.columns.values()]
+        parts = [header_key(part) for part in feature.reading.parts]
+        if any(mapping.matching(parts, [column])):
+            for part in mapping.matching(parts, free):
+                self._read_numbers(key, feature, part, listings)
+            return
+        for other in mapping.matching(mapping.product_names(self.domain)[key], free):
+            listings = [listing for listing in listings if column not in listing.row.cells]
+            self._read_column(key, feature, column := other, listings)
+
+    def _read_column(
+        self, key: str, feature: Feature, column: str, listings: list[Listing]
+    ) -> None:
         prose = Prose(feature)
+        cells = [one_line(each.row.cells.get(column, "")[:CELL_CHARACTERS]) for each in listings]
         if feature.direction == "choice":
-            self._read_choices(key, prose, listings)
+            _set_choices(listings, key, prose, cells)
         elif feature.direction == "yes_no":
-            for listing in listings:
-                self._read_answer(key, prose, listing)
+            for listing, cell in zip(listings, cells, strict=True):
+                self._read_answer(key, prose, listing, plain(cell))
         else:
             if feature.reading.tiers:
-                for listing in listings:
-                    _set_tier(listing, key, prose, self._text(listing, key))
-            self._read_numbers(key, feature, [each for each in listings if key not in each.values])
+                for listing, cell in zip(listings, cells, strict=True):
+                    _set_tier(listing, key, prose, plain(cell))
+            unread = [listing for listing in listings if key not in listing.values]
+            self._read_numbers(key, feature, column, unread)
 
-    def _text(self, listing: Listing, key: str) -> str:
-        return plain(one_line(self._cell(listing.row, key)[:CELL_CHARACTERS]))
-
-    def _read_numbers(self, key: str, feature: Feature, listings: list[Listing]) -> None:
+    def _read_numbers(
+        self, key: str, feature: Feature, header: str, listings: list[Listing]
+    ) -> None:
+        """Add a column's numbers to what the listings have."""
         rows = [listing.row for listing in listings]
-        parts = (key, feature, self.columns[key], self.table, rows, self.options, self.report)
+        parts = (key, feature, header, self.table, rows, self.options, self.report)
         column = Column(*parts)
         if key == PRICE:
             column = PriceColumn(*parts, self.columns.get("currency", ""))
             self.currency = column.currency
         for listing, value in zip(listings, column.values(), strict=True):
             if value is not None:
-                listing.values[key] = float(value)
+                listing.values[key] = float(listing.values.get(key, 0)) + value
 
-    def _read_choices(self, key: str, prose: Prose, listings: list[Listing]) -> None:
-        """Spellings that differ only in letter case are one choice."""
-        cells = [one_line(self._cell(listing.row, key))[:CHOICE_CHARACTERS] for listing in listings]
-        usual: dict[str, str] = {}
-        for cell, _ in Counter(cells).most_common():
-            usual.setdefault(cell.casefold(), prose.spelled(cell) or cell)
-        for listing, cell in zip(listings, cells, strict=True):
-            if cell:
-                listing.values[key] = usual[cell.casefold()]
-
-    def _read_answer(self, key: str, prose: Prose, listing: Listing) -> None:
-        cell = plain(one_line(listing.row.cells.get(self.columns[key], "")[:CELL_CHARACTERS]))
+    def _read_answer(self, key: str, prose: Prose, listing: Listing, cell: str) -> None:
         word = re.split(r"[\s,;(]", cell.casefold())[0]
         is_word = word == cell.casefold() or (len(word) > 1 and word.isalpha())
         if is_word and word in YES | NO and (word == cell.casefold() or not is_unknown(cell)):
@@ -219,22 +229,24 @@ class ListingReader:
         for detail, reading in self.domain.listings.details.items():
             names = [header_key(column) for column in reading.columns]
             column = next(mapping.matching(names, self._headers), "")
-            pattern = compiled(*reading.patterns)
+            patterns = [compiled(pattern) for pattern in reading.patterns]
             for listing in listings:
                 cell = one_line(listing.row.cells.get(column, "")[:CELL_CHARACTERS])
-                if match := pattern.search(cell) or pattern.search(listing.name):
+                found = (p.search(text) for text in (cell, listing.name) if text for p in patterns)
+                if match := next(filter(None, found), None):
                     listing.details[detail] = captured(match)
-                elif not is_unknown(cell):
+                elif not patterns and not is_unknown(cell):
                     listing.details[detail] = cell
 
     def _give_ids(self, listings: list[Listing]) -> None:
         """A listing without an id goes by its name, with its specifications if that is shared."""
         column = next(mapping.matching(mapping.PRODUCT_NAMES["name"][:2], self._headers), "")
-        nameless = [listing for listing in listings if not listing.id]
-        for listing in nameless:
+        unnumbered = [listing for listing in listings if not listing.id]
+        for listing in unnumbered:
+            listing.has_own_id = False
             listing.id = as_key(listing.row.cells.get(column, "")) or listing.name
         uses = Counter(listing.id for listing in listings)
-        for listing in nameless:
+        for listing in unnumbered:
             if uses[listing.id] > 1:
                 values = sorted(item for item in listing.values.items() if item[0] != PRICE)
                 listing.id += f" {_digest((listing.name, values, listing.details))}"
@@ -245,6 +257,18 @@ class ListingReader:
 
 def _digest(value: object) -> str:
     return hashlib.blake2b(repr(value).encode(), digest_size=4).hexdigest()
+
+
+def _set_choices(listings: list[Listing], key: str, prose: Prose, cells: list[str]) -> None:
+    """Spellings that differ only in letter case are one choice, spelled as most rows do."""
+    usual: dict[str, str] = {}
+    choices = {}
+    for cell, _ in Counter(cells).most_common():
+        bare = plain(cell).casefold().rstrip(".")
+        choices[cell] = usual.setdefault(bare, prose.spelled(bare) or cell[:CHOICE_CHARACTERS])
+    for listing, cell in zip(listings, cells, strict=True):
+        if not is_unknown(cell):
+            listing.values[key] = choices[cell]
 
 
 def _set_tier(listing: Listing, key: str, prose: Prose, *texts: str) -> None:

@@ -79,7 +79,7 @@ def product_names(domain: Domain | None) -> Names:
     }
     for key, feature in domain.features.items():
         if feature.direction:
-            own = map(header_key, feature.reading.columns)
+            own = map(header_key, feature.reading.columns + feature.reading.parts)
             generic = FEATURE_NAMES.get(key, ())
             names[key] = (*own, *generic, header_key(key), header_key(feature.label))
     return names

@@ -1,7 +1,7 @@
 """Listings into products: leave out other things, and join the colours and bundles of a model."""
 
-import math
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from critiquing.domain import PRICE, Domain
@@ -12,7 +12,7 @@ from recsite.catalog.importers.records import ProductRecord
 from recsite.catalog.importers.report import Report
 from recsite.catalog.importers.rows import header_key
 
-SHORT_NAME = 40
+SHORT_NAME = 60
 FEWEST_TO_COMPARE = 20
 MOST_CONFIGURATIONS = 200
 
@@ -54,8 +54,8 @@ def merge(domain: Domain, listings: list[Listing], report: Report, final: bool) 
     groups = [group for same in by_model.values() for group in _configurations(domain, same)]
     for group in groups:
         if len(group.listings) > 1:
-            group.listings.sort(key=lambda listing: _standing(listing, names))
-        group.name = _name(group, models, names)
+            group.listings.sort(key=lambda listing: (_standing(listing, names), order[listing]))
+        group.name = _name(group, models)
     _tell_apart(domain, groups)
     for group in groups:
         first, *others = group.listings
@@ -76,7 +76,9 @@ def _of_the_domain(names: Names, listings: list[Listing], report: Report) -> lis
     strict = telling >= max(FEWEST_TO_COMPARE, len(listings) / 2)
     kept = []
     for listing in listings:
-        if words := names.other_thing(listing.name, is_specified=listing.tabulated >= 2):
+        if words := names.other_thing(
+            listing.name, len(listing.specifications) - len(listing.inferred) >= 2
+        ):
             report.skip(listing.row, "another kind of product", f"{words!r} in {listing.name}")
         elif strict and not shows[listing]:
             report.skip(listing.row, "another kind of product", listing.name)
@@ -147,39 +149,48 @@ def _configurations(domain: Domain, listings: list[Listing]) -> list[Group]:
     return groups
 
 
-def _standing(listing: Listing, names: Names) -> tuple[bool, bool, int, float, str]:
-    """Least for the listing that speaks: priced, plain, fully specified, and then cheapest."""
-    price = float(listing.values.get(PRICE, math.inf))
+def _standing(listing: Listing, names: Names) -> tuple[bool, bool, int, float]:
+    """Least for the listing that speaks: priced, plain, fully specified, and then cheapest.
+
+    Where names serve as ids, the file's order decides instead, so that prices do not change ids.
+    """
+    price = float(listing.values.get(PRICE, 0))
     stated = len(listing.values) - len(listing.inferred)
-    return price == math.inf, names.is_bundle(listing.name), -stated, price, listing.id
+    return not price, names.is_bundle(listing.name), -stated, price * listing.has_own_id
 
 
-def _name(group: Group, models: dict[Listing, Model], names: Names) -> str:
-    written = {listing.name for listing in group.listings}
-    if len(written) == 1 and len(group.listings[0].name) <= SHORT_NAME:
-        return written.pop()
-    plain = [listing for listing in group.listings if not names.is_bundle(listing.name)]
-    return Counter(models[listing].name for listing in plain or group.listings).most_common(1)[0][0]
+def _name(group: Group, models: dict[Listing, Model]) -> str:
+    """The model's usual name. One that somebody chose with care is left as it is."""
+    first = group.listings[0]
+    is_chosen = not models[first].has_code or (first.tabulated and len(first.name) <= SHORT_NAME)
+    if is_chosen and all(listing.name == first.name for listing in group.listings):
+        return first.name
+    return Counter(models[listing].name for listing in group.listings).most_common(1)[0][0]
 
 
 def _tell_apart(domain: Domain, groups: list[Group]) -> None:
     """Give products of one name the specifications in which they differ."""
-    namesakes: dict[str, list[Group]] = defaultdict(list)
+    for namesakes in _split(groups, lambda group: group.name.casefold()):
+        words = {group: _in_words(domain, group.listings[0]) for group in namesakes}
+        telling: dict[Group, list[str]] = defaultdict(list)
+        alike = [namesakes]
+        for key in dict.fromkeys(key for each in words.values() for key in each):
+            said = {group: words[group].get(key, "") for group in namesakes}
+            for same in alike:
+                if len({said[group] for group in same}) > 1:
+                    for group in filter(said.get, same):
+                        telling[group].append(said[group])
+            alike = [part for same in alike for part in _split(same, said.get)]
+        for group, specifications in telling.items():
+            group.name += f" ({', '.join(specifications)})"
+
+
+def _split(groups: list[Group], key: Callable[[Group], object]) -> list[list[Group]]:
+    """The sets of two or more that have the same key."""
+    sets = defaultdict(list)
     for group in groups:
-        namesakes[group.name.casefold()].append(group)
-    for same in namesakes.values():
-        if len(same) == 1:
-            continue
-        described = [_in_words(domain, group.listings[0]) for group in same]
-        telling: list[str] = []
-        distinct = 1
-        for key in dict.fromkeys(key for words in described for key in words):
-            count = len({tuple(words.get(k) for k in [*telling, key]) for words in described})
-            if count > distinct:
-                telling, distinct = [*telling, key], count
-        for group, words in zip(same, described, strict=True):
-            if suffix := ", ".join(words[key] for key in telling if key in words):
-                group.name += f" ({suffix})"
+        sets[key(group)].append(group)
+    return [same for same in sets.values() if len(same) > 1]
 
 
 def _in_words(domain: Domain, listing: Listing) -> dict[str, str]:

@@ -14,6 +14,7 @@ _LEFTOVERS = re.compile(r"[(\[][\s,/&-]*[)\]]|[\s,/|~&:(\[–-]+$|[®™]")
 class Model(NamedTuple):
     key: str  # the same for every listing of the model
     name: str
+    has_code: bool
 
 
 class Names:
@@ -45,18 +46,20 @@ class Names:
     def model(self, name: str) -> Model:
         """Without a code to go by, only a colour can be taken from a name."""
         match = next(filter(None, (code.search(name) for code in self._codes)), None)
-        if match is None:
+        head = _before(self._tails, name)
+        if match is None or match.start() < len(head) < match.end():
             short = self._colourless(name) or name
-            return Model(self._key(short), short)
-        head = self._colourless(_before(self._tails, name))
-        if match.start() >= len(_before(self._tails, name)):
-            code = self._colourless(captured(match)).split()
-            said = {word.casefold() for word in head.split()}
-            head = " ".join([head, *(word for word in code if word.casefold() not in said)])
-        words: dict[str, str] = {}
-        for word in head.split():
-            words.setdefault(self._key(word) if re.search(r"\d", word) else word, word)
-        return Model(self._key(head), " ".join(words.values()) or name)
+            return Model(self._key(short), short, has_code=False)
+        words = self._colourless(head).split()
+        if match.start() >= len(head):
+            words += self._colourless(captured(match)).split()
+        # Sellers repeat a model in every spelling that someone might search for.
+        firsts: dict[str, str] = {}
+        for word, following in zip(words, [*words[1:], ""], strict=False):
+            if not following.casefold().startswith(f"{word.casefold()}-"):
+                firsts.setdefault(self._key(word), word)
+        short = " ".join(firsts.values()) or name
+        return Model(self._key(short), short, has_code=True)
 
     def _colourless(self, text: str) -> str:
         text = self._colours.sub("", text)

@@ -18,11 +18,11 @@ def is_plausible(feature: Feature, value: float) -> bool:
 
 
 def agree(feature: Feature, one: float | str, other: float | str) -> bool:
-    """Whether two values differ by less than matters."""
+    """Whether two values differ by no more than a seller's rounding, as 16 and 16.2 MP do."""
     if isinstance(one, str) or isinstance(other, str):
         return str(one).casefold() == str(other).casefold()
-    least = max(feature.step, feature.step_share * min(one, other))
-    return one == other or rounded(abs(one - other)) < least
+    rounds_alike = int(one) == int(other) or round(one) == round(other)
+    return one == other or (rounds_alike and rounded(abs(one - other)) < feature.step)
 
 
 def rounded(value: float) -> float:

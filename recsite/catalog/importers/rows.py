@@ -76,7 +76,7 @@ def clean(text: str) -> str:
     if "&" in text:
         text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
     if "<" in text or not text.isprintable():
-        text = _UNPRINTABLE.sub("", _LINE_BREAK.sub("\n", text))
+        text = _UNPRINTABLE.sub("", _LINE_BREAK.sub("\n", text)).replace("\xa0", " ")
     return (text if text.isascii() else unicodedata.normalize("NFC", text)).strip()
 
 
@@ -86,7 +86,7 @@ def one_line(text: str) -> str:
 
 def as_key(cell: str) -> str:
     """An id as it is compared. Spreadsheets turn 12 into 12.0."""
-    key = one_line(cell)
+    key = plain(key) if (key := one_line(cell)).isdecimal() else key
     return key[:-2] if key.endswith(".0") and key[:-2].isdecimal() else key
 
 

@@ -94,7 +94,7 @@ class Units:
 
 
 def split_unit(header: str) -> tuple[str, str]:
-    """A header's name and what may be its unit, as in `Weight (kg)`, `weight_kg`, `Вес, кг`."""
+    """A header's name and what may be its unit, as in `Weight (kg)` or `weight_kg`."""
     if match := re.fullmatch(r"(.*?)\s*[(\[](?:in )?([^()\[\]]*)[)\]]", header):
         return match[1], match[2].strip()
     if match := re.fullmatch(
