@@ -11,7 +11,7 @@ from critiquing.evaluation.metrics import METRICS, Results, Row
 from critiquing.evaluation.protocols import Experiment, Fitter, Setup, TooFewBuyers
 from critiquing.products import Products
 from critiquing.reviewers import METHODS, find_method, fit
-from critiquing.reviewers.mixture import sample
+from critiquing.reviewers.selection import sample
 from critiquing.reviews import Reviews
 from critiquing.types import InputError
 

@@ -17,7 +17,7 @@ from critiquing.types import Bools, Floats, InputError, Ints, Record
 
 FOLDS = 5
 SIZES = (4, 6, 8)
-FEWEST_BUYERS = 10
+FEWEST_BUYERS, MOST_BUYERS = 10, 20_000
 SCORES_AT_ONCE = 2_000_000
 
 Fitter = Callable[[Products, Reviews], Recommender]
@@ -69,7 +69,10 @@ class Experiment:
         """(B,) rows of `reviews`."""
         once = np.bincount(self._author)[self._author] == 1
         delighted = self.reviews.stars >= FULL_STARS
-        return np.flatnonzero(once & delighted & self.reviews.mentions.any(axis=1))
+        rows = np.flatnonzero(once & delighted & self.reviews.mentions.any(axis=1))
+        if len(rows) > MOST_BUYERS:
+            rows = np.sort(rows[np.argsort(self._lots(3)[rows])[:MOST_BUYERS]])
+        return rows
 
     def _lots(self, purpose: int) -> Ints:
         """(N,) each reviewer's place in a random order, which owes nothing to what they wrote."""

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from critiquing.preferences import DEFAULT_WEIGHT
 from critiquing.products import Products
-from critiquing.reviewers.importance import DEFAULT_WEIGHT, FULL_STARS
+from critiquing.reviewers.importance import FULL_STARS
 from critiquing.reviewers.interface import Recommender
 from critiquing.reviewers.mixture import totals
 from critiquing.reviews import Reviews

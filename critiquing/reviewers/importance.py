@@ -3,9 +3,9 @@
 import numpy as np
 
 from critiquing.domain import Domain
+from critiquing.preferences import DEFAULT_WEIGHT
 from critiquing.types import Floats, Ints
 
-DEFAULT_WEIGHT = 3.0
 FULL_STARS = 5
 WORTH_NAMING = 0.25  # above the usual weight
 UNREMARKABLE = "all-round use"

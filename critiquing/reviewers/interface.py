@@ -9,13 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from critiquing.domain import Domain
+from critiquing.preferences import DEFAULT_WEIGHT
 from critiquing.products import Products
-from critiquing.reviewers.importance import DEFAULT_WEIGHT, mention_weights, name_kinds
+from critiquing.reviewers.importance import mention_weights, name_kinds
 from critiquing.reviews import Reviews
 from critiquing.types import Floats, InputError, Ints
 
 FORMAT = 1
-MOST_SAMPLES = 2000
+MOST_SAMPLES = 1000
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ from critiquing.types import Floats, Ints
 # Each prior is worth about this many reviews.
 SHARE_PRIOR = 5.0
 ATTENTION_PRIOR = 0.5
-CHOICE_PRIOR = 100.0
+CHOICE_PRIOR = 4.0  # for each product, over all classes
 WEIGHT_PRIOR = 20.0
 VARIANCE_PRIOR = 10.0
 USUAL_STARS, USUAL_WEIGHT = 4.0, 0.2
@@ -40,7 +40,7 @@ class Observed:
     stars: Floats  # (N,) 0 if not given
     rated: Floats  # (N,) 1 or 0
     reviewer: Ints | None  # (N,) numbered from 0, or None if each wrote one review
-    popularity: Floats  # (P,) sums to 1
+    product_count: int
 
     @classmethod
     def of(cls, reviews: Reviews, product_count: int) -> Self:
@@ -48,7 +48,6 @@ class Observed:
         leaning = np.ones((1 + reviews.opinions.shape[1], len(reviews)))
         leaning[1:] = np.where(reviews.opinions > 0, reviews.opinions - NEUTRAL, 0).T
         people, reviewer = np.unique(reviews.reviewer, return_inverse=True)
-        counts = np.bincount(reviews.product, minlength=product_count) + 1
         return cls(
             product=reviews.product.astype(np.intp),
             mentions=np.ascontiguousarray(reviews.mentions.T, dtype=float),
@@ -56,7 +55,7 @@ class Observed:
             stars=np.where(rated, reviews.stars, 0.0),
             rated=rated.astype(float),
             reviewer=reviewer if len(people) < len(reviews) else None,
-            popularity=counts / counts.sum(),
+            product_count=product_count,
         )
 
     def __len__(self) -> int:
@@ -103,7 +102,7 @@ class Classes:
         membership /= total
         return membership, (peak + np.log(total)) * data.authorship
 
-    def log_prior(self, popularity: Floats) -> float:
+    def log_prior(self) -> float:
         """Dirichlet, normal and inverse gamma priors, up to a constant."""
 
         def own_and_shared(terms: Floats) -> float:
@@ -114,23 +113,23 @@ class Classes:
         return float(
             SHARE_PRIOR * np.log(self.shares).sum()
             + ATTENTION_PRIOR * np.log(self.attention).sum()
-            + CHOICE_PRIOR * (np.log(self.choice) @ popularity).sum()
+            + CHOICE_PRIOR * np.log(self.choice).mean(axis=0).sum()
             - WEIGHT_PRIOR / 2 * own_and_shared((self.weights - weights) ** 2)
             - VARIANCE_PRIOR / 2 * own_and_shared(spread)
         )
 
     def improved(self, data: Observed, membership: Floats) -> Self:
         """The M-step. Each part raises the objective with the parts before it in place."""
-        chosen = totals(membership, data.product, len(data.popularity))
+        chosen = totals(membership, data.product, data.product_count)
         precision = membership * data.rated
         variance = self.variances @ data.squares
         precision /= variance
         weights = _weights(data, precision)
         return replace(
             self,
-            shares=_normalised(membership @ data.authorship + SHARE_PRIOR),
-            attention=_normalised(membership @ data.mentions.T + ATTENTION_PRIOR),
-            choice=_normalised(chosen + CHOICE_PRIOR * data.popularity),
+            shares=normalised(membership @ data.authorship + SHARE_PRIOR),
+            attention=normalised(membership @ data.mentions.T + ATTENTION_PRIOR),
+            choice=normalised(chosen + CHOICE_PRIOR / len(chosen)),
             weights=weights,
             variances=_variances(data, precision, variance, weights, self.variances),
         )
@@ -147,7 +146,7 @@ def totals(rows: Floats, group: Ints, groups: int = 0) -> Floats:
     return np.array([np.bincount(group, weights=row, minlength=groups) for row in rows], float)
 
 
-def _normalised(counts: Floats) -> Floats:
+def normalised(counts: Floats) -> Floats:
     return counts / counts.sum(axis=-1, keepdims=True)
 
 
@@ -190,19 +189,19 @@ def _variances(
 
 def start(data: Observed, count: int, rng: np.random.Generator) -> Classes:
     """Classes that each lean toward the talk of one review, drawn far apart as in k-means++."""
-    usual = _normalised(data.mentions.sum(axis=1) + ATTENTION_PRIOR)
+    usual = normalised(data.mentions.sum(axis=1) + ATTENTION_PRIOR)
     talk = (data.mentions.T + usual) / (data.mentions.sum(axis=0) + 1)[:, None]
     talk = np.vstack([talk, usual])
     distance = np.square(talk - usual) @ (1 / np.sqrt(usual)) + 1e-12
     seeds = []
     for _ in range(count):
-        seeds.append(talk[rng.choice(len(talk), p=_normalised(distance))])
+        seeds.append(talk[rng.choice(len(talk), p=normalised(distance))])
         distance = np.minimum(distance, np.square(talk - seeds[-1]) @ (1 / np.sqrt(usual)) + 1e-12)
     weights, variances = _usual(len(usual))
     return Classes(
         shares=np.full(count, 1 / count),
         attention=(np.array(seeds) + usual) / 2,
-        choice=np.tile(data.popularity, (count, 1)),
+        choice=np.full((count, data.product_count), 1 / data.product_count),
         weights=np.tile(weights, (count, 1)),
         variances=np.tile(variances, (count, 1)),
     )
@@ -212,7 +211,7 @@ def iterate(classes: Classes, data: Observed) -> Iterator[tuple[Classes, float]]
     """Each iteration's classes and objective, without end."""
     while True:
         membership, likelihood = classes.assign(data)
-        yield classes, likelihood.sum() + classes.log_prior(data.popularity)
+        yield classes, likelihood.sum() + classes.log_prior()
         classes = classes.improved(data, membership)
 
 
@@ -225,9 +224,3 @@ def converge(classes: Classes, data: Observed, iterations: int) -> tuple[Classes
         if gain <= TOLERANCE * len(data):
             break
     return best
-
-
-def sample(reviews: Reviews, most: int, rng: np.random.Generator) -> Reviews:
-    """At most `most` reviews, in random order, with each reviewer's kept together."""
-    people, author = np.unique(reviews.reviewer, return_inverse=True)
-    return reviews[np.argsort(rng.permutation(len(people))[author], kind="stable")[:most]]

@@ -5,8 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
+from critiquing.preferences import DEFAULT_WEIGHT
 from critiquing.products import Products
-from critiquing.reviewers.importance import DEFAULT_WEIGHT, on_scale
+from critiquing.reviewers.importance import on_scale
 from critiquing.reviewers.interface import MOST_SAMPLES, BuyerKind, Recommender
 from critiquing.reviewers.published import Clusters, Published, Unclustered, fit_clusters
 from critiquing.reviews import NEUTRAL, Reviews
@@ -111,7 +112,8 @@ class Neighbours(Recommender):
 
     @cached_property
     def samples(self) -> Floats:
-        return on_scale(self.weights[:: len(self.weights) // MOST_SAMPLES + 1])
+        drawn = np.random.default_rng(0).permutation(len(self.weights))[:MOST_SAMPLES]
+        return on_scale(self.weights[drawn])
 
     def membership(self, query: Floats) -> Floats:
         return (np.arange(len(self.kinds)) == self._cluster(query)).astype(float)

@@ -4,47 +4,74 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from pydantic import Field
 
+from critiquing.preferences import DEFAULT_WEIGHT
 from critiquing.products import Products
-from critiquing.reviewers.importance import mention_weights, on_scale
+from critiquing.reviewers.choice import Choice, fit_choice
+from critiquing.reviewers.importance import on_scale
 from critiquing.reviewers.interface import MOST_SAMPLES, BuyerKind, Recommender
-from critiquing.reviewers.mixture import Classes, Observed, converge, start, totals
+from critiquing.reviewers.mixture import USUAL_WEIGHT, Classes, Observed, normalised
+from critiquing.reviewers.selection import fit_classes
 from critiquing.reviews import Reviews
-from critiquing.types import Floats, Record
+from critiquing.types import Floats, Ints, Record
+
+CLASS_MENTIONS = 3.0  # what a reviewer's class adds to their own mentions
+STATING_VARIANCE = 0.5  # a stated weight is only roughly what the shopper means
+TURNS = 10
 
 
-def _importances(classes: Classes, data: Observed) -> tuple[Floats, Floats]:
-    membership, _ = classes.assign(data)
-    attention = data.mentions + 3 * classes.attention.T @ membership
-    return on_scale(attention.T), membership
-
-
-def _evidence(queries: Floats, interest: Floats) -> Floats:
-    stated = ~np.isnan(queries)
-    level = np.where(stated, (queries - 1) / 4, 0)
-    return level @ np.log(interest).T + (stated - level) @ np.log1p(-interest).T
-
-
-def _softmax(logs: Floats) -> Floats:
-    odds = np.exp(logs - logs.max(axis=-1, keepdims=True))
-    return odds / odds.sum(axis=-1, keepdims=True)
+class PlusOptions(Record):
+    classes: int | None = Field(None, ge=1, le=100, description="K, if not chosen by the fit")
 
 
 @dataclass(frozen=True, eq=False)
 class Plus(Recommender):
+    """The fields of `Classes`, then those of `Choice`, then reviewers' weights from 1 to 5."""
+
     shares: Floats
     attention: Floats
     choice: Floats
     weights: Floats
     variances: Floats
-    kind_weights: Floats
-    sampled: Floats
     buyers: Floats
-    interest: Floats
+    levels: Floats
+    tilt: Floats
+    kind_weights: Floats  # (K, F) the mean in each class
+    kind_variance: Floats  # (F,) within classes
+    sampled: Floats  # (S, F)
+
+    @cached_property
+    def _classes(self) -> Classes:
+        return Classes(self.shares, self.attention, self.choice, self.weights, self.variances)
+
+    @cached_property
+    def _choice(self) -> Choice:
+        return Choice(self.buyers, self.levels, self.tilt)
 
     def scores(self, queries: Floats) -> Floats:
-        logs = np.log(self.buyers) + _evidence(queries, self.interest)
-        return _softmax(logs)[:, self.products.family]
+        """The probability that a satisfied reviewer with these priorities chose each family."""
+        return self._choice.probabilities(queries).take(self.products.family, axis=1)
+
+    def scores_without(self, queries: Floats, reviews: Reviews, rows: Ints) -> Floats:
+        """The classes stay. Products are profiled again without a tenth of the rows at a time."""
+        membership, _ = self._classes.assign(Observed.of(reviews, len(self.products)))
+        scores = np.empty((len(queries), len(self.products)))
+        for turn in range(min(TURNS, len(rows))):
+            kept = np.delete(np.arange(len(reviews)), rows[turn::TURNS])
+            choice = fit_choice(self.products, reviews[kept], membership[:, kept])
+            scores[turn::TURNS] = choice.probabilities(queries[turn::TURNS])
+        return scores[:, self.products.family]
+
+    def fitted_queries(self, reviews: Reviews, rows: Ints) -> Floats:
+        return on_scale(self._care(reviews[rows]))
+
+    def importances(self, reviews: Reviews) -> Floats:
+        return _as_stated(self._care(reviews))
+
+    def _care(self, reviews: Reviews) -> Floats:
+        data = Observed.of(reviews, len(self.products))
+        return _care(self._classes, data, self._classes.assign(data)[0])
 
     @cached_property
     def kinds(self) -> tuple[BuyerKind, ...]:
@@ -54,43 +81,50 @@ class Plus(Recommender):
     def samples(self) -> Floats:
         return self.sampled
 
-    def _belief(self, query: Floats) -> Floats:
-        interest = np.clip((self.kind_weights - 1) / 4, 0.01, 0.99)
-        return _softmax(np.log(self.shares) + _evidence(query[None], interest)[0])
-
     def membership(self, query: Floats) -> Floats:
         return self._belief(query)[: len(self.kinds)]
 
+    def _belief(self, query: Floats) -> Floats:
+        gaps = np.nan_to_num(query - self.kind_weights)
+        logs = -0.5 * np.square(gaps) @ (1 / (self.kind_variance + STATING_VARIANCE))
+        return normalised(self.shares * np.exp(logs - logs.max()))
+
     def _expected(self, query: Floats) -> Floats:
-        return self._belief(query) @ self.kind_weights
-
-    def importances(self, reviews: Reviews) -> Floats:
-        classes = Classes(self.shares, self.attention, self.choice, self.weights, self.variances)
-        return _importances(classes, Observed.of(reviews, len(self.products)))[0]
+        return np.clip(self._belief(query) @ self.kind_weights, 1, 5)
 
 
-class PlusOptions(Record):
-    classes: int | None = None
+def _care(classes: Classes, data: Observed, membership: Floats) -> Floats:
+    """(N, F) a reviewer's attention to each feature, times how much it moves their stars."""
+    care = np.maximum(classes.reviewer_weights(data, membership), 0)
+    care += USUAL_WEIGHT
+    care *= data.mentions + CLASS_MENTIONS * classes.attention.T @ membership
+    return care.T
+
+
+def _as_stated(care: Floats) -> Floats:
+    """Talk is far more lopsided than the weights that shoppers state, hence the root."""
+    return on_scale(np.sqrt(care))
 
 
 def fit_plus(
     products: Products, reviews: Reviews, options: PlusOptions, rng: np.random.Generator
 ) -> Plus:
     data = Observed.of(reviews, len(products))
-    classes, _ = converge(start(data, min(6, 1 + len(reviews) // 100), rng), data, 50)
-    order = np.argsort(-classes.shares)
-    classes = Classes(**{name: array[order] for name, array in vars(classes).items()})
-    importances, membership = _importances(classes, data)
-    level = (mention_weights(reviews.mentions) - 1) / 4
-    usual = (level.sum(axis=0) + 0.5) / (len(level) + 1)
-    count = np.bincount(reviews.product, minlength=len(products))
-    happy = np.bincount(reviews.product, ~(reviews.stars < 5), minlength=len(products))
+    classes = fit_classes(reviews, data, options.classes, rng)
+    membership, _ = classes.assign(data)
+    spoke = reviews.mentions.any(axis=1)
+    stated = _as_stated(_care(classes, data, membership)[spoke])
+    del data  # the largest arrays, which the rest can do without
+
+    members = membership[:, spoke]
+    sizes = members.sum(axis=1)[:, None] + 1  # with one member who has the default weights
+    means = (members @ stated + DEFAULT_WEIGHT) / sizes
+    squares = np.einsum("nf,nf->f", stated, stated) + len(sizes) * DEFAULT_WEIGHT**2
     return Plus(
         products,
         **vars(classes),
-        kind_weights=(membership @ importances + 3) / (membership.sum(axis=1)[:, None] + 1),
-        sampled=importances[rng.permutation(len(reviews))[:MOST_SAMPLES]],
-        buyers=happy + 1,
-        interest=(totals(level.T, reviews.product, len(products)).T + 10 * usual)
-        / (count[:, None] + 10),
+        **vars(fit_choice(products, reviews, membership)),
+        kind_weights=means,
+        kind_variance=(squares - (sizes * means**2).sum(axis=0)) / sizes.sum(),
+        sampled=stated[rng.permutation(len(stated))[:MOST_SAMPLES]],
     )

@@ -1,0 +1,54 @@
+"""How many classes there are, and the best start for them, at a cost that stops growing."""
+
+import numpy as np
+
+from critiquing.reviewers.mixture import Classes, Observed, converge, start
+from critiquing.reviews import Reviews
+
+MOST_CLASSES = 8
+REVIEWS_PER_CLASS = 30
+SAMPLE = 6000
+HELD_OUT = 0.25
+ENOUGH_OF_THE_GAIN = 0.9
+STARTS = 4
+TRIAL_ITERATIONS, ITERATIONS = 25, 40
+
+
+def sample(reviews: Reviews, most: int, rng: np.random.Generator) -> Reviews:
+    """At most `most` reviews, in random order, with each reviewer's kept together."""
+    people, author = np.unique(reviews.reviewer, return_inverse=True)
+    return reviews[np.argsort(rng.permutation(len(people))[author], kind="stable")[:most]]
+
+
+def choose_count(shuffled: Reviews, product_count: int, rng: np.random.Generator) -> int:
+    """The fewest classes that get most of the best gain in held-out likelihood over one class."""
+    most = min(MOST_CLASSES, len(shuffled) // REVIEWS_PER_CLASS)
+    held = np.arange(len(shuffled)) < HELD_OUT * len(shuffled)
+    if most < 2:
+        return 1
+    test, train = (Observed.of(shuffled[rows], product_count) for rows in (held, ~held))
+    fits = (_best(train, count, 1, rng) for count in range(1, most + 1))
+    likelihood = np.array([classes.assign(test)[1] for classes in fits])
+    gains = likelihood - likelihood[0]
+    gain, error = gains.mean(axis=1), gains.std(axis=1) / np.sqrt(len(test))
+    best = gain.argmax()
+    if gain[best] <= 2 * error[best]:
+        return 1
+    return 1 + int(np.argmax(gain >= ENOUGH_OF_THE_GAIN * gain[best]))
+
+
+def fit_classes(
+    reviews: Reviews, data: Observed, count: int | None, rng: np.random.Generator
+) -> Classes:
+    """Search on a sample of the reviews that mention something, then fit all. Largest first."""
+    some = sample(reviews[reviews.mentions.any(axis=1)], SAMPLE, rng)
+    count = count or choose_count(some, data.product_count, rng)
+    begun = _best(Observed.of(some, data.product_count), count, STARTS, rng)
+    classes, _ = converge(begun, data, ITERATIONS)
+    order = np.argsort(-classes.shares, kind="stable")
+    return Classes(**{name: array[order] for name, array in vars(classes).items()})
+
+
+def _best(data: Observed, count: int, starts: int, rng: np.random.Generator) -> Classes:
+    fits = (converge(start(data, count, rng), data, TRIAL_ITERATIONS) for _ in range(starts))
+    return max(fits, key=lambda fit: fit[1])[0]
