@@ -14,7 +14,7 @@ import numpy as np
 
 from critiquing.products import Products
 from critiquing.reviewers.importance import FULL_STARS, mention_weights
-from critiquing.reviewers.mixture import normalised, totals
+from critiquing.reviewers.mixture import Classes, Observed, normalised, totals
 from critiquing.reviews import Reviews
 from critiquing.types import Bools, Floats, Ints
 from critiquing.utility import worth
@@ -29,6 +29,7 @@ SHRINKAGE = 15.0  # reviews; also products, in the regression on specifications
 CLASS_SHRINKAGE = 5.0
 OWN_SLOPE = 0.02  # before any review, a strong value draws those who stress the feature
 MOST_CHOICES = 30
+BLOCK = 20_000  # reviews described at once, to bound memory
 
 
 @dataclass(frozen=True)
@@ -42,10 +43,11 @@ class Choice:
     @cached_property
     def _tables(self) -> tuple[Floats, Floats]:
         """The logs of `buyers`, and of the (D, F, P) sums that make tilted levels add up to 1."""
+        log_sums = np.empty((DEPTHS, *self.tilt.shape), np.float32)
+        for f, tilt in enumerate(self.tilt):
+            log_sums[:, f] = np.log(self.levels[:, f] @ np.exp(np.outer(STRESS, tilt)))
         with np.errstate(divide="ignore"):
-            return np.log(self.buyers), np.log(_moment(self.levels, self.tilt, 0)).astype(
-                np.float32, order="C"
-            )
+            return np.log(self.buyers), log_sums
 
     def probabilities(self, queries: Floats) -> Floats:
         """(Q, F) -> (Q, P). A weight between two levels takes from both."""
@@ -60,15 +62,14 @@ class Choice:
         return normalised(np.exp(joint, out=joint).sum(axis=0))
 
 
-def fit_choice(products: Products, reviews: Reviews, membership: Floats) -> Choice:
-    """`membership` (K, N) holds the classes of the reviews."""
+def fit_choice(products: Products, reviews: Reviews, classes: Classes) -> Choice:
     satisfied = ~(reviews.stars < FULL_STARS)
     buyers = _buyers(products, reviews, satisfied)
-    spoke = reviews.mentions.any(axis=1)
-    product, mentions = reviews.product[spoke], reviews.mentions[spoke]
-    weight = np.where(satisfied[spoke], 1, LESS_SATISFIED)
-    depth = np.minimum(mentions.max(axis=1), DEPTHS).astype(np.intp) - 1
-    level = mention_weights(mentions).T.astype(np.intp) - 1
+    spoke = np.flatnonzero(reviews.mentions.any(axis=1))
+    product, weight = reviews.product[spoke], np.where(satisfied[spoke], 1, LESS_SATISFIED)
+    blocks = np.array_split(spoke, len(spoke) // BLOCK + 1)
+    described = zip(*(_describe(reviews[rows], classes) for rows in blocks), strict=True)
+    depth, level, membership = map(np.hstack, described)
 
     seen = np.array([np.bincount(5 * depth + row, weight, 5 * DEPTHS) for row in level])
     seen = seen.reshape(-1, DEPTHS, 5).swapaxes(0, 1)
@@ -78,17 +79,27 @@ def fit_choice(products: Products, reviews: Reviews, membership: Floats) -> Choi
 
     # A review's traits: how far its stress on each feature, and its depth, are from the usual.
     features = len(level)
-    traits = np.vstack([STRESS[level], depth == np.arange(DEPTHS)[:, None]])
-    traits[:features] -= usual_stress.T[:, depth]
-    traits[features:] -= usual_depths
-    profiles = _profiles(products, product, weight, traits, membership[:, spoke])
+    traits = np.empty((features + DEPTHS, len(depth)), np.float32)
+    for f in range(features):
+        traits[f] = STRESS[level[f]] - usual_stress[depth, f]
+    for d in range(DEPTHS):
+        traits[features + d] = (depth == d) - usual_depths[d]
+    profiles = _profiles(products, product, weight, traits, membership)
 
     depths = np.maximum(usual_depths + profiles[features:], usual_depths / 4)
     depths /= depths.sum(axis=0)
     expected = usual_stress.T @ depths
     stress = np.clip(expected + profiles[:features], expected / 4, (3 + expected) / 4)
-    tilt = _tilt(levels, depths, stress).astype(np.float32, order="C")
+    tilt = np.array([_tilt(levels[:, f], depths, stress[f]) for f in range(features)], np.float32)
     return Choice(buyers * depths, np.ascontiguousarray(levels), tilt)
+
+
+def _describe(reviews: Reviews, classes: Classes) -> tuple[Ints, Ints, Floats]:
+    """(N,) depths and (F, N) weights, both counted from 0, and (K, N) memberships."""
+    depth = np.minimum(reviews.mentions.max(axis=1), DEPTHS).astype(np.int8) - 1
+    level = mention_weights(reviews.mentions).T.astype(np.int8) - 1
+    membership, _ = classes.assign(Observed.of(reviews, classes.choice.shape[1]))
+    return depth, level, membership.astype(np.float32)
 
 
 def _buyers(products: Products, reviews: Reviews, satisfied: Bools) -> Floats:
@@ -107,9 +118,10 @@ def _profiles(
     """(T, N) -> (T, P) each product's mean traits. The fewer its reviews, the more they give way
     to the traits of their classes, and then to what its specifications predict."""
     count = np.bincount(product, weight, len(products))
-    own = totals(traits * weight, product, len(products)) / np.maximum(count, 1e-9)
-    scatter = np.square(traits) @ weight - np.square(own) @ count
-    within = (scatter + 0.1) / (weight.sum() - np.minimum(count, 1).sum() + 1)
+    weight = weight.astype(traits.dtype)
+    own = totals((row * weight for row in traits), product, len(products)) / np.maximum(count, 1e-9)
+    scatter = np.array([row**2 @ weight for row in traits]) - np.square(own) @ count
+    within = (np.maximum(scatter, 0) + 0.1) / (np.maximum(count - 1, 0).sum() + 1)
 
     members = membership * weight
     of_class = traits @ members.T / (members.sum(axis=1) + 1)
@@ -145,18 +157,13 @@ def _strength(gaps: Floats, count: Floats, within: Floats) -> Floats:
     return strength
 
 
-def _moment(levels: Floats, tilt: Floats, power: int) -> Floats:
-    """(D, F, P) the sum over tilted levels of a power of their stress."""
-    tilted = np.exp(STRESS[:, None] * tilt[:, None])
-    return np.einsum("dfw,fwp->dfp", levels * STRESS**power, tilted, optimize=True)
-
-
 def _tilt(levels: Floats, depths: Floats, stress: Floats) -> Floats:
-    """(F, P) the tilts under which each product's buyers have this mean stress, by Newton."""
+    """(P,) the tilts that give one feature's (D, 5) levels this mean stress, by Newton's method."""
     tilt = np.zeros_like(stress)
+    moments = levels * STRESS ** np.arange(3)[:, None, None]
     for _ in range(8):
-        total, first, second = (_moment(levels, tilt, power) for power in range(3))
+        total, first, second = moments @ np.exp(np.outer(STRESS, tilt))
         mean = first / total
-        slope = np.einsum("dp,dfp->fp", depths, second / total - mean**2)
-        tilt += np.clip((stress - np.einsum("dp,dfp->fp", depths, mean)) / slope, -1, 1)
+        slope = (depths * (second / total - mean**2)).sum(axis=0)
+        tilt += np.clip((stress - (depths * mean).sum(axis=0)) / slope, -1, 1)
     return tilt

@@ -8,7 +8,7 @@ out. All classes share the first weight (the intercept) and the first variance (
 Arrays keep reviews on their last axis, where NumPy's loops are fastest.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
@@ -141,7 +141,7 @@ class Classes:
         return (self.weights.T @ membership + self.variances.T @ pull * data.leaning)[1:]
 
 
-def totals(rows: Floats, group: Ints, groups: int = 0) -> Floats:
+def totals(rows: Iterable[Floats], group: Ints, groups: int = 0) -> Floats:
     """(R, N) -> (R, G) the sum of each row over each group of reviews."""
     return np.array([np.bincount(group, weights=row, minlength=groups) for row in rows], float)
 

@@ -12,12 +12,13 @@ from critiquing.reviewers.choice import Choice, fit_choice
 from critiquing.reviewers.importance import on_scale
 from critiquing.reviewers.interface import MOST_SAMPLES, BuyerKind, Recommender
 from critiquing.reviewers.mixture import USUAL_WEIGHT, Classes, Observed, normalised
-from critiquing.reviewers.selection import fit_classes
+from critiquing.reviewers.selection import fit_classes, sample
 from critiquing.reviews import Reviews
 from critiquing.types import Floats, Ints, Record
 
 CLASS_MENTIONS = 3.0  # what a reviewer's class adds to their own mentions
 STATING_VARIANCE = 0.5  # a stated weight is only roughly what the shopper means
+MOST_FITTED = 200_000  # reviews that place the classes; all of them profile the products
 TURNS = 10
 
 
@@ -55,23 +56,18 @@ class Plus(Recommender):
 
     def scores_without(self, queries: Floats, reviews: Reviews, rows: Ints) -> Floats:
         """The classes stay. Products are profiled again without a tenth of the rows at a time."""
-        membership, _ = self._classes.assign(Observed.of(reviews, len(self.products)))
         scores = np.empty((len(queries), len(self.products)))
         for turn in range(min(TURNS, len(rows))):
             kept = np.delete(np.arange(len(reviews)), rows[turn::TURNS])
-            choice = fit_choice(self.products, reviews[kept], membership[:, kept])
+            choice = fit_choice(self.products, reviews[kept], self._classes)
             scores[turn::TURNS] = choice.probabilities(queries[turn::TURNS])
         return scores[:, self.products.family]
 
     def fitted_queries(self, reviews: Reviews, rows: Ints) -> Floats:
-        return on_scale(self._care(reviews[rows]))
+        return on_scale(_care(self._classes, reviews[rows])[1])
 
     def importances(self, reviews: Reviews) -> Floats:
-        return _as_stated(self._care(reviews))
-
-    def _care(self, reviews: Reviews) -> Floats:
-        data = Observed.of(reviews, len(self.products))
-        return _care(self._classes, data, self._classes.assign(data)[0])
+        return _as_stated(_care(self._classes, reviews)[1])
 
     @cached_property
     def kinds(self) -> tuple[BuyerKind, ...]:
@@ -93,12 +89,14 @@ class Plus(Recommender):
         return np.clip(self._belief(query) @ self.kind_weights, 1, 5)
 
 
-def _care(classes: Classes, data: Observed, membership: Floats) -> Floats:
-    """(N, F) a reviewer's attention to each feature, times how much it moves their stars."""
+def _care(classes: Classes, reviews: Reviews) -> tuple[Floats, Floats]:
+    """(K, N) memberships, and (N, F) attention to each feature times how much it moves stars."""
+    data = Observed.of(reviews, classes.choice.shape[1])
+    membership, _ = classes.assign(data)
     care = np.maximum(classes.reviewer_weights(data, membership), 0)
     care += USUAL_WEIGHT
     care *= data.mentions + CLASS_MENTIONS * classes.attention.T @ membership
-    return care.T
+    return membership, care.T
 
 
 def _as_stated(care: Floats) -> Floats:
@@ -109,22 +107,18 @@ def _as_stated(care: Floats) -> Floats:
 def fit_plus(
     products: Products, reviews: Reviews, options: PlusOptions, rng: np.random.Generator
 ) -> Plus:
-    data = Observed.of(reviews, len(products))
-    classes = fit_classes(reviews, data, options.classes, rng)
-    membership, _ = classes.assign(data)
-    spoke = reviews.mentions.any(axis=1)
-    stated = _as_stated(_care(classes, data, membership)[spoke])
-    del data  # the largest arrays, which the rest can do without
-
-    members = membership[:, spoke]
+    some = sample(reviews[reviews.mentions.any(axis=1)], MOST_FITTED, rng)
+    classes = fit_classes(some, len(products), options.classes, rng)
+    members, care = _care(classes, some)
+    stated = _as_stated(care)
     sizes = members.sum(axis=1)[:, None] + 1  # with one member who has the default weights
     means = (members @ stated + DEFAULT_WEIGHT) / sizes
     squares = np.einsum("nf,nf->f", stated, stated) + len(sizes) * DEFAULT_WEIGHT**2
     return Plus(
         products,
         **vars(classes),
-        **vars(fit_choice(products, reviews, membership)),
+        **vars(fit_choice(products, reviews, classes)),
         kind_weights=means,
         kind_variance=(squares - (sizes * means**2).sum(axis=0)) / sizes.sum(),
-        sampled=stated[rng.permutation(len(stated))[:MOST_SAMPLES]],
+        sampled=stated[:MOST_SAMPLES].copy(),
     )

@@ -17,7 +17,7 @@ class Unclustered(Record):
 
     neighbours: int = Field(15, ge=1, description="k")
     smoothing: float = Field(1.0, gt=0, le=1, description="Lambda of Eq. 20")
-    noise: float = Field(0.5, gt=0, description="The variance of Eq. 2")
+    noise: float = Field(100.0, gt=0, description="The variance of Eq. 2")
     prior_scale: float = Field(1.0, ge=0, description="The sum of the prior mean of Eq. 13")
     floor: float = Field(0.01, gt=0, description="The least eigenvalue of Eq. 17")
     iterations: int = Field(20, ge=1)

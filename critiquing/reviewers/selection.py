@@ -7,7 +7,7 @@ from critiquing.reviews import Reviews
 
 MOST_CLASSES = 8
 REVIEWS_PER_CLASS = 30
-SAMPLE = 6000
+SEARCHED = 6000
 HELD_OUT = 0.25
 ENOUGH_OF_THE_GAIN = 0.9
 STARTS = 4
@@ -38,13 +38,13 @@ def choose_count(shuffled: Reviews, product_count: int, rng: np.random.Generator
 
 
 def fit_classes(
-    reviews: Reviews, data: Observed, count: int | None, rng: np.random.Generator
+    shuffled: Reviews, product_count: int, count: int | None, rng: np.random.Generator
 ) -> Classes:
-    """Search on a sample of the reviews that mention something, then fit all. Largest first."""
-    some = sample(reviews[reviews.mentions.any(axis=1)], SAMPLE, rng)
-    count = count or choose_count(some, data.product_count, rng)
-    begun = _best(Observed.of(some, data.product_count), count, STARTS, rng)
-    classes, _ = converge(begun, data, ITERATIONS)
+    """Search on the first few thousand reviews, then fit all. The largest class comes first."""
+    some = shuffled[np.arange(min(SEARCHED, len(shuffled)))]
+    count = count or choose_count(some, product_count, rng)
+    begun = _best(Observed.of(some, product_count), count, STARTS, rng)
+    classes, _ = converge(begun, Observed.of(shuffled, product_count), ITERATIONS)
     order = np.argsort(-classes.shares, kind="stable")
     return Classes(**{name: array[order] for name, array in vars(classes).items()})
 
