@@ -78,7 +78,7 @@ def cards(
         found[product] = {
             "item": item,
             "row": mark_safe(str(item.row)),
-            "title": item.title,
+            "name": item.name,
             "byline": item.byline,
             "price": item.price or NO_PRICE,
             "picture": scene.picture(item),
@@ -111,9 +111,7 @@ def marks(scene: Scene, item: Item, against: str, tradeoffs: Iterable[Tradeoff])
         if key == PRICE:
             prices = level(shelf.products, PRICE, "value")
             gap = abs(float(prices[item.row] - prices[shelf.products.row(against)]))
-            words = (
-                f"{escape(shelf.format(PRICE, round(gap) if gap >= 5 else gap))} {words.lower()}"
-            )
+            words += f" by {escape(shelf.format(PRICE, round(gap) if gap >= 5 else gap))}"
         found.append(f'<span class="mark {tone}">{words}</span>')
     # A page has a hundred of these, too many for a template's loop. Keys are plain identifiers.
     return mark_safe(" ".join(found))

@@ -14,6 +14,7 @@ from recsite.shop.scene import Scene
 
 MOST_DOTS = 240
 MOST_TICKS = 6
+BEYOND = 1.4  # how far the chart reaches past the prices of the matches
 DOT = '<circle cx="{}" cy="{}" r="4.5" data-open="{}"><title>{}</title></circle>'
 MARGIN = 4  # percent of the plot, on each side
 
@@ -25,7 +26,11 @@ def plot(scene: Scene, best_buys: Ints) -> dict[str, Any] | None:
     priced = prices > 0
     best_buys = best_buys[priced[best_buys]]
     matching = _thinned(np.flatnonzero(priced & fit.meets), MOST_DOTS)
-    outside = _thinned(np.flatnonzero(priced & ~fit.meets), MOST_DOTS - len(matching) // 2)
+    near = priced.copy()
+    if len(matching):
+        reach = prices[priced & fit.meets]
+        near &= (prices >= reach.min() / BEYOND) & (prices <= reach.max() * BEYOND)
+    outside = _thinned(np.flatnonzero(near & ~fit.meets), MOST_DOTS - len(matching) // 2)
     drawn = np.concatenate([matching, outside, best_buys])
     if not len(drawn):
         return None
@@ -70,7 +75,7 @@ def plot(scene: Scene, best_buys: Ints) -> dict[str, Any] | None:
         ),
         "down": zip(down(fit_ticks), [f"{tick:g}" for tick in fit_ticks], strict=True),
         "unpriced": int(np.count_nonzero(~priced)),
-        "thinned": len(matching) + len(outside) < np.count_nonzero(priced),
+        "thinned": len(matching) + len(outside) < np.count_nonzero(near),
     }
 
 

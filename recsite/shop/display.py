@@ -1,7 +1,6 @@
 """A snapshot's products in words and figures, worked out once and kept."""
 
 import math
-import re
 import zlib
 from collections import Counter
 from collections.abc import Iterable
@@ -43,7 +42,6 @@ class Item:
     id: str
     row: int
     name: str
-    title: str  # the name, less the specifications that a listing packs into it
     maker: str
     tint: int
     price: str
@@ -133,6 +131,12 @@ class Shelf:
         }
 
     @cached_property
+    def stating(self) -> dict[str, int]:
+        """For each feature, how many products state a value."""
+        counts = np.count_nonzero(~np.isnan(self.products.values), axis=0).tolist()
+        return dict(zip(self.domain.keys, counts, strict=True))
+
+    @cached_property
     def choices(self) -> dict[str, Counter[str]]:
         """For each feature such as brand, how many products have each value."""
         return {key: Counter(filter(None, names)) for key, names in self.products.choices.items()}
@@ -142,26 +146,6 @@ class Shelf:
         """(P,) each product's place in the order of names."""
         names = [card.name.casefold() for card in self.loaded.cards.values()]
         return np.argsort(sorted(range(len(names)), key=names.__getitem__))
-
-    @cached_property
-    def _titles(self) -> list[str]:
-        """Each name up to its first specification, unless another product starts the same way."""
-        units = "|".join(
-            re.escape(each.unit) for each in self.domain.features.values() if each.unit
-        )
-        ending = re.compile(
-            rf"\s+[-–|]\s|,\s|\s*[(\[]|\s(?:with|w/)\s"
-            rf"|\s\d[\d.]*[ -]?(?:{units or '%'}|inch|mega ?pixels?)\b"
-            rf"|\s(?:digital )?{re.escape(self.domain.noun)}\b",
-            re.IGNORECASE,
-        )
-        names = [card.name for card in self.loaded.cards.values()]
-        heads = [ending.split(name, maxsplit=1)[0] for name in names]
-        counts = Counter(head.casefold() for head in heads)
-        return [
-            head if counts[head.casefold()] == 1 and " " in head else name
-            for head, name in zip(heads, names, strict=True)
-        ]
 
     def _item(self, product: str) -> Item:
         products, card = self.products, self.loaded.cards[product]
@@ -177,7 +161,6 @@ class Shelf:
             id=product,
             row=row,
             name=card.name,
-            title=self._titles[row],
             maker=maker,
             tint=zlib.crc32(maker.casefold().encode()) % TINTS,
             price=values.get(PRICE, ""),

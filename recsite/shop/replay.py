@@ -1,5 +1,6 @@
 """Pages that are drawn with no shopper in front of them."""
 
+import logging
 import re
 
 from django.template.loader import render_to_string
@@ -14,6 +15,8 @@ from recsite.shop.results import page_of
 from recsite.shop.scene import Scene, scene_of
 
 WARMED_CATALOGS = 3
+
+logger = logging.getLogger(__name__)
 
 
 def render_step(step: Step) -> SafeString:
@@ -34,7 +37,11 @@ def warm_up() -> None:
     """Import, load and compile now what the first shopper would otherwise wait for."""
     catalogs = Catalog.objects.filter(listed=True, published__isnull=False).order_by("pk")
     for catalog in catalogs[:WARMED_CATALOGS]:
-        display = shelf(catalog.published_id or 0)
-        settings = display.loaded.settings
-        turn = advance(display.loaded.snapshot, settings, None, Start())
-        render_still(Scene(catalog, display, settings, None, turn))
+        try:
+            display = shelf(catalog.published_id or 0)
+            settings = display.loaded.settings
+            turn = advance(display.loaded.snapshot, settings, None, Start())
+            render_still(Scene(catalog, display, settings, None, turn))
+        except Exception:
+            # One unreadable catalog must not keep the others, or the console, from starting.
+            logger.exception("The catalog %s cannot be shown.", catalog.slug)

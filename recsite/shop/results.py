@@ -1,20 +1,19 @@
 """What the page of a step holds: the results or, once a product is chosen, the closing page."""
 
-import re
 from typing import Any
 
 from django.urls import reverse
-from django.utils.html import escape, format_html
-from django.utils.safestring import SafeString, mark_safe
-from django.utils.text import capfirst
+from django.utils.text import capfirst, get_text_list
 
 from explain.options import quick_options
-from explain.turns import Category, Obstacle
+from explain.titles import title_parts
+from explain.turns import Category, Obstacle, Tradeoff
 from explain.verdicts import outcome
 from recsite.shop import visits, wishes
 from recsite.shop.cards import cards, marks, verdicts
 from recsite.shop.display import Item
 from recsite.shop.forms import shared_fields
+from recsite.shop.reasons import reasons, standouts
 from recsite.shop.scene import Scene
 
 UNFOLDED = 3
@@ -33,7 +32,7 @@ def spotlight(scene: Scene, item: Item) -> dict[str, Any]:
     shelf, weights = scene.shelf, scene.turn.page.weights
     keys = sorted(shelf.domain.keys, key=lambda key: -weights[key])
     heard = [each for each in verdicts(scene, item, keys).values() if each.known]
-    return {
+    return standouts(reasons(shelf, scene.fit.breakdown(item.id))) | {
         "facts": [
             (shelf.labels[key], item.values.get(key, ""))
             for key in shelf.domain.keys
@@ -90,7 +89,7 @@ def _results(scene: Scene) -> dict[str, Any]:
         "eyebrow": _standing(scene),
         "quick": quick_critiques(scene, top) if page.matches else [],
         "categories": [
-            {"title": _title(scene, category)} | group(category.products, UNFOLDED)
+            _title(scene, category) | group(category.products, UNFOLDED)
             for category in page.categories
         ],
         "others": group(page.others, UNFOLDED if page.categories else len(page.others)),
@@ -107,18 +106,14 @@ def _standing(scene: Scene) -> str:
     return "Your only match" if page.matches else "The closest"
 
 
-def _title(scene: Scene, category: Category) -> SafeString:
-    """The stored sentence, word for word, with its features picked out on each side."""
-    labels = {
-        escape(scene.shelf.domain.features[each.feature].label) for each in category.tradeoffs
+def _title(scene: Scene, category: Category) -> dict[str, str]:
+    """The stored sentence, and the same in a shopper's words."""
+    gains, losses = title_parts(scene.shelf.domain, category.tradeoffs)
+    return {
+        "title": category.title,
+        "gains": capfirst(get_text_list(gains, "and")),
+        "losses": get_text_list(losses, "and"),
     }
-    named = "|".join(map(re.escape, sorted(labels, key=len, reverse=True)))
-    listed = rf"(?:(?<= at )|(?<=, )|(?<= and ))({named})(?=,|$| and )"
-    sides = re.split(r"(?<=, )(?=but )", escape(category.title), maxsplit=1)
-    gains, *losses = (mark_safe(re.sub(listed, r"<b>\1</b>", side)) for side in sides)
-    return format_html(
-        '<span class="gains">{}</span><span class="losses">{}</span>', gains, *losses or [""]
-    )
 
 
 def _obstacle(obstacle: Obstacle, chips: list[wishes.Chip]) -> dict[str, Any]:
@@ -150,9 +145,24 @@ def _closing(scene: Scene, chosen: str) -> dict[str, Any]:
     }
     if result.against is None:
         return context
+    rival = shelf.item(result.against)
     return context | {
-        "rival": shelf.item(result.against),
+        "rival": rival,
         "rival_was_first": result.against == first.page.top,
-        "gained": marks(scene, item, result.against, result.gained),
-        "given_up": marks(scene, item, result.against, result.given_up),
+        "ledger": [
+            (heading, [_change(scene, item, rival, each) for each in tradeoffs])
+            for heading, tradeoffs in (("gained", result.gained), ("gave up", result.given_up))
+        ],
     }
+
+
+def _change(scene: Scene, item: Item, rival: Item, tradeoff: Tradeoff) -> tuple[str, ...]:
+    """A difference in words, and the figures of the two products."""
+    key = tradeoff.feature
+    figures = (
+        each.values[key]
+        if tradeoff.on == "value"
+        else f"{verdicts(scene, each, [key])[key].percent}% like it"
+        for each in (item, rival)
+    )
+    return marks(scene, item, rival.id, [tradeoff]), *figures

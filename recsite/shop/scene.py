@@ -111,9 +111,9 @@ class Scene(Backdrop):
         return Fit.of(self.shelf.loaded.snapshot, self.settings, self.turn)
 
     @cached_property
-    def here(self) -> SafeString:
+    def here(self) -> str:
         """The step's address, from which those of its pages follow."""
-        return mark_safe(self.step.get_absolute_url() if self.step else "")
+        return self.step.get_absolute_url() if self.step else ""
 
     def look(
         self, kind: Event.Kind, item: Item | None = None, feature: str = "", **detail: Any
@@ -123,7 +123,7 @@ class Scene(Backdrop):
 
     def context(self) -> dict[str, Any]:
         return super().context() | {
-            "here": self.here,
+            "here": mark_safe(self.here),
             "step": self.step,
             "saved_count": len(self.turn.state.shortlist),
             "has_prices": "price" in self.shelf.valued,

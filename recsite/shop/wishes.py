@@ -1,8 +1,10 @@
 """What a shopper wants, in words, and the forms in which they say it."""
 
 import math
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+import numpy as np
 from django.utils.text import capfirst, get_text_list
 
 from critiquing.domain import PRICE
@@ -13,6 +15,7 @@ from recsite.shop.forms import ENDS
 from recsite.shop.scene import Backdrop, Scene
 
 MOST_CHOICES = 40
+MOSTLY_STATED = 0.6  # below this share, a limit comes with a warning
 WEIGHT_WORDS = {1: "Hardly matters", 2: "A little", 3: "Somewhat", 4: "A lot", 5: "Most of all"}
 
 
@@ -27,7 +30,7 @@ class Chip(NamedTuple):
 def facet_name(shelf: Shelf, key: str, on: Aspect) -> str:
     if on == "value":
         return shelf.domain.features[key].label
-    return f"{shelf.subjects[key].lower()} reviews"
+    return f"{'value-for-money' if key == PRICE else shelf.domain.features[key].label} reviews"
 
 
 def describe(shelf: Shelf, bound: Bound) -> str:
@@ -94,7 +97,7 @@ def inferred_from(scene: Scene) -> str:
     """Where the weights that were not stated come from."""
     page, sources = scene.turn.page, []
     if page.kind is not None:
-        sources.append(f"reviewers of the kind “{scene.kinds[page.kind].name}”")
+        sources.append(f"“{scene.kinds[page.kind].name}” reviewers")
     elif scene.kinds:
         sources.append("what reviewers care about")
     if scene.turn.state.lessons.count and scene.settings.learner != "none":
@@ -120,10 +123,7 @@ def start_form(backdrop: Backdrop) -> dict[str, Any]:
             if features[key].direction == "yes_no"
         ],
         "priorities": [(key, shelf.labels[key], features[key].help) for key in backdrop.weighed],
-        "kinds": [
-            {"name": capfirst(kind.name), "cares": _cares(backdrop, kind.weights.tolist())}
-            for kind in backdrop.kinds
-        ],
+        "kinds": list(_kinds(backdrop)),
     }
 
 
@@ -156,7 +156,9 @@ def critique_form(scene: Scene, item: Item) -> list[dict[str, Any]]:
         if key in scene.weighed:
             row = rows.setdefault(key, _critique_row(shelf, item, key))
             drops = get_text_list([describe(shelf, bound) for bound in option.drops], "and")
-            row["options"].append((option.wish.move, capfirst(option.label), option.leaves, drops))
+            move = option.wish.move
+            label = "Better reviews" if move == "improve_opinion" else capfirst(option.label)
+            row["options"].append((move, label, option.leaves, drops))
     return list(rows.values())
 
 
@@ -184,8 +186,10 @@ def _feature_fields(scene: Scene, key: str, ends: dict[str, str]) -> dict[str, A
         "inferred": f"{scene.turn.page.weights[key]:.1f}" if weight is None else "",
         "scale": [(f"{each:g}", WEIGHT_WORDS[round(each)], each == weight) for each in scale],
     }
-    if key not in shelf.valued:
+    if not shelf.stating[key]:
         return fields
+    if shelf.stating[key] < len(shelf.products) * MOSTLY_STATED:
+        fields["stating"] = shelf.stating[key]
     low = ends.pop(f"min.{key}", "")
     if key in shelf.tiers:
         tiers = {f"{tier:.12g}": name for tier, name in shelf.tiers[key].items()}
@@ -216,10 +220,14 @@ def _choice_fields(scene: Scene, key: str) -> dict[str, Any]:
     }
 
 
-def _cares(backdrop: Backdrop, kind_weights: list[float]) -> str:
+def _kinds(backdrop: Backdrop) -> Iterator[tuple[str, str]]:
+    """Each kind's name, and what it cares about more than the other kinds do."""
     domain = backdrop.shelf.domain
-    heaviest = sorted(zip(kind_weights, domain.keys, strict=True), reverse=True)[:3]
-    return capfirst(get_text_list([domain.features[key].label for _, key in heaviest], "and"))
+    for kind in backdrop.kinds:
+        edge = kind.weights - np.mean([each.weights for each in backdrop.kinds], axis=0)
+        columns = [column for column in np.argsort(-edge)[:2] if edge[column] > 0]
+        labels = [domain.features[domain.keys[column]].label for column in columns]
+        yield capfirst(kind.name), get_text_list(labels, "and")
 
 
 def _rounded(price: float) -> float:

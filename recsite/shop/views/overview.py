@@ -46,7 +46,7 @@ def everything(request: HttpRequest, scene: Scene) -> HttpResponse:
     }
     sort = request.GET.get("sort", "")
     sort = sort if sort.removeprefix("-") in columns else "-@fit"
-    only_matches = "matches" in request.GET
+    only_matches = "only" in request.GET
     listed = fit.meets.copy() if only_matches else np.ones_like(fit.meets)
     if search:
         found = [
@@ -57,7 +57,7 @@ def everything(request: HttpRequest, scene: Scene) -> HttpResponse:
     pages = Paginator(_sorted(scene, sort, np.flatnonzero(listed)), PER_PAGE)  # type: ignore[arg-type,var-annotated]
     current = pages.get_page(request.GET.get("page"))
     ids = [shelf.products.ids[row] for row in current.object_list]
-    asked = {"q": search, "matches": "on" * only_matches}
+    asked = {"q": search, "only": "matches" * only_matches}
     scene.look(Event.Kind.LIST, sort=sort, page=current.number, search=search, shown=ids)
     rows = list(cards(scene, ids).values())
     for card in rows:

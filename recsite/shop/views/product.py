@@ -1,9 +1,6 @@
 """Closer looks at one product."""
 
-from typing import Any
-
 from django.http import Http404, HttpRequest, HttpResponse
-from django.utils.text import capfirst
 from django.views.decorators.http import require_safe
 
 from explain.options import options
@@ -11,6 +8,7 @@ from recsite.catalog import evidence as reviewers
 from recsite.shop import wishes
 from recsite.shop.cards import cards, verdicts
 from recsite.shop.models import Event
+from recsite.shop.reasons import reasons, standouts
 from recsite.shop.results import misses, quick_critiques
 from recsite.shop.scene import Scene, on_step
 
@@ -121,26 +119,16 @@ def why(request: HttpRequest, scene: Scene, row: int) -> HttpResponse:
     scene.look(Event.Kind.WHY, item)
     breakdown = fit.breakdown(item.id)
     heard = verdicts(scene, item, scene.shelf.domain.keys)
-    parts: list[dict[str, Any]] = [
-        {
-            "label": capfirst(wishes.facet_name(scene.shelf, part.feature, part.on)),
-            "known": part.known,
-            **{name: f"{getattr(part, name):.1f}" for name in ("points", "most", "typical")},
-            "edge": part.points - part.typical,
-            "value": item.values.get(part.feature, "") if part.on == "value" else "",
-            "verdict": heard.get(part.feature) if part.on == "opinion" else None,
-        }
-        for part in breakdown.parts
-    ]
+    found = reasons(scene.shelf, breakdown)
+    rows = [(each, item.values.get(each.key), heard.get(each.key)) for each in found]
     ahead = fit.meets & (fit.scores > fit.scores[row])
     context = {
         "item": item,
         "is_top": item.id == scene.turn.page.top,
         "breakdown": breakdown,
-        "parts": parts,
+        "reasons": rows,
+        "card": standouts(found),
         "has_unknowns": not all(part.known for part in breakdown.parts),
-        "strengths": [each for each in parts if each["known"] and each["edge"] >= 0.5][:3],
-        "weaknesses": [each for each in parts[::-1] if each["known"] and each["edge"] <= -0.5][:3],
         "place": int(ahead.sum()) + 1 if fit.meets[row] else None,
         "matches": scene.turn.page.matches,
         "misses": misses(scene, item.id),

@@ -59,7 +59,7 @@ def _act(request: HttpRequest, before: Scene) -> HttpResponse:
     if action.type == "shortlist" and STAYING.fullmatch(page):
         return see_other(f"{after.here}{page}")
     if "HX-Request" not in request.headers:
-        return see_other(str(after.here))
+        return see_other(after.here)
     response = after.render(request, *page_of(after))
     response["HX-Replace-Url" if action.type == "shortlist" else "HX-Push-Url"] = after.here
     return response

@@ -1,0 +1,39 @@
+"""Compare the learners on simulated shoppers."""
+
+from dataclasses import asdict
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from recsite import command
+
+HEADING = "shopper    learner    shoppers        cycles  fewer than published  at once  capped"
+
+
+class Command(command.Command):
+    help = "Count the cycles that each learner needs with shoppers made from held-out reviews."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add = parser.add_argument
+        add("slug", help="The catalog.")
+        add("--seed", type=int, default=0, metavar="N", help="Fixes the shoppers and their noise.")
+        add("--shoppers", type=int, default=500, metavar="N", help="At most N (default 500).")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        from tqdm import tqdm
+
+        from explain.simulation import MANNERS, simulate
+        from recsite.catalog import snapshots
+
+        loaded = snapshots.published(options["slug"])
+        count = options["shoppers"]
+        total = count * len(MANNERS)
+        with tqdm(total=total, desc="Simulating", unit="shopper", leave=False, disable=None) as bar:
+            rows = simulate(loaded.products, loaded.reviews, count, options["seed"], bar.update)
+        lines = [
+            f"{row.shopper:<11}{row.learner:<11}{row.shoppers:>8}"
+            f"{row.cycles:>7.2f} ± {row.cycles_error:.2f}{row.saved:>15.2f} ± {row.saved_error:.2f}"
+            f"{row.at_once:>9.0%}{row.capped:>8.0%}"
+            for row in rows
+        ]
+        self.report([asdict(row) for row in rows], "\n".join([HEADING, *lines]))
