@@ -19,9 +19,15 @@ _CUT_SHORT = re.compile(r"\w(?:\.\.\.|…)$")
 _TIES = english.COPULAS | english.DEGREES | english.NEGATIONS | english.TIES
 
 
-def is_tied(words: Sequence[str], mention: Mention, cue: Cue, mentions: list[Mention]) -> bool:
-    """Whether a cue is plainly said of a mention: "great zoom", or "the zoom on it is great"."""
+def tied_cues(
+    words: Sequence[str], mention: Mention, mentions: list[Mention], cues: list[Cue]
+) -> list[Cue]:
+    """The cues that are plainly said of a mention: "great zoom", "the zoom on it is great"."""
     products = {p for m in mentions if m.kind is Kind.PRODUCT for p in range(m.start, m.end)}
+    return [cue for cue in cues if _is_tied(words, mention, cue, products)]
+
+
+def _is_tied(words: Sequence[str], mention: Mention, cue: Cue, products: set[int]) -> bool:
     if cue.start < mention.end and mention.start < cue.end:
         return True
     if cue.end <= mention.start:
@@ -69,7 +75,7 @@ def clarity(
     text: str, words: Sequence[str], mention: Mention, mentions: list[Mention], cues: list[Cue]
 ) -> float:
     """From 0 to 1: how surely a sentence is the reviewer's own word on this product's feature."""
-    spans = [span[:2] for span in (*mentions, *cues)]
+    spans = [(m.start, m.end) for m in mentions] + [(cue.start, cue.end) for cue in cues]
     known = {word for start, end in spans for word in words[start:end]}
     is_general = any(
         m.kind is Kind.PRODUCT and words[m.end - 1].endswith("s") and words[m.start - 1] != "these"

@@ -1,13 +1,13 @@
 """The default engine: find each feature, weigh the words around it, and keep the evidence."""
 
 import math
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 from critiquing.domain import Domain
 from explain.opinions import english
-from explain.opinions.clarity import clarity, cues_of_others, is_tied
-from explain.opinions.cues import Match, Tone, opinion_phrases, overlay, read_tone
+from explain.opinions.clarity import clarity, cues_of_others, tied_cues
+from explain.opinions.cues import Cue, Match, Tone, opinion_phrases, overlay, read_tone
 from explain.opinions.engine import NEUTRAL, Engine, Verdict
 from explain.opinions.mentions import (
     IMPLIED,
@@ -41,6 +41,7 @@ class _Sentence(NamedTuple):
     words: list[str]
     mentions: list[Mention]
     matches: list[Match]  # opinion phrases, less those said of another product
+    names: set[int]  # the places of the words that name something
     elsewhere: set[int]  # the places that speak of another product
 
 
@@ -54,6 +55,7 @@ class _Finding(NamedTuple):
 
 class DefaultEngine(Engine):
     name = "default"
+    batch_characters = 100_000
 
     def __init__(self, domain: Domain, weights: Weights | None = None) -> None:
         super().__init__(domain)
@@ -84,7 +86,9 @@ class DefaultEngine(Engine):
         if same and same[0].kind in IMPLIED:
             term = same[0]
         mentions = sorted([term, *(other for other in mentions if other not in same)])
-        return self._evidence(self._read(words, mentions), term)[0]
+        sentence = self._read(words, mentions)
+        tone = self._tone(sentence, term)
+        return self._evidence(sentence, term, tone, tied_cues(words, term, mentions, tone.cues))
 
     def merge(self, scores: Sequence[float]) -> float:
         sided = [score for score in scores if score != NEUTRAL]
@@ -107,7 +111,7 @@ class DefaultEngine(Engine):
         mentions = self._mentions.find(words)
         if not any(mention.feature for mention in mentions) or english.is_foreign(words):
             return []
-        mentions = settle(words, mentions, self._opinion_phrases)
+        mentions = settle(text, words, mentions, self._opinion_phrases)
         sentence = self._read(words, mentions)
         found = [
             finding
@@ -121,59 +125,76 @@ class DefaultEngine(Engine):
         elsewhere = about_others(words, mentions)
         named = [(m.start, m.end, IMPLIED.get(m.kind, 0.0)) for m in mentions]
         matches = overlay(named, self._opinion_phrases.find(words))
-        return _Sentence(words, mentions, [m for m in matches if m[0] not in elsewhere], elsewhere)
+        matches = [match for match in matches if match[0] not in elsewhere]
+        names = _places(m for m in mentions if m.kind not in IMPLIED)
+        return _Sentence(words, mentions, matches, names, elsewhere)
 
-    def _evidence(self, sentence: _Sentence, mention: Mention) -> tuple[Evidence, Tone]:
-        words, mentions, matches, elsewhere = sentence
-        named = {p for m in mentions if m.kind not in IMPLIED for p in range(m.start, m.end)}
+    def _tone(self, sentence: _Sentence, mention: Mention) -> Tone:
+        """A sentence's tone, counting the words that are opinions of this feature alone."""
+        words, _, matches, names, _ = sentence
         if mention.feature and (own := self._own_phrases[mention.feature].find(words)):
-            own = [m for m in own if m[0] not in named and _is_said_of(words, m, mention)]
+            own = [m for m in own if m[0] not in names and _is_said_of(words, m, mention)]
             matches = overlay(own, matches)
-        tone = read_tone(words, matches)
-        weights, silent = self._weights.grams, named | elsewhere | tone.supposed
-        silent.update(
-            p
-            for start, end, value in matches
-            if not value and end - start > 1
-            for p in range(start, end)
-        )
-        for cue in cues_of_others(words, mention, mentions, tone.cues):
-            tone.cues.remove(cue)
-            silent.update(range(cue.start, cue.end))
+        return read_tone(words, matches)
+
+    def _evidence(
+        self, sentence: _Sentence, mention: Mention, tone: Tone, ties: list[Cue]
+    ) -> Evidence:
+        words, mentions, matches, names, elsewhere = sentence
+        taken = cues_of_others(words, mention, mentions, tone.cues)
+        idioms = [(start, end) for start, end, value in matches if not value and end - start > 1]
+        silent = names | elsewhere | tone.supposed | _places([*taken, *idioms])
+        weights = self._weights.grams
         leanings = [
             0.0 if place in silent else weights.get(word, 0.0) + weights.get(pair, 0.0)
             for place, (word, pair) in enumerate(grams(words, tone.negated))
         ]
-        others = {m.start for m in mentions if m.kind in SUBJECTS or m.feature != mention.feature}
-        others -= {m.start for m in mentions if m.kind is Kind.PRODUCT}
-        return gather(words, (mention.start, mention.end), tone, leanings, others), tone
+        others = {
+            other.start
+            for other in mentions
+            if other.kind in SUBJECTS or other.feature not in ("", mention.feature)
+        }
+        tone = tone._replace(cues=[cue for cue in tone.cues if cue not in taken])
+        tied = sum(cue.value for cue in ties if cue not in taken)
+        return gather(words, (mention.start, mention.end), tone, tied, leanings, others)
 
     def _judge(self, text: str, sentence: _Sentence, mention: Mention) -> _Finding | None:
-        words, mentions, _, elsewhere = sentence
-        evidence, tone = self._evidence(sentence, mention)
-        favourable, sided = chances(self._weights, evidence)
-        score = _score(favourable, sided, evidence)
-        start, end = mention.start, mention.end
-        agreeing = [cue for cue in evidence.cues if cue.value * (score - NEUTRAL) > 0]
-        agreeing.sort(key=lambda cue: max(cue.start - end, start - cue.end))
-        strong = [cue for cue in agreeing if abs(cue.value) > _FAINT]
-        tied = next((cue for cue in strong if is_tied(words, mention, cue, mentions)), None)
-        if mention.kind is not Kind.NAME and not tied:
+        words, mentions, _, _, elsewhere = sentence
+        tone = self._tone(sentence, mention)
+        ties = tied_cues(words, mention, mentions, tone.cues)
+        if not ties and mention.kind is not Kind.NAME:
             return None
+        evidence = self._evidence(sentence, mention, tone, ties)
+        favourable, sided = chances(self._weights, evidence)
+        score, sureness = _score(favourable, sided, evidence), abs(2 * favourable - 1)
+        agreeing = [cue for cue in evidence.cues if cue.value * (score - NEUTRAL) > 0]
+        agreeing.sort(key=lambda cue: (cue not in ties, _gap(cue, mention)))
+        strong = [cue for cue in agreeing if abs(cue.value) > _FAINT]
+        tied = next((cue for cue in strong if cue in ties), None)
+        if not tied and mention.kind is not Kind.NAME:
+            return None
+        start, end = mention.start, mention.end
         # Unlike a term that is given, a name that is merely found may be no topic of its sentence.
-        is_guess = not agreeing and min(sided, abs(2 * favourable - 1)) < _SURE
+        is_guess = not agreeing and min(sided, sureness) < _SURE
         if is_guess or (start in tone.supposed and not strong):
             return _Finding(mention.feature, NEUTRAL, start, end, 0.0)
-        cue = tied or next(iter(agreeing), None)
-        if cue and evidence.zone <= JOINED and max(cue.start - end, start - cue.end) <= _MARKED:
+        if agreeing and evidence.zone <= JOINED and _gap(cue := agreeing[0], mention) <= _MARKED:
             start, end = min(start, cue.start), max(end, cue.end)
             while start in tone.negated:
                 start -= 1
         clear = 0.0
         if tied and len(agreeing) == len(evidence.cues) and not (tone.supposed or elsewhere):
-            sureness = abs(2 * favourable - 1) * min(1.0, abs(tied.value)) ** 1.5
-            clear = sureness * clarity(text, words, mention, mentions, tone.cues)
+            clear = sureness * min(1.0, abs(tied.value)) ** 1.5
+            clear *= clarity(text, words, mention, mentions, tone.cues)
         return _Finding(mention.feature, score, start, end, clear)
+
+
+def _places(spans: Iterable[Sequence[Any]]) -> set[int]:
+    return {place for span in spans for place in range(span[0], span[1])}
+
+
+def _gap(cue: Cue, mention: Mention) -> int:
+    return max(cue.start - mention.end, mention.start - cue.end)
 
 
 def _is_said_of(words: Sequence[str], match: Match, mention: Mention) -> bool:

@@ -20,6 +20,7 @@ MOST_REVIEWS = 20_000  # more would not change which words are frequent
 _FEWEST_JUDGEMENTS = 3
 _CANDIDATES_PER_FEATURE = 8
 _ALIKE = 0.5  # the cosine between two names' surroundings from which they are one feature
+_FEWEST_NEIGHBOURS = 100  # with fewer, any two names can look alike
 _MOST_WORDS = 10
 
 
@@ -108,7 +109,7 @@ class _Tally:
 def discover(texts: Iterable[str], *, count: int = 12) -> Discovery:
     """The `count` features that most reviews judge, each with the words that are used for it."""
     tally = _Tally()
-    for text in islice(texts, MOST_REVIEWS):
+    for text in dict.fromkeys(islice(texts, MOST_REVIEWS)):
         tally.add(text)
     tally.merge_plurals()
     ranked = sorted(tally.judged, key=lambda term: (-tally.judged[term], term))
@@ -116,7 +117,7 @@ def discover(texts: Iterable[str], *, count: int = 12) -> Discovery:
     groups = sorted(_group(terms, tally), key=lambda group: -sum(tally.judged[t] for t in group))
     features = []
     for group in groups:
-        label = PRICE if PRICE in group else group[0]
+        label = next((term for term in group if term in english.COMMON_FEATURES), group[0])
         if re.fullmatch("[a-z_]{1,40}", key := label.replace(" ", "_")):
             words = tuple(group[:_MOST_WORDS])
             features.append(ProposedFeature(key, label, words, tally.judged[group[0]]))
@@ -199,6 +200,8 @@ def _vectors(groups: dict[str, list[str]], tally: _Tally) -> dict[str, dict[str,
             for neighbour, times in seen.items()
             if share * everywhere[neighbour] < times < everywhere[neighbour]
         }
+        if len(lifts) < _FEWEST_NEIGHBOURS:
+            lifts = {}
         length = math.hypot(*lifts.values())
         vectors[stem] = {neighbour: lift / length for neighbour, lift in lifts.items()}
     return vectors

@@ -23,6 +23,7 @@ class Engine(ABC):
     """Turns reviews of one kind of product into opinions on its features."""
 
     name: str
+    batch_characters: int  # how much text is worth sending to a worker at once
 
     def __init__(self, domain: Domain) -> None:
         self.domain = domain

@@ -9,7 +9,7 @@ from explain.opinions.engine import DATA
 from explain.opinions.text import split_words
 
 _FILE = tomllib.loads((DATA / "english.toml").read_text(encoding="utf-8"))
-_COMMON = tomllib.loads((DATA / "features.toml").read_text(encoding="utf-8"))
+COMMON_FEATURES = tomllib.loads((DATA / "features.toml").read_text(encoding="utf-8"))
 _STRENGTHS = {
     "silent": 0.0,
     "raving": 1.5,
@@ -67,11 +67,11 @@ def vocabularies(domain: Domain) -> dict[str, Vocabulary]:
     complete = {}
     for key in domain.keys:
         feature = domain.features[key]
-        common = _COMMON.get(key.removesuffix("_life").removesuffix("_quality"), {})
+        common = COMMON_FEATURES.get(key.removesuffix("_life").removesuffix("_quality"), {})
         lists = {name: own or tuple(common.get(name, ())) for name, own in feature.vocabulary}
         names = feature.vocabulary.words or (" ".join(split_words(feature.label)),)
         lists["words"] = (*names, *common.get("words", ()))
-        complete[key] = Vocabulary.model_construct(**lists)
+        complete[key] = feature.vocabulary.model_copy(update=lists)
     return complete
 
 

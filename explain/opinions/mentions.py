@@ -59,7 +59,7 @@ class Mentions:
 
 
 def settle(
-    words: Sequence[str], mentions: list[Mention], opinions: Phrases[float]
+    text: str, words: Sequence[str], mentions: list[Mention], opinions: Phrases[float]
 ) -> list[Mention]:
     """Keep the praise and complaints that are said of the product, and find those among names."""
     settled = []
@@ -69,7 +69,9 @@ def settle(
             value = opinions.meaning(words[mention.start], 0.0)
             if value and _is_adjective(words, mention.start):
                 mention = mention._replace(kind=Kind.PRAISE if value > 0 else Kind.COMPLAINT)
-        if mention.kind not in IMPLIED or _describes_product(words, mention, mentions, opinions):
+        if mention.kind not in IMPLIED or _describes_product(
+            text, words, mention, mentions, opinions
+        ):
             settled.append(mention)
     return settled
 
@@ -80,7 +82,11 @@ def _is_adjective(words: Sequence[str], place: int) -> bool:
 
 
 def _describes_product(
-    words: Sequence[str], mention: Mention, mentions: list[Mention], opinions: Phrases[float]
+    text: str,
+    words: Sequence[str],
+    mention: Mention,
+    mentions: list[Mention],
+    opinions: Phrases[float],
 ) -> bool:
     """Whether a word such as "heavy" is said of the product, and not of its strap or its use."""
 
@@ -103,7 +109,8 @@ def _describes_product(
     subject = _subject(words, mention.start, ends)
     if isinstance(subject, Mention):
         return is_ours(subject)
-    return subject in english.FUNCTION_WORDS or not subject.isalpha()
+    is_name = text.find(subject.capitalize(), 1) > 0
+    return is_name or subject in english.FUNCTION_WORDS or not subject.isalpha()
 
 
 def _subject(words: Sequence[str], start: int, ends: dict[int, Mention]) -> Mention | str:
@@ -165,7 +172,8 @@ def _other_products(words: Sequence[str], mentions: list[Mention]) -> list[int]:
                 ahead in products and english.FUNCTION_WORDS.isdisjoint(words[place + 1 : ahead])
                 for ahead in range(place + 1, place + 4)
             )
-            if is_owned or is_named:
+            is_earlier = place == 1 and words[0] == "the" and word in ("old", "older", "previous")
+            if is_owned or is_named or is_earlier:
                 starts.append(place)
     return starts
 

@@ -53,11 +53,13 @@ def gather(
     words: Sequence[str],
     span: tuple[int, int],
     tone: Tone,
+    tied: float,
     leanings: Sequence[float],
     others: set[int],
 ) -> Evidence:
     """Weigh each cue, and each word's learned leaning, by where it stands from the mention.
 
+    `tied` is the sum of the cues that grammar ties to it.
     `others` holds the places of the other things that the sentence speaks of.
     """
     start, end = span
@@ -80,7 +82,7 @@ def gather(
     cued = [math.tanh(value) for value in cued]
     learned = [math.tanh(value / 3) for value in learned]
     open_to_context = 1 - min(1.0, strongest)
-    side = [1.0, cued[OWN], learned[OWN]]
+    side = [1.0, math.tanh(tied), cued[OWN], learned[OWN]]
     side += [value * open_to_context for value in cued[1:] + learned[1:]]
     side += [cued[JOINED] + cued[TAKEN], learned[JOINED] + learned[TAKEN]]
     # A name that stands alone is an item in a list, and shares the list's verdict.
@@ -89,7 +91,9 @@ def gather(
     side += [listed, overall, overall * open_to_context]
     sided = [
         1.0,
+        min(abs(tied), 1.0),
         min(strongest, 1.5),
+        float(_is_object(words, start)),
         abs(learned[OWN]),
         abs(cued[JOINED]) * open_to_context,
         abs(cued[TAKEN]) * open_to_context,
@@ -112,7 +116,7 @@ def _zones(words: Sequence[str], start: int, end: int, others: set[int]) -> list
         stretch: list[int] = []
         for place in places:
             word = words[place]
-            if word in english.CONTRASTS:
+            if word in english.CONTRASTS and (word != "however" or place not in (end, end + 1)):
                 zone, crossed, stretch = CONTRASTED, True, []
             elif word in english.PAUSES and not _continues(words, place, start, end):
                 zone, stretch = (zone if crossed else JOINED), []
@@ -123,6 +127,11 @@ def _zones(words: Sequence[str], start: int, end: int, others: set[int]) -> list
             zones[place] = zone
             stretch.append(place)
     return zones
+
+
+def _is_object(words: Sequence[str], start: int) -> bool:
+    """Whether someone does something to it, as in "I took out the card"."""
+    return not {"i", "we", "you", "to"}.isdisjoint(words[max(0, start - 4) : start])
 
 
 def _stands_alone(words: Sequence[str], start: int, end: int) -> bool:

@@ -6,6 +6,7 @@ from concurrent.futures import Executor, Future
 from contextlib import contextmanager
 from functools import lru_cache
 from itertools import chain, islice
+from threading import Lock
 
 from critiquing.domain import Domain
 from critiquing.types import InputError
@@ -13,10 +14,12 @@ from explain.opinions.engine import Engine
 from explain.opinions.loading import load_engine
 from explain.opinions.opinion import Opinion
 
-_BATCH_CHARACTERS = 100_000
 _BATCHES_WORTH_A_POOL = 12  # fewer are mined sooner than new processes can start
 _BATCHES_AHEAD = 4  # per worker: enough to keep it busy, few enough to bound memory
 _CONNECT_SECONDS = 10
+_IDLE_SECONDS = 60  # after which a worker ends, as it must if the import was killed
+_ONE_AT_A_TIME = Lock()  # a Dask worker may have threads, which WordNet's reader cannot serve
+_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 def mine_all(
@@ -33,7 +36,7 @@ def mine_all(
     domain_json = domain.model_dump_json()
     engine = _engine(engine_name, domain_json)
     workers = workers or cpu_count()
-    batches = _batches(texts)
+    batches = _batches(texts, engine.batch_characters)
     first = list(islice(batches, _BATCHES_WORTH_A_POOL))
     batches = chain(first, batches)
     if not scheduler and (workers == 1 or len(first) < _BATCHES_WORTH_A_POOL):
@@ -51,12 +54,12 @@ def mine_all(
             yield from running.popleft().result()
 
 
-def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
+def _batches(texts: Iterable[str], characters: int) -> Iterator[list[str]]:
     batch, size = [], 0
     for text in texts:
         batch.append(text)
         size += len(text) + 1
-        if size >= _BATCH_CHARACTERS:
+        if size >= characters:
             yield batch
             batch, size = [], 0
     if batch:
@@ -71,10 +74,11 @@ def _engine(name: str, domain_json: str) -> Engine:
 def _mine_batch(
     texts: list[str], name: str, domain_json: str, fingerprint: str
 ) -> list[list[Opinion]]:
-    engine = _engine(name, domain_json)
-    if engine.fingerprint != fingerprint:
-        raise InputError("A worker has another release of Recsite. Install the same on each.")
-    return engine.mine(texts)
+    with _ONE_AT_A_TIME:
+        engine = _engine(name, domain_json)
+        if engine.fingerprint != fingerprint:
+            raise InputError("A worker has another release of Recsite. Install the same on each.")
+        return engine.mine(texts)
 
 
 @contextmanager
@@ -82,7 +86,7 @@ def _pool(workers: int) -> Iterator[tuple[Executor, int]]:
     # Loky neither forks a process that has threads nor runs the caller's script again.
     from joblib.externals.loky import ProcessPoolExecutor
 
-    with ProcessPoolExecutor(workers) as executor:
+    with ProcessPoolExecutor(workers, timeout=_IDLE_SECONDS, env=_ONE_THREAD) as executor:
         yield executor, workers
 
 

@@ -27,7 +27,7 @@ class Phrases(Generic[T]):
         self.first_words: set[str] = set()
 
     def add(self, phrases: Iterable[str], meaning: T, *, nouns: bool = False) -> None:
-        """Of two phrases that match the same words, the one added first wins. Nouns may be plural."""
+        """Of two phrases that match the same words, the earlier wins. Nouns may be plural."""
         for phrase in phrases:
             slots = _parse(phrase)
             if not slots:

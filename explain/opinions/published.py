@@ -13,20 +13,20 @@ from explain.opinions.english import vocabularies
 from explain.opinions.opinion import Opinion
 from explain.opinions.phrases import Phrases
 from explain.opinions.quotes import brevity
-from explain.opinions.text import Plain, Span, sentences, split_words
 from explain.opinions.spelling import correct
+from explain.opinions.text import Plain, Span, sentences, split_words
 
 CORPORA = ("wordnet", "sentiwordnet")
 PARSER = "en_core_web_sm"
 
-_PARTS_OF_SPEECH = {"ADJ": "a", "ADV": "r", "VERB": "v", "NOUN": "n"}
+_PARTS_OF_SPEECH = {"ADJ": "a", "ADV": "r", "VERB": "v"}
 _NEGATIONS = {"not", "n't", "n’t", "nt", "no", "never", "neither", "nor", "without", "hardly"}
 _INTENSIFIERS = {
     **dict.fromkeys(["very", "really", "so", "too", "extremely", "super", "incredibly"], 1.5),
     **dict.fromkeys(["absolutely", "highly", "totally", "amazingly", "exceptionally"], 1.5),
     **dict.fromkeys(["slightly", "somewhat", "fairly", "bit", "little"], 0.5),
 }
-_NEARBY = 5
+_NEARBY = 12  # words
 _CACHED_WORDS = 2**15
 
 
@@ -37,6 +37,7 @@ class _Parsed(NamedTuple):
 
 class PublishedEngine(Engine):
     name = "published"
+    batch_characters = 30_000
 
     def __init__(self, domain: Domain) -> None:
         super().__init__(domain)
@@ -95,14 +96,14 @@ class PublishedEngine(Engine):
 
     def _features(self, doc: Any) -> Iterator[tuple[str, Any]]:
         """The nouns and noun phrases that are seed words, or that WordNet puts next to one."""
-        seeded = set()
+        seeded: set[int] = set()
         for start, end, key in self._seeds.find([token.lower_ for token in doc]):
             seeded.update(range(start, end))
             yield key, doc[start:end]
         for token in doc:
-            if token.pos_ == "NOUN" and token.i not in seeded:
-                if group := self._group(token.lemma_.lower()):
-                    yield group, doc[token.i : token.i + 1]
+            is_candidate = token.pos_ == "NOUN" and token.i not in seeded
+            if is_candidate and (group := self._group(token.lemma_.lower())):
+                yield group, doc[token.i : token.i + 1]
 
     def _scores(self, feature: Any) -> Iterator[tuple[Any, float]]:
         """Score the words linked to a feature or, as in the 2014 paper, the nearest adjective."""
@@ -158,7 +159,7 @@ def _nearby(feature: Any) -> list[Any]:
 
 
 def _linked(feature: Any) -> list[Any]:
-    """The words that amod, nsubj or xcomp link to a feature, and those joined to them by "and"."""
+    """The words that amod, nsubj, xcomp or dobj link to a feature, and their conjuncts."""
     while feature.dep_ == "compound":
         feature = feature.head
     words = [child for child in feature.children if child.dep_ == "amod"]
@@ -171,9 +172,10 @@ def _linked(feature: Any) -> list[Any]:
         words += [word for word in predicates if word.lower_ not in _INTENSIFIERS]
         words += [c for word in predicates for c in word.children if c.dep_ == "amod"]
         words.append(head)
-    elif feature.dep_ == "xcomp":
+    elif feature.dep_ in ("xcomp", "dobj"):
         words += [head, *(child for child in head.children if child.dep_ == "acomp")]
     words += [other for word in words if word.pos_ == "ADJ" for other in word.conjuncts]
+    words = [word for word in words if word.lemma_ not in ("be", "have", "do")]
     return sorted(set(words), key=lambda word: word.i)
 
 

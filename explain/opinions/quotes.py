@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from explain.opinions.engine import NEUTRAL
 from explain.opinions.opinion import Opinion
@@ -21,8 +22,7 @@ def quotation(text: str, opinion: Opinion) -> tuple[str, str, str]:
     """An opinion's sentence as plain text: before, within and after the words that carry it."""
     cuts = (opinion.start, opinion.mark_start, opinion.mark_end, opinion.end)
     before, marked, after = (
-        re.sub(r"\s+", " ", Plain(text[start:end]).text)
-        for start, end in zip(cuts, cuts[1:], strict=False)
+        re.sub(r"\s+", " ", Plain(text[start:end]).text) for start, end in pairwise(cuts)
     )
     return _LIST_MARK.sub("", before), marked, after
 

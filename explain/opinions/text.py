@@ -14,17 +14,20 @@ _MARKUP = re.compile(
     r"&(?:amp;)?(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|\w{2,10});|</?(?:br|p) ?/?>|READ MORE$"
 )
 _SENTENCE_END = re.compile(
-    r"""[.!?…]{1,9}["”')]{0,3}(?=\s|$)
-      | \.(?<=[a-z)%]\.)(?=[A-Za-z]{2}|I\b|A\b|\d[.)]|[-*+]) | \.(?<=[A-Z\d]\.)(?=[A-Z][a-z]|I\b)
+    r"""(?=[.!?…\n\r•A-Z])(?:
+        [.!?…]{1,9}["”')]{0,3}(?=\s|$|[-*]\ )
+      | (?<=[a-z)%])\.(?=[A-Za-z]{2}|I\b|A\b|\d[.)]|[-*+])
+      | (?<=[A-Z\d])\.(?=[A-Z][a-z]|I\b)
       | \.{2,} | [!?]+ | [\n\r•]+
-      | (?<=[a-z]{3})(?=(?:The|This|It|I|Pros|Cons|PROS|CONS|Very|Good|Great|No|Not)\b)""",
+      | (?<=[a-z]{3})(?=(?:The|This|It|I|Pros|Cons|PROS|CONS|Very|Good|Great|No|Not)\b))""",
     re.VERBOSE,
 )
 _ABBREVIATION = re.compile(r"\b(?:vs|e\.g|i\.e|mrs?|dr|approx|rs|esp|www)\.$", re.IGNORECASE)
 _WORD = re.compile(
     r"""(?<!/)\d\d?(?:\.\d)?\ ?(?:/|out\ of\ )\ ?(?:5|10)\b(?!/|\ ?th\b|\ (?:times|of)\b)
       | \d+(?:[.,]\d+)*(?:[kp]\b)?
-      | [^\W\d_]+(?:['’`´][^\W\d_]+|\d+)? | [:;]-?[()](?!\w) | [,;:()?&] | (?<!\w)[-–]+ | [-–]+(?!\w) | —
+      | [^\W\d_]+(?:['’`´][^\W\d_]+|\d+)? | [:;]-?[()](?!\w)
+      | [,;:()?&] | (?<!\w)[-–]+ | [-–]+(?!\w) | —
       | [☀-➿⭐\U0001f300-\U0001faff]""",
     re.VERBOSE,
 )

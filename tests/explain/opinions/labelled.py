@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from statistics import fmean
 from typing import NamedTuple
 from xml.etree import ElementTree
 
@@ -26,9 +27,9 @@ class Term(NamedTuple):
 
 
 def semeval_terms(folder, part):
-    """SemEval-2014's terms. Those to tune on leave out SemEval-2016's reviews to report on."""
+    """SemEval-2014's terms. Its files overlap with each other and with SemEval-2016's."""
     name = "test" if part == "report" else "train"
-    hidden = set() if part == "report" else {_key(text) for text, _ in _reviews(folder, "report")}
+    hidden = set() if part == "report" else _reported(folder)
     return [
         Term(text, int(term.get("from")), int(term.get("to")), SIGNS[term.get("polarity")])
         for sentence in ElementTree.parse(folder / f"semeval14-laptops-{name}.xml").iter("sentence")
@@ -40,12 +41,8 @@ def semeval_terms(folder, part):
 
 def semeval_pairs(folder, part):
     """SemEval-2016's sentences, each with its (feature, sign) pairs for or against."""
-    hidden = {_key(term.sentence) for term in semeval_terms(folder, "report")}
-    return [
-        (text, pairs)
-        for text, pairs in _reviews(folder, part)
-        if part == "report" or _key(text) not in hidden
-    ]
+    hidden = set() if part == "report" else _reported(folder)
+    return [(text, pairs) for text, pairs in _reviews(folder, part) if _key(text) not in hidden]
 
 
 def camera_terms(folder):
@@ -58,6 +55,39 @@ def camera_terms(folder):
                 if found := re.search(rf"\b{re.escape(term.strip())}\w*", sentence, re.IGNORECASE):
                     terms.append(Term(sentence, *found.span(), int(f"{sign}1")))
     return terms
+
+
+def side_accuracy(engine, terms):
+    """How often an engine that must choose a side chooses the labelled one."""
+    sided = [term for term in terms if term.sign]
+    return fmean(engine.judge_term(*term[:3]).favourable == (term.sign > 0) for term in sided)
+
+
+def class_accuracy(engine, terms):
+    return fmean(side(engine.judge_term(*term[:3]).score) == term.sign for term in terms)
+
+
+def pair_scores(engine, sentences):
+    """The F1, precision and recall of the (feature, sign) pairs that `opinions` would print."""
+    right = claimed = labelled = 0
+    for (_, gold), found in zip(
+        sentences, engine.mine([text for text, _ in sentences]), strict=True
+    ):
+        scores = engine.summarise(found).items()
+        pairs = {(key, side(score)) for key, (score, _) in scores}
+        pairs = {(key, sign) for key, sign in pairs if sign and key in FEATURES.values()}
+        right += len(pairs & gold)
+        claimed += len(pairs)
+        labelled += len(gold)
+    return 2 * right / (claimed + labelled), right / claimed, right / labelled
+
+
+def side(score):
+    return (score > 3) - (score < 3)
+
+
+def _reported(folder):
+    return {_key(row[0]) for row in [*semeval_terms(folder, "report"), *_reviews(folder, "report")]}
 
 
 def _reviews(folder, part):
