@@ -22,6 +22,11 @@ class Wish(Record):
     amount: float | None = Field(None, gt=0)  # for `improve_value`, in the feature's unit
 
 
+def improvement(key: str, on: Aspect) -> Wish:
+    """The wish for a better value or opinion, by the least that matters."""
+    return Wish(feature=key, move="improve_value" if on == "value" else "improve_opinion")
+
+
 def aspect_of(products: Products, row: int, wish: Wish) -> Aspect:
     """Keeping a feature keeps its value or, if the product states none, its opinion."""
     if wish.move == "keep":

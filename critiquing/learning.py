@@ -1,15 +1,20 @@
 """Learning a shopper's weights from what they do."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from critiquing.preferences import LEAST_WEIGHT, MOST_WEIGHT
+from critiquing.preferences import DEFAULT_WEIGHT, LEAST_WEIGHT, MOST_WEIGHT
 from critiquing.types import Floats, Record
 
 PUBLISHED_STEP = 0.25
 REMEMBERED_CHOICES = 6
-MOST_SAMPLES = 1000
-STATED_SPREAD = 0.75
-CHOICE_NOISE = 0.01
+STATED_SPREAD = 0.5  # how far a stated weight may be from the one that is felt
+IMAGINED_REVIEWERS = 3  # average ones, so that a rare statement does not rest on one reviewer
+GUESSES = 600
+BLUR = 0.7
+CHOICE_NOISE = {0.003: 0.9, 0.03: 0.1}  # in utility: most choices are careful, and some are not
+ASKING = 1.5
 
 
 class Choice(Record):
@@ -37,20 +42,71 @@ def nudged(weights: Floats, choice: Choice) -> Floats:
     return moved.clip(LEAST_WEIGHT, MOST_WEIGHT)
 
 
+def expected_weights(samples: Floats, stated: Floats) -> Floats:
+    """(F,) the stated weights, and for the others the mean of the reviewers who agree with them."""
+    return np.where(np.isnan(stated), _agreement(samples, stated) @ samples, stated)
+
+
+def led_by_priorities(weights: Floats, stated: Floats) -> Floats:
+    """(F,) once a priority is named, what others care about is scaled to stay behind it."""
+    unstated = np.isnan(stated)
+    highest = weights.max(where=unstated, initial=DEFAULT_WEIGHT)
+    if not (stated > DEFAULT_WEIGHT).any():
+        return weights
+    scaled = np.interp(weights, (LEAST_WEIGHT, highest), (LEAST_WEIGHT, DEFAULT_WEIGHT))
+    return np.where(unstated, scaled, stated)
+
+
 def posterior_mean(
-    prior: Floats, stated: Floats, samples: Floats, worth: Floats, choices: tuple[Choice, ...]
+    prior: Floats,
+    stated: Floats,
+    samples: Floats,
+    worth: Floats,
+    choices: Sequence[Choice],
+    seed: int,
 ) -> Floats:
-    """(F,) the `bayes` learner's weights."""
-    if not choices or not len(samples):
+    """(F,) the `bayes` learner: guesses around the prior, weighted by how they explain the choices."""
+    if not choices:
         return prior
-    samples = samples[:MOST_SAMPLES]
+    guesses = _guesses(prior, stated, samples, np.random.default_rng(abs(seed)))
+    shares = guesses / guesses.sum(axis=1, keepdims=True)
+    logs = np.sum([_log_likelihood(choice, shares, worth) for choice in choices], axis=0)
+    belief = np.exp(logs - logs.max())
+    # As a shift, so that a weight of which the choices say nothing stays where it was.
+    shift = (belief / belief.sum() - 1 / len(belief)) @ guesses
+    return np.where(np.isnan(stated), (prior + shift).clip(LEAST_WEIGHT, MOST_WEIGHT), stated)
+
+
+def _agreement(samples: Floats, stated: Floats) -> Floats:
+    """(S,) summing to 1: how likely each reviewer is to have stated these weights."""
     said = ~np.isnan(stated)
-    log = -0.5 * np.square((samples[:, said] - stated[said]) / STATED_SPREAD).sum(axis=1)
-    samples = np.where(said, stated, samples)
-    shares = samples / samples.sum(axis=1, keepdims=True)
-    for choice in choices:
-        u = worth[[*choice.picked, *choice.passed]] @ shares.T / CHOICE_NOISE
-        odds = np.exp(u - u.max(axis=0))
-        log += np.log(odds[: len(choice.picked)].sum(axis=0) / odds.sum(axis=0) + 1e-3)
-    p = np.exp(log - log.max())
-    return np.where(said, stated, p @ samples / p.sum())
+    misfit = np.square((samples[:, said] - stated[said]) / STATED_SPREAD).sum(axis=1)
+    agreement = np.exp(-misfit / 2) + IMAGINED_REVIEWERS / len(samples)
+    return agreement / agreement.sum()
+
+
+def _guesses(prior: Floats, stated: Floats, samples: Floats, random: np.random.Generator) -> Floats:
+    """(G, F) reviewers who agree with what was stated, blurred, as no shopper is quite like one."""
+    guesses = np.tile(prior, (GUESSES, 1))
+    if len(samples):
+        drawn = samples[random.choice(len(samples), GUESSES, p=_agreement(samples, stated))]
+        guesses += drawn - drawn.mean(axis=0)
+    guesses += random.exponential(BLUR, (GUESSES, 1)) * random.standard_normal(guesses.shape)
+    return np.where(np.isnan(stated), guesses.clip(LEAST_WEIGHT, MOST_WEIGHT), stated)
+
+
+def _log_likelihood(choice: Choice, shares: Floats, worth: Floats) -> Floats:
+    """(G,) a softmax over what was shown. People also ask for more of what they weigh more."""
+    raised, lowered = (
+        np.log(shares[:, list(each)]).sum(axis=1) for each in (choice.raised, choice.lowered)
+    )
+    logs = ASKING * (raised - lowered)
+    if not choice.passed:
+        return logs
+    utility = worth[[*choice.picked, *choice.passed]] @ shares.T
+    behind = (utility - utility.max(axis=0)).astype(np.float32)
+    chance = np.zeros(len(shares))
+    for noise, share in CHOICE_NOISE.items():
+        odds = np.exp(behind / noise)
+        chance += share * odds[: len(choice.picked)].sum(axis=0) / odds.sum(axis=0)
+    return logs + np.log(chance)

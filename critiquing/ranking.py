@@ -3,7 +3,7 @@
 import numpy as np
 
 from critiquing.domain import PRICE
-from critiquing.facets import betters, level, standing
+from critiquing.facets import betters, levels, remembered, standing
 from critiquing.products import Products
 from critiquing.types import Bools, Floats, Ints
 
@@ -46,10 +46,19 @@ def best(products: Products, scores: Floats, among: Bools, count: int) -> Ints:
     return rows[np.lexsort((-standing(products)[rows], -scores[rows]))][:count]
 
 
-def fit_to_lead(products: Products, among: Bools) -> Bools:
-    """(P,) which of these may be the top candidate: those with a price, if any has one."""
-    if PRICE in products.domain.keys:
-        priced = among & ~np.isnan(level(products, PRICE, "value"))
-        if priced.any():
-            return priced
+def fit_to_lead(products: Products, among: Bools, with_reviews: bool) -> Bools:
+    """(P,) which of these may be the top candidate. Each demand holds only if any can meet it."""
+    for demand in _demands_of_a_leader(products, with_reviews):
+        if (narrowed := among & demand).any():
+            among = narrowed
     return among
+
+
+@remembered(most=2)
+def _demands_of_a_leader(products: Products, with_reviews: bool) -> list[Bools]:
+    """A price, and half as many known values, then opinions, as the usual product has."""
+    known = ~np.isnan(levels(products))
+    demands = [known[0, products.domain.column(PRICE)]] if PRICE in products.domain.keys else []
+    for counts in known[: 1 + with_reviews].sum(axis=1):
+        demands.append(counts >= np.median(counts) / 2)
+    return demands

@@ -7,20 +7,22 @@ from critiquing.facets import levels, oriented, remembered, smallest_difference
 from critiquing.products import Products
 from critiquing.types import Floats
 
+ALPHA = 0.5
 MIDDLING = 0.5
-OPINION_SPREAD = 0.75
+NINETY_PERCENT = 1.645  # standard deviations
+LEAST_OPINION_SPREAD = 0.25
 UNKNOWN_PERCENTILE = 25
-NO_AND_YES = (0.25, 0.75)
+NO_AND_YES = (0.12, 0.88)  # as far apart as the 5th and 95th percentiles of any other value
 
 
 @remembered(most=4)
-def worth(products: Products, alpha: float = 0.5, with_reviews: bool = True) -> Floats:
+def worth(products: Products, alpha: float = ALPHA, with_reviews: bool = True) -> Floats:
     """(P, F) from 0 to 1. A product's utility is `worth @ weights`."""
     shares = aspect_shares(products, alpha, with_reviews)
     return np.einsum("af,afp->fp", shares, facet_worth(products)).T
 
 
-def aspect_shares(products: Products, alpha: float, with_reviews: bool) -> Floats:
+def aspect_shares(products: Products, alpha: float = ALPHA, with_reviews: bool = True) -> Floats:
     """(2, F) how much of each feature's weight goes to its value, and how much to its opinion."""
     value = products.has_values * (alpha if with_reviews else 1.0)
     return np.array([value, (1 - value) * with_reviews])
@@ -34,8 +36,14 @@ def facet_worth(products: Products) -> Floats:
     of_values = [
         _value_worth(domain.features[key], values[domain.column(key)]) for key in domain.keys
     ]
-    leaning = np.nan_to_num(opinions - products.opinions.typical[:, None])
-    return np.array([of_values, _squash(leaning / OPINION_SPREAD)])
+    return np.array([of_values, _opinion_worth(opinions - products.opinions.typical[:, None])])
+
+
+def _opinion_worth(leaning: Floats) -> Floats:
+    """One scale for every feature, so that those on which products hardly differ count little."""
+    known = leaning[~np.isnan(leaning)]
+    spread = NINETY_PERCENT * np.sqrt(np.square(known).sum() / max(len(known), 1))
+    return _squash(np.nan_to_num(leaning) / max(spread, LEAST_OPINION_SPREAD))
 
 
 def _value_worth(feature: Feature, values: Floats) -> Floats:

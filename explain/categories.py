@@ -12,10 +12,11 @@ from explain.titles import title
 from explain.tradeoffs import all_tradeoffs, default_vectors, published_vectors
 from explain.turns import Category
 
-SUPPORT = 0.1
 LONGEST_TITLE = 4
+ONE_IN = 10  # a title needs the support of a tenth of the alternatives
 GAIN, LOSS = 0.75, 0.25
-MOST_GAINS = 3
+LEADING_PRODUCT = 1.25  # what each of the best z alternatives counts for
+REPEATED_GAIN = 0.5  # what a gain counts for once a title has named it
 
 # A title marks columns of the tradeoff vectors, and its members mark their rows.
 Group = tuple[Bools, Bools]
@@ -31,7 +32,7 @@ def categorize(
         compare, select = default_vectors, _default_groups
     vectors = compare(products, top, rows, settings.shows_opinions)
     # An attribute with almost no values works as an opinion-only feature.
-    vectors &= np.tile([*products.has_values, *np.ones_like(products.has_values)], 2)
+    vectors &= _opinion_columns(vectors) | np.tile(products.has_values, 4)
     categories = []
     for columns, members in select(vectors, np.tile(weights, 4), utility, settings):
         tradeoffs = tuple(all_tradeoffs(products)[column] for column in np.flatnonzero(columns))
@@ -49,18 +50,15 @@ def _published_groups(
     vectors: Bools, weights: Floats, utility: Floats, settings: Settings
 ) -> Iterator[Group]:
     """Greedy on the paper's score. It stops early if all that is left repeats what was chosen."""
-    is_gain = _gain_columns(vectors)
-    titles = frequent_titles(vectors, LONGEST_TITLE)
-    titles = titles[titles[:, is_gain].any(axis=1)]
-    members = _first(_holders(titles, vectors), settings.z)
-    merit = titles @ (weights * np.where(is_gain, GAIN, LOSS)) * (members @ utility)
-    merit /= members.sum(axis=1)
+    titles = _with_a_gain(frequent_sets(vectors, math.ceil(len(vectors) / ONE_IN), LONGEST_TITLE))
+    members = _first(_within(titles, vectors), settings.z)
+    balance = titles @ (weights * np.where(_gain_columns(vectors), GAIN, LOSS))
+    merit = balance * (members @ utility) / members.sum(axis=1)
     diversity = np.ones(len(titles))
     for _ in range(settings.m):
-        scores = merit * diversity
         if not diversity.any():
             return
-        chosen = np.lexsort((-diversity, -scores))[0]
+        chosen = np.lexsort((-diversity, -merit * diversity))[0]
         yield titles[chosen], members[chosen]
         novelty = _unshared(titles, titles[chosen]) * _unshared(members, members[chosen])
         diversity = np.minimum(diversity, novelty)
@@ -69,55 +67,80 @@ def _published_groups(
 def _default_groups(
     vectors: Bools, weights: Floats, utility: Floats, settings: Settings
 ) -> Iterator[Group]:
-    """Greedy on the products that a set of gains adds. Losses are named after the choice."""
-    is_gain = _gain_columns(vectors)
-    titles = frequent_titles(vectors & is_gain, MOST_GAINS)
-    holders = _holders(titles, vectors)
-    appeal = np.sqrt(titles @ weights)
-    diversity = np.ones(len(titles))
-    for _ in range(settings.m):
+    """Greedy on the products that a category adds, and on the gains that they share.
+
+    Apriori only has to find pairs: a title then grows by all else that its members share.
+    """
+    is_gain, is_opinion = _gain_columns(vectors), _opinion_columns(vectors)
+    pairs = _with_a_gain(frequent_sets(vectors, len(vectors) // ONE_IN, longest=2))
+    holders = _within(pairs, vectors)
+    counts_for = np.where(np.arange(len(vectors)) < settings.z, LEADING_PRODUCT, 1)
+    titles = np.zeros((0, vectors.shape[1]), dtype=bool)
+    while len(titles) < settings.m:
         members = _first(holders, settings.z)
-        scores = appeal * (members @ utility) * diversity
-        if not scores.any():
+        shared = _within(members, vectors.T)
+        told = titles.any(axis=0)
+        gains = shared @ (is_gain * weights * np.where(told, REPEATED_GAIN, 1))
+        scores = (np.sqrt(gains) * (members @ counts_for)).round(9)
+        # By halfway down the page, reviewers should have had a say.
+        overdue = 2 * len(titles) >= settings.m and not told[is_opinion].any()
+        voices_reviewers = overdue & pairs[:, is_opinion].any(axis=1)
+        detail = shared @ (1 + is_opinion)
+        order = np.lexsort((members @ utility, detail, scores, voices_reviewers))[::-1]
+        for chosen in order[scores[order] > 0]:
+            named = _cut_to_length(pairs[chosen], shared[chosen], is_gain, weights)
+            if not (titles == named).all(axis=1).any():
+                break
+        else:
             return
-        chosen = scores.argmax()
-        named = titles[chosen].copy()
-        losses = np.flatnonzero(vectors[members[chosen]].all(axis=0) & ~is_gain)
-        named[
-            losses[np.argsort(-weights[losses], kind="stable")][: LONGEST_TITLE - named.sum()]
-        ] = True
         yield named, members[chosen]
+        titles = np.vstack([titles, named])
         holders = holders & ~members[chosen]
-        diversity = np.minimum(diversity, _unshared(titles, titles[chosen]))
 
 
-def frequent_titles(vectors: Bools, longest: int) -> Bools:
-    """(C, 4F) the sets of tradeoffs that enough products share, by Apriori."""
+def _cut_to_length(pair: Bools, shared: Bools, is_gain: Bools, weights: Floats) -> Bools:
+    """Keep what the members were gathered by and their weightiest loss, then go by weight."""
+    losses = weights * (shared & ~is_gain)
+    columns = np.lexsort((-weights, losses < losses.max(), ~pair, ~shared))[:LONGEST_TITLE]
+    named = np.zeros_like(shared)
+    named[columns] = shared[columns]
+    return named
+
+
+def frequent_sets(vectors: Bools, least: int, longest: int) -> Bools:
+    """(C, 4F) by Apriori, the sets of tradeoffs that `least` products share, and at least one."""
     import pandas as pd
     from mlxtend.frequent_patterns import apriori
 
-    least = max(1, math.ceil(round(SUPPORT * len(vectors), 6)))
+    least = max(least, 1)
     columns = np.flatnonzero(vectors.sum(axis=0) >= least)
     if not len(columns):
         return np.zeros((0, vectors.shape[1]), dtype=bool)
-    # An exact fraction would lose itemsets to rounding.
-    support = (least - 0.5) / len(vectors)
-    itemsets = apriori(pd.DataFrame(vectors[:, columns]), support, max_len=longest)[
+    support = (least - 0.5) / len(vectors)  # an exact fraction would lose sets to rounding
+    found = apriori(pd.DataFrame(vectors[:, columns]), support, max_len=longest)[
         "itemsets"
     ].tolist()
-    titles = np.zeros((len(itemsets), vectors.shape[1]), dtype=bool)
-    places = np.repeat(np.arange(len(itemsets)), [len(itemset) for itemset in itemsets])
-    titles[places, columns[[item for itemset in itemsets for item in itemset]]] = True
-    return titles
+    sets = np.zeros((len(found), vectors.shape[1]), dtype=bool)
+    places = np.repeat(np.arange(len(found)), [len(items) for items in found])
+    sets[places, columns[[item for items in found for item in items]]] = True
+    return sets
 
 
 def _gain_columns(vectors: Bools) -> Bools:
-    return np.arange(vectors.shape[1]) < vectors.shape[1] // 2
+    return np.repeat([True, False], vectors.shape[1] // 2)
 
 
-def _holders(titles: Bools, vectors: Bools) -> Bools:
-    """(C, N) whether every word of a title is true of a product."""
-    return titles.astype(np.float32) @ ~vectors.T == 0
+def _opinion_columns(vectors: Bools) -> Bools:
+    return np.repeat([False, True, False, True], vectors.shape[1] // 4)
+
+
+def _with_a_gain(sets: Bools) -> Bools:
+    return sets[sets[:, _gain_columns(sets)].any(axis=1)]
+
+
+def _within(sets: Bools, others: Bools) -> Bools:
+    """(S, O) whether each set is a subset of each of the others."""
+    return sets.astype(np.float32) @ ~others.T == 0
 
 
 def _first(holders: Bools, count: int) -> Bools:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from critiquing.critiques import Wish, aspect_of, better_by, bound_for
+from critiquing.critiques import Wish, aspect_of, better_by, bound_for, improvement
 from critiquing.facets import ASPECTS, level, merits
 from critiquing.learning import Choice
 from critiquing.matching import Sieve, within
@@ -51,7 +51,7 @@ def advance(
     else:
         state, dropped = _change(snapshot, settings, turn, action)
     state = _with(state, chosen=None)
-    return Turn(state=state, page=compose(snapshot, settings, state, dropped))
+    return Turn(state=state, page=compose(snapshot, settings, state, dropped, seed))
 
 
 def bounds_after(
@@ -162,10 +162,7 @@ def _choose_category(snapshot: Snapshot, settings: Settings, turn: Turn, index: 
 
 def _gain_bound(products: Products, top: int, members: list[int], gain: Tradeoff) -> Bound:
     """Better than the top candidate, yet never so strict as to shut out a member."""
-    wish = Wish(
-        feature=gain.feature, move="improve_value" if gain.on == "value" else "improve_opinion"
-    )
-    bound = bound_for(products, top, wish)
+    bound = bound_for(products, top, improvement(gain.feature, gain.on))
     if within(products, bound)[members].all():
         return bound
     merit = merits(products)[ASPECTS.index(gain.on), products.domain.column(gain.feature)]
@@ -208,9 +205,11 @@ def _choice(
     products: Products, turn: Turn, picked: Sequence[str], raised: list[str], lowered: list[str]
 ) -> Choice:
     column = products.domain.column
+    # The top candidate is critiqued for being on top, not for being liked more than the rest.
+    rivals = () if turn.page.top in picked else turn.page.shown
     return Choice(
         picked=tuple(map(products.row, picked)),
-        passed=tuple(products.row(product) for product in turn.page.shown if product not in picked),
+        passed=tuple(products.row(product) for product in rivals if product not in picked),
         raised=tuple(sorted(set(map(column, raised)))),
         lowered=tuple(sorted(set(map(column, lowered)))),
     )

@@ -18,7 +18,7 @@ from explain.snapshot import Snapshot
 from explain.turns import State, Turn
 from explain.weights import on_feature_axis, query
 
-BLEND = 0.06
+BLEND = 0.01
 POINTS = 100
 
 

@@ -6,7 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from critiquing.critiques import Wish
+from critiquing.critiques import Wish, improvement
 from critiquing.domain import PRICE
 from critiquing.facets import level
 from critiquing.matching import Sieve
@@ -79,8 +79,8 @@ def _known_aspects(products: Products, settings: Settings, row: int, key: str) -
 
 
 def _improvement(products: Products, key: str, on: Aspect) -> tuple[Wish, str]:
-    wish = Wish(feature=key, move="improve_value" if on == "value" else "improve_opinion")
-    return wish, phrase(products.domain, Tradeoff(feature=key, on=on, better=True))
+    label = phrase(products.domain, Tradeoff(feature=key, on=on, better=True))
+    return improvement(key, on), label
 
 
 def _option(

@@ -17,11 +17,11 @@ SCORE_AS_TIE_BREAK = 1e-3
 
 
 def compose(
-    snapshot: Snapshot, settings: Settings, state: State, dropped: tuple[Bound, ...]
+    snapshot: Snapshot, settings: Settings, state: State, dropped: tuple[Bound, ...], seed: int
 ) -> Page:
     """Rank the products and group the best of them."""
     products = snapshot.products
-    weights = effective_weights(snapshot, settings, state)
+    weights = effective_weights(snapshot, settings, state, seed)
     fit = Fit(snapshot, settings, state, weights)
     matches = int(np.count_nonzero(fit.meets))
     categories: tuple[Category, ...] = ()
@@ -52,7 +52,8 @@ def compose(
 def _shown(fit: Fit, scores: Floats, among: Bools, count: int, top: int | None = None) -> Ints:
     """The top candidate's row, then those of the best others."""
     if top is None or not among[top]:
-        top = best(fit.products, scores, fit_to_lead(fit.products, among), 1)[0]
+        leaders = fit_to_lead(fit.products, among, fit.settings.rank_with_reviews)
+        top = best(fit.products, scores, leaders, 1)[0]
     rows = best(fit.products, scores, among, count)
     return np.append(top, rows[rows != top])[:count]
 

@@ -6,6 +6,7 @@ from pydantic import Field, field_validator
 
 from critiquing.reviewers import find_method
 from critiquing.types import Record
+from critiquing.utility import ALPHA
 
 
 class Settings(Record):
@@ -31,7 +32,7 @@ class Settings(Record):
         True, description="Whether reviews count in the ranking, be their opinions shown or not."
     )
     alpha: float = Field(
-        0.5,
+        ALPHA,
         ge=0,
         le=1,
         description="The share of an attribute's weight that goes to its value, and not to "

@@ -9,10 +9,9 @@ from critiquing.matching import ROUNDING
 from critiquing.products import Products
 from critiquing.reviews import NEUTRAL
 from critiquing.types import Bools, Ints
+from critiquing.utility import NINETY_PERCENT
 from explain.settings import Settings
 from explain.turns import Tradeoff
-
-NINETY_PERCENT = 1.645  # standard errors
 
 
 @remembered()

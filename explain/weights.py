@@ -1,9 +1,21 @@
 """The weights in effect: what the shopper stated, with the rest inferred."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from critiquing.learning import REMEMBERED_CHOICES, Choice, Lessons, nudged, posterior_mean
+from critiquing.learning import (
+    REMEMBERED_CHOICES,
+    Choice,
+    Lessons,
+    expected_weights,
+    led_by_priorities,
+    nudged,
+    posterior_mean,
+)
 from critiquing.preferences import DEFAULT_WEIGHT, LEAST_WEIGHT, MOST_WEIGHT, Preferences
+from critiquing.reviewers import BuyerKind
+from critiquing.reviewers.importance import WORTH_NAMING
 from critiquing.types import Floats
 from critiquing.utility import worth
 from explain.settings import Settings
@@ -11,21 +23,21 @@ from explain.snapshot import Snapshot
 from explain.turns import State
 
 
-def effective_weights(snapshot: Snapshot, settings: Settings, state: State) -> Floats:
+def effective_weights(
+    snapshot: Snapshot, settings: Settings, state: State, seed: int = 0
+) -> Floats:
     """(F,) from 1 to 5."""
     prior = _prior(snapshot, settings, state.preferences)
     if settings.learner != "bayes":
         nudges = on_feature_axis(snapshot, state.lessons.nudges, otherwise=0)
         return (prior + nudges).clip(LEAST_WEIGHT, MOST_WEIGHT)
-    samples = np.empty((0, len(prior)))
-    if settings.rank_with_reviews:
-        samples = snapshot.recommender(settings.recommender).samples
     return posterior_mean(
         prior,
         on_feature_axis(snapshot, state.preferences.weights),
-        samples,
+        _samples(snapshot, settings),
         worth(snapshot.products, settings.alpha, settings.rank_with_reviews),
         state.lessons.choices,
+        seed,
     )
 
 
@@ -48,8 +60,17 @@ def query(snapshot: Snapshot, settings: Settings, preferences: Preferences) -> F
     stated = on_feature_axis(snapshot, preferences.weights)
     if preferences.kind is None:
         return stated
-    kind = snapshot.recommender(settings.recommender).kinds[preferences.kind]
-    return np.where(np.isnan(stated), kind.weights, stated)
+    kinds = snapshot.recommender(settings.recommender).kinds
+    return np.where(np.isnan(stated), _as_a_shopper(kinds, preferences.kind), stated)
+
+
+def _as_a_shopper(kinds: Sequence[BuyerKind], index: int) -> Floats:
+    """Whoever picks a kind of buyer wants what it is named after more than its average member."""
+    weights = kinds[index].weights
+    lift = weights - np.sum([kind.share * kind.weights for kind in kinds], axis=0)
+    if lift.max() < WORTH_NAMING:
+        return weights
+    return led_by_priorities(weights, np.where(lift == lift.max(), MOST_WEIGHT, np.nan))
 
 
 def nearest_kind(
@@ -74,7 +95,18 @@ def on_feature_axis(
 
 
 def _prior(snapshot: Snapshot, settings: Settings, preferences: Preferences) -> Floats:
+    """The weights before any critique."""
     asked = query(snapshot, settings, preferences)
+    if not settings.rank_with_reviews:
+        return np.nan_to_num(asked, nan=DEFAULT_WEIGHT)
+    if settings.learner == "bayes" and len(samples := _samples(snapshot, settings)):
+        filled = expected_weights(samples, asked)
+    else:
+        filled = snapshot.recommender(settings.recommender).complete(asked)
+    return led_by_priorities(filled, asked).clip(LEAST_WEIGHT, MOST_WEIGHT)
+
+
+def _samples(snapshot: Snapshot, settings: Settings) -> Floats:
     if settings.rank_with_reviews:
-        return snapshot.recommender(settings.recommender).complete(asked)
-    return np.nan_to_num(asked, nan=DEFAULT_WEIGHT)
+        return snapshot.recommender(settings.recommender).samples
+    return np.empty((0, len(snapshot.products.domain.keys)))

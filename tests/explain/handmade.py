@@ -52,11 +52,17 @@ def kettles(**described):
 def shelf():
     """Power costs money. Only `quiet` and `loud` have enough reviews."""
     return kettles(
-        cheap=dict(price=20, power=1.0, volume=1.0, cordless=0, brand="Alder"),
-        quiet=dict(price=40, power=2.0, volume=1.5, cordless=1, said={"noise": [5] * 12}),
-        loud=dict(price=60, power=2.5, volume=1.8, cordless=1, said={"noise": [1] * 12}),
-        strong=dict(price=90, power=3.0, volume=2.2, cordless=0, brand="Birch"),
-        vague=dict(said={"noise": [5, 5]}, brand="Birch"),
+        cheap={"price": 20, "power": 1.0, "volume": 1.0, "cordless": 0, "brand": "Alder"},
+        quiet={
+            "price": 40,
+            "power": 2.0,
+            "volume": 1.5,
+            "cordless": 1,
+            "said": {"noise": [5] * 12},
+        },
+        loud={"price": 60, "power": 2.5, "volume": 1.8, "cordless": 1, "said": {"noise": [1] * 12}},
+        strong={"price": 90, "power": 3.0, "volume": 2.2, "cordless": 0, "brand": "Birch"},
+        vague={"said": {"noise": [5, 5]}, "brand": "Birch"},
     )
 
 

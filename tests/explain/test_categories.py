@@ -4,7 +4,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from explain.categories import frequent_titles
+from explain.categories import frequent_sets
 from explain.fit import Fit
 from explain.settings import Settings
 from explain.titles import phrase, title, title_parts
@@ -64,9 +64,9 @@ def test_differences_are_good_and_bad_and_never_rest_on_the_unknown():
 
 def test_a_difference_must_matter_and_exactly_the_smallest_one_does():
     products = kettles(
-        top=dict(price=50, power=2.7, said={"noise": [5, 5, 1, 5]}),
-        same=dict(price=46, power=2.8, said={"noise": [5, 5, 5, 5]}),
-        edge=dict(price=45, power=2.9),
+        top={"price": 50, "power": 2.7, "said": {"noise": [5, 5, 1, 5]}},
+        same={"price": 46, "power": 2.8, "said": {"noise": [5, 5, 5, 5]}},
+        edge={"price": 45, "power": 2.9},
     ).products
     assert differences(products, Settings(), "top", ["same", "edge"]) == {
         "same": (),
@@ -76,9 +76,17 @@ def test_a_difference_must_matter_and_exactly_the_smallest_one_does():
 
 def test_the_published_rule_speaks_of_opinions_only_where_the_top_candidates_is_negative():
     products = kettles(
-        top=dict(price=50, power=2, said={"power": [1] * 9, "noise": [1] * 9, "price": [5] * 9}),
-        liked=dict(price=49, power=3, said={"power": [5] * 9, "noise": [5] * 9, "price": [5] * 9}),
-        weak=dict(price=40, power=1, said={"power": [5] * 9, "price": [1] * 9}),
+        top={
+            "price": 50,
+            "power": 2,
+            "said": {"power": [1] * 9, "noise": [1] * 9, "price": [5] * 9},
+        },
+        liked={
+            "price": 49,
+            "power": 3,
+            "said": {"power": [5] * 9, "noise": [5] * 9, "price": [5] * 9},
+        },
+        weak={"price": 40, "power": 1, "said": {"power": [5] * 9, "price": [1] * 9}},
     ).products
     opinions = {gain("power", "opinion"), gain("noise", "opinion")}
     assert published(products, "top", "liked") == {gain("price"), *opinions}
@@ -86,16 +94,16 @@ def test_the_published_rule_speaks_of_opinions_only_where_the_top_candidates_is_
     assert published(products, "liked", "top") == {loss("price"), loss("power")}
 
 
-@pytest.mark.parametrize("count", [1, 7, 10, 24, 30])
-def test_apriori_finds_every_frequent_title(count):
+@pytest.mark.parametrize(("least", "count"), [(1, 1), (1, 7), (3, 10), (3, 24), (7, 30)])
+def test_apriori_finds_every_frequent_set(least, count):
     vectors = np.random.default_rng(count).random((count, 9)) < 0.4
     expected = {
         columns
         for length in (1, 2, 3)
         for columns in combinations(range(9), length)
-        if 10 * vectors[:, columns].all(axis=1).sum() >= count
+        if vectors[:, columns].all(axis=1).sum() >= least
     }
-    assert {tuple(np.flatnonzero(found)) for found in frequent_titles(vectors, 3)} == expected
+    assert {tuple(np.flatnonzero(found)) for found in frequent_sets(vectors, least, 3)} == expected
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -136,13 +144,13 @@ def test_the_published_selection_equals_the_formula_worked_by_hand(seed):
 
 @pytest.mark.parametrize("rule", ["default", "published"])
 def test_without_a_gain_there_is_no_category(rule):
-    snapshot = kettles(best=dict(price=20, power=3), worse=dict(price=40, power=2))
+    snapshot = kettles(best={"price": 20, "power": 3}, worse={"price": 40, "power": 2})
     page = talk(snapshot, rule=rule).page
     assert (page.top, page.categories, page.others) == ("best", (), ("worse",))
 
 
 @pytest.mark.parametrize("rule", ["default", "published"])
 def test_one_tradeoff_makes_one_category(rule):
-    snapshot = kettles(a=dict(price=20, power=1), b=dict(price=40, power=2))
+    snapshot = kettles(a={"price": 20, "power": 1}, b={"price": 40, "power": 2})
     (category,) = talk(snapshot, rule=rule).page.categories
     assert [tradeoff.better for tradeoff in category.tradeoffs] == [True, False]

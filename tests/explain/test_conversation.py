@@ -119,7 +119,9 @@ def test_dismissals_can_be_what_is_in_the_way():
 
 
 def test_the_top_candidate_has_a_price_even_if_another_scores_higher():
-    snapshot = kettles(bare=dict(power=3, said={"noise": [5] * 9}), priced=dict(price=50, power=1))
+    snapshot = kettles(
+        bare={"power": 3, "said": {"noise": [5] * 9}}, priced={"price": 50, "power": 1}
+    )
     assert talk(snapshot).page.shown == ("priced", "bare")
 
 
@@ -195,8 +197,8 @@ def test_org_refuses_whatever_would_reveal_an_opinion(action):
 
 def test_ranking_without_reviews_is_blind_to_them():
     snapshot = kettles(
-        liked=dict(price=50, said={"noise": [5] * 20, "price": [5] * 20}),
-        cheaper=dict(price=49, said={"noise": [1] * 20, "price": [1] * 20}),
+        liked={"price": 50, "said": {"noise": [5] * 20, "price": [5] * 20}},
+        cheaper={"price": 49, "said": {"noise": [1] * 20, "price": [1] * 20}},
     )
     assert talk(snapshot).page.top == "liked"
     assert talk(snapshot, rank_with_reviews=False).page.top == "cheaper"

@@ -71,10 +71,10 @@ def test_one_click_critiques_start_with_price_and_include_reviews():
 
 def test_only_a_complaint_that_is_both_frequent_and_beyond_chance_is_flagged():
     products = kettles(
-        usual=dict(said={"noise": [1] * 10 + [5] * 190}),
-        rattling=dict(said={"noise": [1] * 12 + [5] * 18}),
-        unlucky=dict(said={"noise": [1] * 3 + [5] * 12}),
-        barely_reviewed=dict(said={"noise": [1] * 2}),
+        usual={"said": {"noise": [1] * 10 + [5] * 190}},
+        rattling={"said": {"noise": [1] * 12 + [5] * 18}},
+        unlucky={"said": {"noise": [1] * 3 + [5] * 12}},
+        barely_reviewed={"said": {"noise": [1] * 2}},
         unreviewed={},
     ).products
     found = complaints(products, products.ids)

@@ -28,16 +28,16 @@ from tests.explain.handmade import KETTLES
 from tests.explain.promises import advantage, check_page, dominates, meets
 
 SHAPES = {
-    "one product": dict(products=1),
-    "two products": dict(products=2),
-    "five products": dict(products=5),
-    "identical": dict(products=8, identical=True),
-    "no reviews": dict(products=30, reviews_each=0),
-    "no values": dict(products=30, unknown=1),
-    "mostly unknown": dict(products=40, unknown=0.7, reviews_each=3),
-    "cameras": dict(products=60),
-    "laptops": dict(products=40, domain="laptops"),
-    "few features": dict(products=70, domain=KETTLES, reviews_each=2, unknown=0.05),
+    "one product": {"products": 1},
+    "two products": {"products": 2},
+    "five products": {"products": 5},
+    "identical": {"products": 8, "identical": True},
+    "no reviews": {"products": 30, "reviews_each": 0},
+    "no values": {"products": 30, "unknown": 1},
+    "mostly unknown": {"products": 40, "unknown": 0.7, "reviews_each": 3},
+    "cameras": {"products": 60},
+    "laptops": {"products": 40, "domain": "laptops"},
+    "few features": {"products": 70, "domain": KETTLES, "reviews_each": 2, "unknown": 0.05},
 }
 seeds = st.integers(0, 10**6)
 shapes = st.sampled_from(list(SHAPES))
