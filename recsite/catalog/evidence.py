@@ -14,11 +14,9 @@ from explain.opinions import NEUTRAL, QUOTABLE, Opinion, pick_quotes, quotation
 from explain.opinions.text import Plain
 from recsite.catalog.mining import BYTE, Mined, backs, decode, evidence_key
 from recsite.catalog.models import Evidence, Product, Review
-from recsite.catalog.snapshots import Card, Loaded, squeeze
+from recsite.catalog.snapshots import Card, Loaded
 
 AGAINST, UNDECIDED, FOR, UNMENTIONED = -1, 0, 1, 2
-CANDIDATES_PER_QUOTATION = 2  # on each side: some will turn out to repeat another
-MOST_SEARCH_WORDS = 12
 
 
 class Quotation(NamedTuple):
@@ -69,16 +67,7 @@ def quotations(
 ) -> dict[str, list[Quotation]]:
     """For each feature, up to `count` clear and distinct sentences, on both sides in proportion."""
     index = _index(loaded, product_id)
-    clearest: dict[str, dict[int, int]] = {key: {} for key in features}
-    for key in features:
-        column = loaded.domain.column(key)
-        ranked = index[np.argsort(BYTE - index["clarity"][:, column], kind="stable")]
-        ranked = ranked[ranked["clarity"][:, column] >= int(QUOTABLE * BYTE)]
-        for side in (FOR, AGAINST):
-            numbers = ranked["number"][ranked["side"][:, column] == side]
-            clearest[key] |= dict.fromkeys(
-                numbers[: count * CANDIDATES_PER_QUOTATION].tolist(), side
-            )
+    clearest = {key: _clearest(index, loaded.domain.column(key), count) for key in features}
     stored = _stored(loaded, {number for each in clearest.values() for number in each})
     opinions = _opinions(loaded, stored)
     found = {}
@@ -94,6 +83,21 @@ def quotations(
         pairs = [(review.text, opinion) for review, opinion in candidates]
         picked = pick_quotes(pairs, count, share_for=float(share_for))
         found[key] = [_quote(*candidates[place]) for place in picked]
+    return found
+
+
+def _clearest(index: NDArray[Any], column: int, count: int) -> dict[int, int]:
+    """The numbers of the reviews worth reading for quotations, each with its side."""
+    found = {}
+    clarity = index["clarity"][:, column]
+    ranked = np.argsort(BYTE - clarity, kind="stable")[: np.sum(clarity >= int(QUOTABLE * BYTE))]
+    for side in (FOR, AGAINST):
+        best = ranked[index["side"][ranked, column] == side]
+        # A sentence that many repeat is equally clear each time, and must not take every place.
+        unlike = best[np.diff(clarity[best], prepend=0) != 0]
+        places = np.concatenate([best[:count], unlike[:count], best[count : 2 * count]])
+        numbers = list(dict.fromkeys(index["number"][places].tolist()))
+        found |= dict.fromkeys(numbers[: 2 * count], side)
     return found
 
 
@@ -168,17 +172,8 @@ def bullets(loaded: Loaded, product_id: str) -> list[str]:
 
 
 def search(loaded: Loaded, text: str, limit: int = 10) -> list[Card]:
-    """The products whose names hold every word, the most reviewed first."""
-    words = list(filter(None, map(squeeze, text.split()[:MOST_SEARCH_WORDS])))
-    if not words:
-        return []
-    names = loaded.search_names
-    rows: Sequence[int] = range(len(names))
-    for word in sorted(words, key=len, reverse=True):
-        rows = [row for row in rows if word in names[row]]
-    found = np.array(rows, int)
-    best = found[np.argsort(-loaded.products.opinions.reviews[found], kind="stable")[:limit]]
-    return [loaded.cards[loaded.products.ids[row]] for row in best]
+    """The products whose names hold every word of `text`, the best match first."""
+    return [loaded.cards[loaded.products.ids[row]] for row in loaded.names.find(text, limit)]
 
 
 def _field(loaded: Loaded, product_id: str, name: str) -> Any:

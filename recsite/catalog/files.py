@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import count
 from typing import IO, Any
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 import numpy as np
 from django.db import Error, IntegrityError
@@ -73,7 +74,11 @@ def load_json(build_id: int, role: str) -> Any:
 
 def save_arrays(build_id: int, role: str, arrays: Arrays, *, compress: bool = True) -> None:
     buffer = io.BytesIO()
-    (np.savez_compressed if compress else np.savez)(buffer, allow_pickle=False, **arrays)
+    method = ZIP_DEFLATED if compress else ZIP_STORED
+    with ZipFile(buffer, "w", method, compresslevel=1) as npz:  # `savez` has no fast level
+        for name, array in arrays.items():
+            with npz.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.save(member, array, allow_pickle=False)
     buffer.seek(0)
     save(buffer, role, build_id=build_id)
 

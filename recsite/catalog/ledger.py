@@ -7,15 +7,15 @@ random by every batch of a large import.
 import datetime
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from hashlib import blake2b
 from typing import Any, Self
-from zlib import crc32
 
 import numpy as np
 from django.db.models import Max
 from numpy.typing import NDArray
 
-from critiquing.types import Ints
+from critiquing.types import Bools, Ints
 from recsite.catalog import files
 from recsite.catalog.importers.records import ReviewRecord
 from recsite.catalog.models import Review
@@ -24,8 +24,7 @@ from recsite.catalog.writing import BATCH_ROWS, Writer
 BATCH_CHARACTERS = 1 << 20
 FACTS = np.dtype(
     [
-        ("identity", "<i8"),
-        ("checksum", "<u4"),  # of all that its row holds
+        ("identity", "<i8"),  # which covers its text
         ("length", "<i4"),
         ("stars", "<f4"),
         ("day", "<i4"),  # the date's ordinal, or 0
@@ -92,26 +91,38 @@ def store_reviews(
     `rows` places each product id on the product axis. `heirs` does so for each product of
     `before`, with -1 where its reviews are not carried over.
     """
-    stored = Review.objects.filter(catalog_id=writer.catalog_id).aggregate(last=Max("number"))
+    catalog = writer.catalog_id
+    stored = Review.objects.filter(catalog_id=catalog).aggregate(last=Max("number"))
     first_number = number = (stored["last"] or 0) + 1
     known = np.ascontiguousarray(before.facts["identity"])
     seen: set[int] = set()
     facts, products, identities, read = [], [], [], 0
     for batch in _batches(records):
-        products.append(np.array([rows[record.product] for record in batch], np.int32))
-        identities.append(np.array([record.identity for record in batch], np.int64))
-        unseen = list({each.identity: each for each in batch if each.identity not in seen}.values())
-        seen.update(record.identity for record in unseen)
-        facts.append(found := np.array([_facts(record) for record in unseen], FACTS))
+        product, identity, stars, title, text, date, reviewer = zip(*batch, strict=True)
+        found = np.zeros(len(batch), FACTS)
+        found["identity"], found["stars"], found["length"] = identity, stars, list(map(len, text))
+        found["day"] = [each.toordinal() if each else 0 for each in date]
+        if any(reviewer):
+            found["reviewer"] = [digest(each) if each else 0 for each in reviewer]
         if len(known):
             old = before.facts.take(np.searchsorted(known, found["identity"]), mode="clip")
-            same = (old["identity"] == found["identity"]) & (old["checksum"] == found["checksum"])
-            found["number"][same] = old["number"][same]
-        new = np.flatnonzero(found["number"] == 0)
-        found["number"][new] = range(number, number + len(new))
-        if len(new):
-            _insert(writer, [unseen[place] for place in new.tolist()], number)
+            found["number"] = np.where(_unchanged(old, found), old["number"], 0)
+        new = []
+        for place in np.flatnonzero(found["number"] == 0).tolist():
+            if identity[place] not in seen:
+                seen.add(identity[place])
+                new.append(place)
+        found["number"][new] = np.arange(number, number + len(new))
+        if new:
+            values = enumerate(new, number)
+            writer.insert(
+                Review,
+                [(catalog, n, stars[at], title[at], text[at], _iso(date[at])) for n, at in values],
+            )
         number += len(new)
+        facts.append(found[found["number"] > 0])
+        products.append(np.array([rows[key] for key in product], np.int32))
+        identities.append(found["identity"].copy())
         progress(read := read + len(batch))
     seen.clear()
     inherited = heirs[before.product] >= 0
@@ -135,18 +146,12 @@ def _batches(records: Iterable[ReviewRecord]) -> Iterator[list[ReviewRecord]]:
         yield batch
 
 
-def _facts(record: ReviewRecord) -> tuple[float, ...]:
-    _, identity, stars, title, text, date, reviewer = record
-    day = date.toordinal() if date else 0
-    checksum = crc32(f"{stars} {day} {title} {text}".encode())
-    author = digest(reviewer) if reviewer else 0
-    return identity, checksum, len(text), np.nan if stars is None else stars, day, author, 0
+def _unchanged(old: NDArray[Any], new: NDArray[Any]) -> Bools:
+    """A review's stars and date change when a misreading of them is corrected."""
+    same = [old[name] == new[name] for name in ("identity", "day", "length")]
+    return np.all([*same, np.isclose(old["stars"], new["stars"], equal_nan=True)], axis=0)
 
 
-def _insert(writer: Writer, records: list[ReviewRecord], first_number: int) -> None:
-    catalog = writer.catalog_id
-    rows = [
-        (catalog, number, stars, title, text, date and date.isoformat())
-        for number, (_, _, stars, title, text, date, _) in enumerate(records, first_number)
-    ]
-    writer.insert(Review, rows)
+@lru_cache(maxsize=10_000)
+def _iso(date: datetime.date | None) -> str | None:
+    return date.isoformat() if date else None

@@ -1,6 +1,7 @@
 """From records to a published snapshot: store, mine, fit, publish."""
 
 import datetime
+import gc
 import gzip
 import io
 import json
@@ -128,7 +129,8 @@ def publish(
     """
     cleanup.delete_unfinished(writer)
     try:
-        snapshot = _build(writer, domain, source, plan, progress)
+        with _seldom_collecting():
+            snapshot = _build(writer, domain, source, plan, progress)
         with writer.transaction():
             _point_at(snapshot, plan)
             finish(snapshot)
@@ -137,6 +139,17 @@ def publish(
             cleanup.delete_unfinished(writer)
         raise
     return snapshot
+
+
+@contextmanager
+def _seldom_collecting() -> Iterator[None]:
+    """An import keeps millions of objects, which the collector would walk again and again."""
+    usual = gc.get_threshold()
+    gc.set_threshold(200_000, *usual[1:])
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def describe(catalog_id: int, **description: Any) -> None:

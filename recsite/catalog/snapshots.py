@@ -20,6 +20,7 @@ from critiquing.types import InputError
 from explain.settings import PRESETS, Settings
 from recsite.catalog import files
 from recsite.catalog.models import FORMAT, Catalog, Product, Snapshot
+from recsite.catalog.search import NameIndex
 
 MOST_SNAPSHOTS = 32
 MOST_PRODUCTS = 120_000  # over all the snapshots in memory
@@ -77,13 +78,9 @@ class Loaded:
         return read_reviews(self.build_id)
 
     @cached_property
-    def search_names(self) -> list[str]:
-        return [squeeze(card.name) for card in self.cards.values()]
-
-
-def squeeze(text: str) -> str:
-    """Letters and digits alone, so that 'SX-50' finds 'SX50'."""
-    return "".join(filter(str.isalnum, text.casefold()))
+    def names(self) -> NameIndex:
+        names = (card.name for card in self.cards.values())
+        return NameIndex(names, self.products.opinions.reviews)
 
 
 _cache: OrderedDict[int, Loaded] = OrderedDict()

@@ -6,7 +6,7 @@ import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import timedelta
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 from django.db import Error, IntegrityError, connection, models, transaction
@@ -19,6 +19,7 @@ T = TypeVar("T")
 LEASE = timedelta(seconds=15)
 RENEW_SECONDS = 3.0
 BATCH_ROWS = 2000
+ROWS_PER_STATEMENT = 80  # the oldest SQLite that Django supports takes 999 values
 
 _pace = threading.local()
 
@@ -42,7 +43,7 @@ def short_write() -> Iterator[None]:
         began = time.monotonic()
         yield
     ended = time.monotonic()
-    _pace.next = ended + (ended - began)
+    _pace.next = ended + (ended - began) / 2
 
 
 class Writer:
@@ -94,7 +95,7 @@ class Writer:
             yield
 
     def insert(self, model: type[models.Model], rows: Sequence[Sequence[Any]]) -> None:
-        """Add rows that give every column in order, ten times as fast as `bulk_create`."""
+        """Add rows that give every column in order, without the cost of model instances."""
         quote = connection.ops.quote_name
         columns = [quote(str(field.column)) for field in model._meta.concrete_fields]
         target = f"{quote(model._meta.db_table)} ({', '.join(columns)})"
@@ -107,8 +108,11 @@ class Writer:
                     for row in rows:
                         to.write_row(row)
             else:
-                places = ", ".join(["%s"] * len(columns))
-                cursor.executemany(f"INSERT INTO {target} VALUES ({places})", rows)
+                places = f"({', '.join(['%s'] * len(columns))})"
+                whole = len(rows) - len(rows) % ROWS_PER_STATEMENT
+                for size, some in [(ROWS_PER_STATEMENT, rows[:whole]), (1, rows[whole:])]:
+                    sql = f"INSERT INTO {target} VALUES {', '.join([places] * size)}"
+                    cursor.executemany(sql, batches(chain.from_iterable(some), size * len(columns)))
 
     def delete(self, rows: models.QuerySet[Any], field: str, values: Iterable[int]) -> None:
         """Delete those of `rows` whose `field` is one of `values`."""

@@ -15,7 +15,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from tests.recsite.catalog.catalogs import REMARKS
+from tests.recsite.catalog.kettles import REMARKS
 from tests.sites import Site
 
 
@@ -28,13 +28,13 @@ def write_files(folder, products, reviews):
             brand = rng.choice(["Arvo", "Belmar", "Corvid"])
             values = [rng.randint(80, 900), rng.randint(8, 30), rng.randint(3, 40), 3.0]
             table.writerow([f"p{number}", f"{brand} X{number} camera", brand, *values, 300])
-    sentences = [sentence for pair in REMARKS for sentence in pair]
+    sentences = [f"I must say: {sentence}" for pair in REMARKS for sentence in pair]
     days = [str(datetime.date(2020, 1, 1) + datetime.timedelta(day)) for day in range(1500)]
     with (folder / "reviews.csv").open("w", newline="") as file:
         table = csv.writer(file)
         table.writerow(["product_id", "rating", "title", "text", "date"])
         for number in range(reviews):
-            text = " ".join([f"My order was {number}.", *rng.sample(sentences, rng.randint(3, 12))])
+            text = " ".join([f"My order was {number}.", *rng.sample(sentences, rng.randint(3, 10))])
             product = int(products * rng.random() ** 2)
             table.writerow([f"p{product}", rng.randint(1, 5), "My camera", text, rng.choice(days)])
 

@@ -4,7 +4,7 @@ import datetime
 import random
 
 from critiquing.domain import load_domain
-from recsite.catalog import pipeline
+from recsite.catalog import evidence, pipeline
 from recsite.catalog.importers.records import CatalogRecords, ProductRecord, ReviewRecord
 from recsite.catalog.ledger import digest
 from recsite.catalog.models import Catalog
@@ -31,6 +31,11 @@ def publish(products, reviews=(), slug="cams", currency="USD", domain=None, **pl
     records = CatalogRecords(list(products), iter(reviews), currency)
     domain = domain or load_domain("cameras")
     return pipeline.import_records(slug, domain, records, pipeline.Plan(**plan))
+
+
+def texts_of(loaded, key, **options):
+    page = evidence.reviews(loaded, key, **options)
+    return ["".join(part.text for part in each.parts) for each in page]
 
 
 def make_catalog(slug="cams", products=12, owner=None, reviews_each=10, **plan):
