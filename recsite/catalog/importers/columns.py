@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -46,18 +46,35 @@ class Column:
         """Each row's value. What cannot be used is reported."""
         factor = self._bare_factor()
         mark = self._mark(factor)
-        values: list[float | None] = []
-        for row, terms in zip(self.rows, self._terms, strict=True):
-            value = self._value(row, terms, mark, factor)
-            if value is not None and is_plausible(self.feature, value) and self._is_stated(value):
-                values.append(value)
-                continue
-            values.append(None)
-            cell = row.cells.get(self.header, "")
-            if value != 0 and not is_unknown(cell):
-                problem = "cannot be read" if value is None else "is out of range"
-                self.report.put_aside(row, f"{self.key} {problem}", cell)
-        return values
+        outcomes = {}
+        for (cell, row), terms in zip(self._firsts.items(), self._terms, strict=True):
+            value, problem = self._value(row, terms, mark, factor), ""
+            if value is None or not (is_plausible(self.feature, value) and self._is_stated(value)):
+                if value != 0 and not is_unknown(row.cells.get(self.header, "")):
+                    problem = self._why_unread(row) if value is None else "is out of range"
+                value = None
+            outcomes[cell] = value, problem
+        for row, cell in zip(self.rows, self._cells, strict=True):
+            if problem := outcomes[cell][1]:
+                self.report.put_aside(row, f"{self.key} {problem}", row.cells[self.header])
+        return [outcomes[cell][0] for cell in self._cells]
+
+    def _why_unread(self, row: Row) -> str:
+        return "cannot be read"
+
+    @cached_property
+    def _cells(self) -> list[Hashable]:
+        """All that each row's value depends on."""
+        cells = (row.cells.get(self.header, "") for row in self.rows)
+        return [(cell, type(cell)) for cell in cells]
+
+    @cached_property
+    def _firsts(self) -> dict[Hashable, Row]:
+        """The first row with each distinct cell. Only these need to be read."""
+        firsts: dict[Hashable, Row] = {}
+        for cell, row in zip(self._cells, self.rows, strict=True):
+            firsts.setdefault(cell, row)
+        return firsts
 
     def _is_stated(self, value: float) -> bool:
         return value > 0 or self.key != PRICE
@@ -68,13 +85,12 @@ class Column:
 
     @cached_property
     def _texts(self) -> list[str]:
-        cells = (row.cells.get(self.header, "")[:CELL_CHARACTERS] for row in self.rows)
-        return [plain(one_line(cell)) for cell in cells]
+        cells = (row.cells.get(self.header, "") for row in self._firsts.values())
+        return [plain(one_line(cell[:CELL_CHARACTERS])) for cell in cells]
 
     @cached_property
     def _terms(self) -> list[list[Term]]:
-        parsed = {text: self._parse(text) for text in set(self._texts)}
-        return [parsed[text] for text in self._texts]
+        return [self._parse(text) for text in self._texts]
 
     def _parse(self, text: str) -> list[Term]:
         units = self._prose.units
@@ -82,8 +98,10 @@ class Column:
         found = units.quantities(text)
         named = [quantity for quantity in found if quantity.unit in units.factors]
         if not named:
+            if self.feature.reading.tiers and not _NUMERAL.fullmatch(text):
+                return []
             is_bare = len(found) == 1 and not (found[0].unit and units.own)
-            return [Term(found[0].numeral, None)] if is_bare else []
+            return [Term(found[0].numeral, None)] if is_bare else self._in_prose(text)
         terms = [Term(quantity.numeral, units.factors[quantity.unit]) for quantity in named]
         if any(re.search(r"\d ?(-|–|to) ?$", text[: quantity.start]) for quantity in named):
             return []
@@ -92,6 +110,9 @@ class Column:
         if len({term.factor for term in terms}) == len(terms):
             # The same size said twice, as in "35.56 cm (14 inch)".
             return [min(terms, key=lambda term: term.factor != 1)]
+        return self._in_prose(text)
+
+    def _in_prose(self, text: str) -> list[Term]:
         value = self._prose.number(text)
         return [] if value is None else [Term(f"{value:.6f}", 1)]
 
@@ -120,7 +141,7 @@ class Column:
         return sum(is_plausible(self.feature, v) for v in values) / len(values) if values else 1
 
     def _where(self, test: Callable[[Term], bool]) -> list[tuple[Row, list[Term]]]:
-        pairs = zip(self.rows, self._terms, strict=True)
+        pairs = zip(self._firsts.values(), self._terms, strict=True)
         return [(row, terms) for row, terms in pairs if any(map(test, terms))]
 
     def _bare_factor(self) -> float:
@@ -197,7 +218,9 @@ class PriceColumn(Column):
         if self.options.currency:
             return self.options.currency.upper()
         signed = [
-            (row, codes) for row, codes in zip(self.rows, self._currencies, strict=True) if codes
+            (row, codes)
+            for row, codes in zip(self._firsts.values(), self._currencies, strict=True)
+            if codes
         ]
         if not signed:
             return ""
@@ -213,8 +236,19 @@ class PriceColumn(Column):
 
     @cached_property
     def _amounts(self) -> list[prices.Amount | None]:
-        parsed = {text: prices.amount_in(text) for text in set(self._texts)}
-        return [parsed[text] for text in self._texts]
+        return [prices.amount_in(text) for text in self._texts]
+
+    @cached_property
+    def _cells(self) -> list[Hashable]:
+        cells = (row.cells.get(self.header, "") for row in self.rows)
+        currencies = (row.cells.get(self.currency_header) for row in self.rows)
+        return [(cell, type(cell), other) for cell, other in zip(cells, currencies, strict=True)]
+
+    def _why_unread(self, row: Row) -> str:
+        is_foreign = prices.amount_in(plain(row.cells[self.header][:CELL_CHARACTERS]))
+        return (
+            "is in another currency" if is_foreign and self.options.currency else "cannot be read"
+        )
 
     @cached_property
     def _currencies(self) -> list[list[str]]:
@@ -224,7 +258,7 @@ class PriceColumn(Column):
 
         currencies = []
         usual = named(split_unit(self.header)[1], self.table.units.get(self.header, ""))
-        for row, amount in zip(self.rows, self._amounts, strict=True):
+        for row, amount in zip(self._firsts.values(), self._amounts, strict=True):
             stated = named(row.cells.get(self.currency_header, "")) or usual
             signed = amount.currencies if amount else []
             agreed = [code for code in signed if code in stated]

@@ -2,8 +2,9 @@
 
 import datetime
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
+from critiquing.types import InputError
 from recsite.catalog.importers.rows import Row, plain
 
 UNIX_EPOCH, SPREADSHEET_EPOCH = datetime.date(1970, 1, 1), datetime.date(1899, 12, 30)
@@ -19,8 +20,8 @@ _DAY_MONTH = re.compile(rf"\b{_DAY}[ -](?:of )?{_MONTH},?[ -](\d{{4}}|\d\d)\b(?!
 _MONTH_DAY = re.compile(rf"{_MONTH},? (?:{_DAY},? )?(\d{{4}})\b")
 
 
-def parse(cell: str, order: str) -> datetime.date | None:
-    """The day that a cell names. `order` is "dmy" or "mdy", for those such as 01/02/2024."""
+def parse(cell: str, order: Callable[[], str]) -> datetime.date | None:
+    """The day that a cell names. `order` is asked only about dates such as 01/02/2024."""
     text = plain(cell[:100]).strip().casefold()
     try:
         if match := _YEAR_FIRST.match(text):
@@ -29,33 +30,46 @@ def parse(cell: str, order: str) -> datetime.date | None:
             return _counted(float(text.replace(",", ".")))
         if match := _YEAR_LAST.match(text):
             first, _, second, year = match.groups()
-            day_first = (_evident_order(match) or order) == "dmy"
+            day_first = (order() if _needs_order(match) else _evident_order(match)) == "dmy"
             return _date(year, second, first) if day_first else _date(year, first, second)
         if match := _DAY_MONTH.search(text):
             return _date(match[3], MONTHS.index(match[2]) + 1, match[1])
         if match := _MONTH_DAY.search(text):
             return _date(match[3], MONTHS.index(match[1]) + 1, match[2] or 1)
+    except InputError:
+        raise
     except (ValueError, OverflowError):
         pass
     return None
 
 
-def needs_order(cell: str) -> bool:
-    match = _YEAR_LAST.match(plain(cell[:100]).strip())
-    return match is not None and not _evident_order(match) and int(match[1]) != int(match[3])
+def without_time(cell: str) -> str:
+    """A shorter spelling of the same day, if one is plain to see."""
+    if cell[4] == cell[7] == "-":
+        return cell[:10]
+    if len(cell) == 13 and cell.isascii() and cell.isdecimal():
+        return str(int(cell) // (1000 * SECONDS_A_DAY) * SECONDS_A_DAY)
+    return cell
 
 
-def order_of(rows: Iterable[Row], column: str, doubtful: Row) -> str:
-    """The order of day and month, from the first date that gives it away."""
+def order_of(rows: Iterable[Row], column: str) -> str:
+    """The order of day and month in a column with dates that need one."""
+    doubtful = None
     for row in rows:
-        match = _YEAR_LAST.match(plain(row.cells.get(column, "")[:100]).strip())
-        if match and (order := _evident_order(match)):
-            return order
+        if match := _YEAR_LAST.match(plain(row.cells.get(column, "")[:100]).strip()):
+            if order := _evident_order(match):
+                return order
+            doubtful = doubtful or (row if _needs_order(match) else None)
+    assert doubtful
     raise doubtful.error(
         column,
         f"{doubtful.cells[column]!r} could have its day or its month first. "
         "Say which with --date-order dmy or --date-order mdy.",
     )
+
+
+def _needs_order(match: re.Match[str]) -> bool:
+    return not _evident_order(match) and int(match[1]) != int(match[3])
 
 
 def _evident_order(match: re.Match[str]) -> str:

@@ -106,7 +106,7 @@ class ListingReader:
 
     def _cell(self, row: Row, field: str) -> str:
         cell = row.cells.get(self.columns.get(field, ""), "")
-        return "" if is_unknown(cell) else cell
+        return "" if not cell or is_unknown(cell) else cell
 
     def _listing(self, row: Row) -> Listing | None:
         name, key = one_line(self._cell(row, "name")), as_key(self._cell(row, "id"))
@@ -121,7 +121,9 @@ class ListingReader:
         return None
 
     def _address(self, row: Row, field: str) -> str:
-        cell = clean(self._cell(row, field))
+        if not (cell := self._cell(row, field)):
+            return ""
+        cell = clean(cell)
         first = re.split(r"\n|\s*[,|;]\s*(?=https?://)", cell)[0].replace(" ", "%20")
         if not first or _is_web_address(first):
             return first
@@ -150,9 +152,9 @@ class ListingReader:
         self, key: str, feature: Feature, column: str, listings: list[Listing]
     ) -> None:
         prose = Prose(feature)
-        cells = [one_line(each.row.cells.get(column, "")[:CELL_CHARACTERS]) for each in listings]
+        cells = (one_line(each.row.cells.get(column, "")[:CELL_CHARACTERS]) for each in listings)
         if feature.direction == "choice":
-            _set_choices(listings, key, prose, cells)
+            _set_choices(listings, key, prose, list(cells))
         elif feature.direction == "yes_no":
             for listing, cell in zip(listings, cells, strict=True):
                 self._read_answer(key, prose, listing, plain(cell))
@@ -206,7 +208,7 @@ class ListingReader:
             claim = prose.claim(text)
             if claim is not None:
                 value = float(claim)
-            elif key not in self.columns and prose.is_silent(text) and self._describes(listing):
+            elif key not in self.columns and self._describes(listing) and prose.is_silent(text):
                 value = 0.0
                 listing.inferred.add(key)
         elif prose.reading.tiers:
@@ -223,7 +225,9 @@ class ListingReader:
         """Whether the bullet points go into the product's specifications."""
         bullets = "\n".join(listing.bullets)
         features = (self.domain.features[key] for key in listing.specifications)
-        return any(compiled(*feature.reading.patterns).search(bullets) for feature in features)
+        return bool(bullets) and any(
+            compiled(*feature.reading.patterns).search(bullets) for feature in features
+        )
 
     def _read_details(self, listings: list[Listing]) -> None:
         for detail, reading in self.domain.listings.details.items():
@@ -265,9 +269,10 @@ def _set_choices(listings: list[Listing], key: str, prose: Prose, cells: list[st
     choices = {}
     for cell, _ in Counter(cells).most_common():
         bare = plain(cell).casefold().rstrip(".")
-        choices[cell] = usual.setdefault(bare, prose.spelled(bare) or cell[:CHOICE_CHARACTERS])
-    for listing, cell in zip(listings, cells, strict=True):
         if not is_unknown(cell):
+            choices[cell] = usual.setdefault(bare, prose.spelled(bare) or cell[:CHOICE_CHARACTERS])
+    for listing, cell in zip(listings, cells, strict=True):
+        if cell in choices:
             listing.values[key] = choices[cell]
 
 
@@ -277,6 +282,8 @@ def _set_tier(listing: Listing, key: str, prose: Prose, *texts: str) -> None:
 
 
 def _bullets(cell: str) -> tuple[str, ...]:
+    if not cell:
+        return ()
     text = cell[:BULLET_CHARACTERS]
     if "<" in text:
         text = _INLINE_TAG.sub("", _BLOCK_TAG.sub("\n", text))

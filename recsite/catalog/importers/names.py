@@ -54,10 +54,11 @@ class Names:
         if match.start() >= len(head):
             words += self._colourless(captured(match)).split()
         # Sellers repeat a model in every spelling that someone might search for.
+        has_repeats = not all(word.isalpha() for word in words[:-1])
         firsts: dict[str, str] = {}
         for word, following in zip(words, [*words[1:], ""], strict=False):
             if not following.casefold().startswith(f"{word.casefold()}-"):
-                firsts.setdefault(self._key(word), word)
+                firsts.setdefault(self._key(word) if has_repeats else word.casefold(), word)
         short = " ".join(firsts.values()) or name
         return Model(self._key(short), short, has_code=True)
 

@@ -134,16 +134,17 @@ def _show_reviews(sample: Sample, table: ReviewTable) -> None:
     anyone = {key: [key] for key in map(as_key, keys)}
     options = table.options.model_copy(update={"map": table.options.map | sample.mapping})
     table = replace(table, owners=lambda _: anyone, options=options)
-    found = islice(table.records(Report()), ROWS_SHOWN)
+    found = islice(table.records(Report(), set()), ROWS_SHOWN)
     sample.rows = [
-        {name: _short(row.cells.get(column, "")) for name, column in sample.mapping.items()}
-        | {
+        {
+            "review.product": _short(review.product) * ("review.product" in sample.mapping),
             "review.rating": "" if review.stars is None else f"{review.stars:g}",
-            "review.date": str(review.date or ""),
             "review.title": _short(review.title),
             "review.text": _short(review.text),
+            "review.date": str(review.date or ""),
+            "review.reviewer": review.reviewer,
         }
-        for row, review in found
+        for review in found
     ]
 
 

@@ -54,6 +54,7 @@ _SIGN = re.compile(
     ),
     re.IGNORECASE,
 )
+_BARE = re.compile(NUMERAL)
 _AMOUNT = re.compile(
     r"(?P<other>\b(?:was|list|mrp|m\.r\.p|rrp|msrp|save|regular)\b[^\d]{0,12})?"
     rf"(?P<before>-?¤\s*)?(?P<numeral>{NUMERAL})(?P<after>\s*¤)?"
@@ -69,6 +70,8 @@ class Amount(NamedTuple):
 
 def amount_in(text: str) -> Amount | None:
     """The price in a cell that may go on to a list price and a discount."""
+    if _BARE.fullmatch(text):
+        return Amount(text, [])
     signs = [CURRENCIES.get(sign.casefold(), []) for sign in _SIGN.findall(text)]
     amounts = [m for m in _AMOUNT.finditer(_SIGN.sub("¤", text)) if not m["scaled"]]
     marked = [m for m in amounts if m["before"] or m["after"]]

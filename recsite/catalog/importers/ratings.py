@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from critiquing.types import InputError
 from recsite.catalog.importers.rows import Row, plain
 
 STARS = 5
@@ -37,6 +38,11 @@ def stars(cell: str, scale: float) -> float | None:
     return max(1.0, round(STARS * value / best, 2))
 
 
+def exceeds(cell: str, scale: float) -> bool:
+    value, best = parse(cell) or (0, None)
+    return not best and value > scale
+
+
 def scale_of(rows: Sequence[Row], column: str) -> float:
     """The best rating that a column's bare numbers can give."""
     if named := _HEADER_SCALE.search(column):
@@ -46,16 +52,21 @@ def scale_of(rows: Sequence[Row], column: str) -> float:
     values = sorted(value for cell, value in bare.items() for _ in range(cells[cell]))
     if not values:
         return STARS
-    highest, middle = values[-1 - int(STRAY_SHARE * len(values))], values[len(values) // 2]
+    strays = max(int(STRAY_SHARE * len(values)), len(values) > STARS)
+    highest, upper = values[-1 - strays], values[-1 - max(1, len(values) // 4) % len(values)]
     if highest <= STARS and not (highest == 1 and values[0] < 1):
         return STARS
-    if 7 < highest <= 10 and middle > 3:
+    if upper > STARS and highest <= 10 and values[-1] > 7:
         return 10
-    if 20 < highest <= 100 and middle > 10:
+    if upper > 20 and highest <= 100:
         return 100
     row = next(row for row in rows if bare.get(row.cells.get(column, "")) == highest)
-    raise row.error(
+    raise doubt(row, column)
+
+
+def doubt(row: Row, column: str) -> InputError:
+    return row.error(
         column,
-        f"the ratings run from {values[0]:g} to {highest:g}, which leaves their scale in doubt. "
+        f"ratings such as {row.cells[column]!r} leave the scale in doubt. "
         "Name the best possible rating, as in --rating-scale 10.",
     )

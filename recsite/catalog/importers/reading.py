@@ -88,10 +88,11 @@ def owners_of(
     def by_cell(header: str) -> list[tuple[str, str]]:
         return [(as_key(each.row.cells.get(header, "")), owner) for each, owner in listed]
 
+    same = list(mapping.matching([header_key(column)], headers))
     kinds = [
-        *map(by_cell, mapping.matching([header_key(column)], headers)),
+        *map(by_cell, same),
         [(listing.id, owner) for listing, owner in listed],
-        *map(by_cell, mapping.matching(usual, headers)),
+        *(by_cell(header) for header in mapping.matching(usual, headers) if header not in same),
         [
             (as_key(k), owner)
             for each, owner in listed
@@ -101,9 +102,9 @@ def owners_of(
         list(known.items()),
     ]
     owners: dict[str, Sequence[str]] = {}
-    for pairs in reversed(kinds):
+    for pairs in kinds:
         found = defaultdict(list)
-        for key, owner in dict.fromkeys(pairs):
+        for key, owner in dict.fromkeys(pair for pair in pairs if pair[0] not in owners):
             found[key].append(owner)
         owners |= found
     owners.pop("", None)

@@ -1,12 +1,12 @@
 """Rows of reviews into records, streamed, each once for its product."""
 
-import datetime
-import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from hashlib import blake2b
+from functools import cache, partial
 from itertools import chain, islice
+
+from xxhash import xxh3_64_intdigest
 
 from critiquing.types import InputError
 from recsite.catalog.importers import dates, documents, layouts, limits, mapping, ratings
@@ -22,8 +22,9 @@ HIDDEN = {"spam", "trash", "rejected", "hidden"}
 
 ReviewRows = Callable[[Report], Iterator[Row]]
 Owners = Callable[[str], Mapping[str, Sequence[str]]]
+Seen = set[int]  # a digest of each product and review that have been given together
 
-_ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_new_review = partial(tuple.__new__, ReviewRecord)
 
 
 class _Memo(dict):
@@ -72,94 +73,88 @@ class ReviewTable:
         keys = Counter(row.cells.get(column, "") for row in self.sample)
         return sum(count for key, count in keys.items() if as_key(key) in owners), any(keys)
 
-    def records(self, report: Report) -> Iterator[tuple[Row, ReviewRecord]]:
-        """Settle how the table is read, at once, and then stream it."""
+    def records(self, report: Report, seen: Seen) -> Iterator[ReviewRecord]:
+        """Settle how the table is read, at once, and then stream what has not been `seen`."""
         columns = self.columns()
         if self.sample and "review.product" not in columns:
             raise mapping.missing("review.product", "the reviews' products", self.sample)
         if self.sample and "review.text" not in columns | self.options.map:
             raise mapping.missing("review.text", "the reviews' text", self.sample)
-        rating, day = columns.get("review.rating", ""), columns.get("review.date", "")
+        rating = columns.get("review.rating", "")
         scale = self.options.rating_scale or ratings.scale_of(self.sample, rating)
-        order = self.options.date_order
-        doubtful = (row for row in self.sample if dates.needs_order(row.cells.get(day, "")))
-        if not order and (row := next(doubtful, None)):
-            order = dates.order_of(self.rows(Report()), day, row)
-        return self._stream(columns, scale, order, report)
+        return self._stream(columns, scale, report, seen)
 
     def _stream(
-        self, columns: dict[str, str], scale: float, order: str, report: Report
-    ) -> Iterator[tuple[Row, ReviewRecord]]:
+        self, columns: dict[str, str], scale: float, report: Report, seen: Seen
+    ) -> Iterator[ReviewRecord]:
+        """This loop runs for millions of rows, so it looks up all that it can."""
         product, rating, title, text, day, key, reviewer, author = (
             columns.get(field, "") for field in mapping.REVIEW_NAMES
         )
         status = next(mapping.matching(("curated", "status"), headers_of(self.sample)), "")
         owners = self.owners(product)
+        order = cache(lambda: self.options.date_order or dates.order_of(self.rows(Report()), day))
         products_of = _Memo(lambda cell: owners.get(as_key(cell)))
-        stars_of = _Memo(lambda cell: ratings.stars(cell, scale))
-        date_of = _Memo(lambda cell: dates.parse(cell, order))
+        stars_of = _Memo(lambda cell: _spelled(ratings.stars(cell, scale)))
+        date_of = _Memo(lambda cell: _spelled(dates.parse(cell, order)))
         title_of = _Memo(_text)
+        off_scale = 0
         for row in self.rows(report):
             get = row.cells.get
+            body, heading = get(text, ""), get(title, "")
             if not (products := products_of[get(product, "")]):
                 report.skip(row, _why_no_product(row), get(product, ""))
                 continue
-            body, heading = get(text, ""), get(title, "")
             if len(body) + len(heading) > limits.REVIEW_CHARACTERS:
                 report.skip(row, f"a review of over {limits.REVIEW_CHARACTERS:,} characters", body)
                 continue
             if status and get(status, "").casefold() in HIDDEN:
                 report.skip(row, "a review that its shop hides", body)
                 continue
-            body, heading, stars = _text(body), title_of[heading], stars_of[get(rating, "")]
-            if stars is None and not is_unknown(get(rating, "")):
-                report.put_aside(row, "rating cannot be read", get(rating, ""))
+            body, heading = _text(body), title_of[heading]
+            stars, stars_text = stars_of[get(rating, "")]
             if not (body or heading or stars):
                 report.skip(row, "an empty review")
                 continue
-            date: datetime.date | None = None
-            if when := get(day):
-                date = date_of[_day_part(when)]
-                if date is None and not is_unknown(when):
-                    report.put_aside(row, "date cannot be read", when)
+            if stars is None and rating and not is_unknown(get(rating, "")):
+                report.put_aside(row, "rating cannot be read", get(rating, ""))
+                off_scale += ratings.exceeds(get(rating, ""), scale)
+                if off_scale > SAMPLE_ROWS / 10 + ratings.STRAY_SHARE * row.number:
+                    raise ratings.doubt(row, rating)
+            when = get(day, "")
+            date, date_text = date_of[when if len(when) <= 10 else dates.without_time(when)]
+            if date is None and when and not is_unknown(when):
+                report.put_aside(row, "date cannot be read", when)
             person = _text(get(reviewer, ""))[: limits.ID_CHARACTERS] if reviewer else ""
             # An id alone will not do, as some files only number their rows.
-            if own_id := get(key):
+            if key and (own_id := get(key)):
                 facts = f"{as_key(own_id)}\0{body}"
             else:
                 writer = person or (author and clean(get(author, "")))
-                facts = f"{stars}\0{date}\0{writer}\0{heading}\0{body}"
-            identity = int.from_bytes(blake2b(facts.encode(), digest_size=8).digest(), signed=True)
+                facts = f"{stars_text}\0{date_text}\0{writer}\0{heading}\0{body}"
+            identity = xxh3_64_intdigest(facts.encode()) - 2**63
             for owner in products:
-                yield row, ReviewRecord(owner, identity, stars, heading, body, date, person)
+                if (pair := identity ^ hash(owner)) in seen:
+                    report.skip(row, "a repeated review", body[:60])
+                    continue
+                seen.add(pair)
+                yield _new_review((owner, identity, stars, heading, body, date, person))
+            if len(seen) > limits.REVIEW_ROWS:
+                raise InputError(f"{row.file} has more than {limits.REVIEW_ROWS:,} reviews.")
 
 
 def once_each(tables: Sequence[ReviewTable], report: Report) -> Iterator[ReviewRecord]:
-    return _distinct(chain(*(table.records(report) for table in tables)), report)
+    seen: Seen = set()
+    return chain(*(table.records(report, seen) for table in tables))
 
 
-def _distinct(found: Iterator[tuple[Row, ReviewRecord]], report: Report) -> Iterator[ReviewRecord]:
-    seen: dict[str, set[int]] = defaultdict(set)
-    room = limits.REVIEW_ROWS
-    for row, review in found:
-        identities = seen[review.product]
-        if review.identity in identities:
-            report.skip(row, "a repeated review", review.text[:60])
-            continue
-        if not room:
-            raise InputError(f"{row.file} has more than {limits.REVIEW_ROWS:,} reviews.")
-        room -= 1
-        identities.add(review.identity)
-        yield review
+def _spelled(value: object) -> tuple[object, str]:
+    return value, str(value)
 
 
 def _text(cell: str) -> str:
     text = clean(cell).removesuffix("READ MORE").rstrip()
     return "" if len(text) < 5 and text in NO_TEXT else text
-
-
-def _day_part(cell: str) -> str:
-    return cell[:10] if len(cell) > 10 and _ISO_DAY.match(cell) else cell
 
 
 def _why_no_product(row: Row) -> str:

@@ -3,8 +3,8 @@
 import html
 import re
 import unicodedata
-from collections.abc import Iterable
-from functools import lru_cache
+from collections.abc import Callable, Iterable
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from critiquing.types import InputError
@@ -19,6 +19,9 @@ _UNKNOWN = re.compile(
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#x[\da-fA-F]{1,6}|[a-zA-Z]{2,8});")
 _LINE_BREAK = re.compile(r"\r\n?|<br ?/?>", re.IGNORECASE)
 _UNPRINTABLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff]")
+# Most text needs no cleaning, and a look at its bytes is several times faster than a search.
+_SUSPECT_BYTES = bytes([*range(9), *range(11, 32)]) + b"&<\x7f\xc2\xed\xef"
+_SOUND_BYTES = bytes(byte not in _SUSPECT_BYTES for byte in range(256))
 
 
 class Row(NamedTuple):
@@ -30,6 +33,10 @@ class Row(NamedTuple):
 
     def error(self, column: str, problem: str) -> InputError:
         return InputError(f"{self.file}, row {self.number}, column {column!r}: {problem}")
+
+
+# A named tuple's own constructor is written in Python, which tells over a million rows.
+new_row: Callable[[tuple[str, int, dict[str, str]]], Row] = partial(tuple.__new__, Row)
 
 
 class Exact(str):
@@ -73,9 +80,8 @@ def is_unknown(cell: str) -> bool:
 
 def clean(text: str) -> str:
     """Text as its writer meant it: one kind of line end, no entities, no control characters."""
-    if "&" in text:
+    if 0 in text.encode("utf-8", "surrogatepass").translate(_SOUND_BYTES):
         text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
-    if "<" in text or not text.isprintable():
         text = _UNPRINTABLE.sub("", _LINE_BREAK.sub("\n", text)).replace("\xa0", " ")
     return (text if text.isascii() else unicodedata.normalize("NFC", text)).strip()
 
@@ -86,6 +92,8 @@ def one_line(text: str) -> str:
 
 def as_key(cell: str) -> str:
     """An id as it is compared. Spreadsheets turn 12 into 12.0."""
+    if cell.isascii() and cell.isalnum():
+        return str(cell)
     key = plain(key) if (key := one_line(cell)).isdecimal() else key
     return key[:-2] if key.endswith(".0") and key[:-2].isdecimal() else key
 

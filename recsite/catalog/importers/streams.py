@@ -14,12 +14,16 @@ from recsite.catalog.importers import limits
 GZIP = b"\x1f\x8b"
 ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "mac-roman"),
-    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256"),
     *("koi8-r", "cp932", "euc-jp", "gb18030", "big5", "cp949"),
 )
+# Product tables hold little prose to go by, and most that are not Unicode are Western.
+ODDS: dict[str | None, float] = {"cp1252": 1.5}
 DAMAGE = (OSError, EOFError, zlib.error)
 BLOCK_BYTES = 64 * 1024
 SEARCHED_BYTES = limits.GIGABYTE
+
+_ASCII = bytes(range(128))
 
 
 class _Unpacked(io.RawIOBase):
@@ -59,20 +63,29 @@ def open_bytes(path: Path) -> Iterator[io.BufferedReader]:
 
 def encoding_of(path: Path) -> str:
     """The encoding, judged by the first stretch of the file that is not plain ASCII."""
-    import chardet
-
     with open_bytes(path) as file:
         for _ in range(SEARCHED_BYTES // BLOCK_BYTES):
             block = file.read(BLOCK_BYTES)
             if not block:
                 break
-            if not block.isascii() or b"\0" in block:
-                sample = block + file.read(BLOCK_BYTES)
-                found = chardet.detect(sample, include_encodings=ENCODINGS, compat_names=False)
-                if not found["encoding"]:
-                    raise InputError(f"{path.name} is not CSV, TSV, JSON or an Excel workbook.")
-                return found["encoding"]
+            if b"\0" in block:
+                return _likeliest(block, path.name)
+            if not block.isascii():
+                start = max(0, len(block) - len(block.lstrip(_ASCII)) - 100)
+                return _likeliest(block[start:] + file.read(BLOCK_BYTES), path.name)
     return "utf-8"
+
+
+def _likeliest(sample: bytes, file: str) -> str:
+    import chardet
+
+    guesses = chardet.detect_all(
+        sample, ignore_threshold=True, include_encodings=ENCODINGS, compat_names=False
+    )
+    best = max(guesses, key=lambda guess: guess["confidence"] * ODDS.get(guess["encoding"], 1))
+    if not best["encoding"]:
+        raise InputError(f"{file} is not CSV, TSV, JSON or an Excel workbook.")
+    return best["encoding"]
 
 
 @contextmanager

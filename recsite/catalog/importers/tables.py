@@ -12,7 +12,7 @@ from pathlib import Path
 from critiquing.types import InputError
 from recsite.catalog.importers import limits, streams
 from recsite.catalog.importers.report import Report
-from recsite.catalog.importers.rows import Row, as_cell, check_width, one_line
+from recsite.catalog.importers.rows import Row, as_cell, check_width, new_row, one_line
 
 XLSX, XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 SEPARATORS = ",;\t|"
@@ -47,13 +47,9 @@ def workbook_rows(path: Path, sheet: str, is_field: IsField, report: Report) -> 
 
 
 def _rows(file: str, grid: Grid, is_field: IsField, report: Report) -> Iterator[Row]:
-    filled = (
-        (number, cells)
-        for number, cells in enumerate(grid, 1)
-        if (cells and cells[0].strip()) or "".join(cells).strip()
-    )
+    numbered = enumerate(grid, 1)
     head = []
-    for number, cells in islice(filled, HEADER_ROWS):
+    for number, cells in islice((each for each in numbered if _is_filled(each[1])), HEADER_ROWS):
         check_width(file, number, len(cells))
         head.append((number, cells))
     if not head:
@@ -63,15 +59,22 @@ def _rows(file: str, grid: Grid, is_field: IsField, report: Report) -> Iterator[
         report.skip(Row(file, number, {}), "above the header", " ".join(cells).strip())
     header_cells = head[top][1]
     headers = _distinct(header_cells)
-    for number, cells in chain(head[top + 1 :], filled):
-        row = Row(file, number, dict(zip(headers, cells, strict=False)))
-        if len(cells) > len(headers) and "".join(cells[len(headers) :]).strip():
+    width = len(headers)
+    for number, cells in chain(head[top + 1 :], numbered):
+        if not ((cells and cells[0].strip()) or _is_filled(cells)):
+            continue
+        row = new_row((file, number, dict(zip(headers, cells))))  # noqa: B905
+        if len(cells) > width and _is_filled(cells[width:]):
             check_width(file, number, len(cells))
             report.skip(row, "more cells than the header has", ", ".join(cells))
         elif cells == header_cells:
             report.skip(row, "the header again")
         else:
             yield row
+
+
+def _is_filled(cells: list[str]) -> bool:
+    return bool("".join(cells).strip())
 
 
 def _fields(cells: Iterable[str], is_field: IsField) -> int:
@@ -155,7 +158,9 @@ def _sheets(path: Path) -> dict[str, Grid]:
     try:
         _check_size(path.name, content)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
+        sheets = {
+            name: book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
+        }
     except InputError:
         raise
     except (CalamineError, zipfile.BadZipFile, *streams.DAMAGE) as error:

@@ -1,0 +1,128 @@
+import contextlib
+import gzip
+import io
+import zipfile
+
+import openpyxl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from critiquing.types import InputError
+from recsite.catalog.importers import documents, limits
+from tests.recsite.catalog.importers.imports import CAMERAS, LAPTOPS, TWO_CAMERAS, as_csv, read
+
+STARTS = [b"", b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\xff\xfe", b'{"', b"[{"]
+HEADERS = ["name", "id", "price", "weight", "storage", "waterproof", "url", "features", "zoom"]
+FIELDS = [*HEADERS, "reviews", "text", "rating", "date", "value"]
+CELLS = st.text('0123456789.,-+e /$€%x"gGBTé&#;\n\0', max_size=12) | st.text(max_size=8)
+JSON = st.recursive(
+    st.none() | st.booleans() | st.floats() | st.integers() | CELLS,
+    lambda inner: (
+        st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(FIELDS), inner, max_size=5)
+    ),
+    max_leaves=12,
+)
+
+
+@given(st.sampled_from(STARTS), st.binary(max_size=300))
+def test_arbitrary_bytes_give_a_clear_error(start, content):
+    with pytest.raises(InputError, match=r"^products"):
+        read(start + content)
+
+
+@given(
+    st.lists(st.lists(CELLS, min_size=9, max_size=9), max_size=4),
+    st.sampled_from([CAMERAS, LAPTOPS]),
+)
+def test_any_cells_are_imported_or_accounted_for(rows, domain):
+    table = as_csv([HEADERS, *rows])
+    with contextlib.suppress(InputError):
+        imported = read(table, domain=domain)
+        left_out = imported.report.skipped.total() + imported.report.merged.total()
+        assert len(imported.products) + left_out == sum(bool("".join(row).strip()) for row in rows)
+
+
+@settings(max_examples=100)
+@given(JSON, st.dictionaries(st.sampled_from(FIELDS), JSON, max_size=6))
+def test_any_document_is_imported_or_refused(document, fields):
+    for products, reviews in [
+        ([document], None),
+        ([fields | {"name": "Arvo"}], None),
+        (fields, None),
+        (TWO_CAMERAS, [fields | {"product": "a"}]),
+    ]:
+        with contextlib.suppress(InputError):
+            imported = read(products, reviews)
+            stored = "".join(imported.names + imported.each("text"))
+            assert b"\0" not in stored.encode()
+
+
+def test_damaged_files():
+    packed = gzip.compress(TWO_CAMERAS.encode())
+    for content, cause in [
+        (b"", "is empty"),
+        (packed[:-12], "cannot be read"),
+        ('[{"name": "A"},', "line 1, character 16: not valid JSON"),
+        ('{"name": "A"}\n{"name": "B"}\n{"na', "line 3"),
+        ("id,name\n", "holds no products"),
+    ]:
+        with pytest.raises(InputError, match=cause):
+            read(content)
+
+
+def test_a_file_that_unpacks_too_far(monkeypatch):
+    with pytest.raises(InputError, match="400 times its size"):
+        read(gzip.compress(b"\n" * 20 * limits.MEGABYTE))
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", 10)
+    with pytest.raises(InputError, match="unpacks to more than"):
+        read(gzip.compress(TWO_CAMERAS.encode()))
+
+
+def test_a_workbook_with_one_far_cell():
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["XFD1048576"] = "name", "far"
+    book.save(content := io.BytesIO())
+    with pytest.raises(InputError, match="30,000,000 cells"):
+        read(content.getvalue())
+
+
+def test_a_zip_archive_is_no_workbook():
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        archive.writestr("products.csv", TWO_CAMERAS)
+    with pytest.raises(InputError, match="Unpack it first"):
+        read(content.getvalue())
+
+
+@pytest.mark.parametrize("whole", [100, documents.WHOLE_CHARACTERS])
+@pytest.mark.parametrize("depth", [40, 100_000])
+def test_nesting(depth, whole, monkeypatch):
+    monkeypatch.setattr(documents, "WHOLE_CHARACTERS", whole)
+    with pytest.raises(InputError, match="32 levels"):
+        read(f'[{{"name": "A", "a": {"[" * depth}{"]" * depth}}}]')
+
+
+def test_columns():
+    for content in ["name" + ",a" * 2000, [{f"a{number}": 1 for number in range(2001)}]]:
+        with pytest.raises(InputError, match="2,000 columns"):
+            read(content)
+
+
+@pytest.mark.parametrize(
+    ("limit", "most", "cause"),
+    [
+        ("PRODUCT_ROWS", 1, "1 products"),
+        ("REVIEW_ROWS", 1, "1 reviews"),
+        ("LINE_CHARACTERS", 14, "a line"),
+    ],
+)
+def test_rows_and_lines(limit, most, cause, monkeypatch):
+    monkeypatch.setattr(limits, limit, most)
+    with pytest.raises(InputError, match=cause):
+        read(TWO_CAMERAS, "product,text\na,One\nb,Two\n")
+
+
+def test_an_overlong_review_is_left_out():
+    imported = read(TWO_CAMERAS, f"product,text\na,{'x' * 100_000}\nb,{'x' * 200_000}\n")
+    assert imported.each("product") == ["a"]
+    assert imported.report.skipped == {"a review of over 100,000 characters": 1}
