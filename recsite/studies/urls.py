@@ -1,4 +1,34 @@
-from django.urls import URLPattern
+from django.urls import include, path
+
+from recsite.studies.views import console, downloads, editor, entrance, monitor, participant
 
 app_name = "studies"
-urlpatterns: list[URLPattern] = []
+
+of_a_study = [
+    path("", console.overview, name="overview"),
+    path("do/<slug:verb>/", console.act, name="act"),
+    path("design/", editor.design, name="design"),
+    path("design/<slug:part>/", editor.edit, name="edit"),
+    path("design/<slug:part>/<int:index>/", editor.edit, name="edit"),
+    path("preview/<int:condition>/", editor.preview, name="preview"),
+    path("sample-size/", editor.sample_size, name="sample_size"),
+    path("monitor/", monitor.monitor, name="monitor"),
+    path("monitor/<slug:kind>/<int:number>/", monitor.person, name="person"),
+    path("monitor/<slug:kind>/<int:number>/task/<int:position>/", monitor.replay, name="replay"),
+    path("results/", monitor.results, name="results"),
+    path("export/", downloads.export, name="export"),
+    path("design.toml", downloads.design_file, name="design_file"),
+    path("links.csv", downloads.tickets, name="tickets"),
+]
+urlpatterns = [
+    path("study/<slug:key>/", entrance.entrance, name="entrance"),
+    path("study/<slug:key>/declined/", entrance.left, {"how": "declined"}, name="declined"),
+    path("study/<slug:key>/withdrawn/", entrance.left, {"how": "withdrawn"}, name="withdrawn"),
+    path("study/<slug:key>/<slug:ticket>/", entrance.entrance, name="entrance"),
+    path("take-part/<slug:key>/", participant.take_part, name="take_part"),
+    path("take-part/<slug:key>/withdraw/", entrance.withdraw, name="withdraw"),
+    path("console/studies/", console.index, name="index"),
+    path("console/studies/new/", console.new, name="new"),
+    path("console/studies/visits.zip", downloads.visits, name="visits"),
+    path("console/studies/<slug:slug>/", include(of_a_study)),
+]

@@ -1,0 +1,83 @@
+"""How far a cohort's participants have come, by condition."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from django.db.models import BooleanField, Count, ExpressionWrapper, Q
+
+from recsite.studies.models import Cohort
+from recsite.studies.records import oldest_place
+from recsite.studies.stages import stages_of
+
+
+@dataclass
+class Flow:
+    """The people of one condition or cell."""
+
+    name: str
+    at_stage: Counter[int] = field(default_factory=Counter)
+    active: int = 0
+    dropped_out: int = 0
+    screened_out: int = 0
+    withdrawn: int = 0
+    finished: int = 0
+    over_quota: int = 0
+
+    @property
+    def unfinished(self) -> int:
+        return self.active + self.dropped_out + self.withdrawn
+
+    @property
+    def people(self) -> int:
+        return self.unfinished + self.screened_out + self.finished + self.over_quota
+
+    @property
+    def attrition(self) -> float | None:
+        return self.unfinished / self.people if self.people else None
+
+    def reached(self, stage: int) -> int:
+        return sum(count for at, count in self.at_stage.items() if at >= stage)
+
+
+class Funnel:
+    """Within subjects, people are counted under the condition that they began with."""
+
+    def __init__(self, cohort: Cohort):
+        self.design = design = cohort.study.design
+        prefix = "Began with " if design.subjects == "within" else ""
+        self.conditions = [Flow(prefix + name) for name in design.condition_names]
+        self.cells = [Flow(design.cell_name(cell)) for cell in range(len(design.cells))]
+        self.unassigned, self.everyone = Flow("Not assigned"), Flow("All")
+        late = ExpressionWrapper(Q(consented__lt=oldest_place(design)), BooleanField())
+        counts = cohort.participants.annotate(late=late).values_list(
+            "cell", "stage", "status", "over_quota", "late"
+        )
+        for cell, stage, status, over_quota, is_late, count in counts.annotate(Count("pk")):
+            if status == "active" and is_late:
+                status = "dropped_out"
+            for flow in self._flows(cell):
+                flow.at_stage[stage] += count
+                standing = "over_quota" if over_quota else status
+                setattr(flow, standing, getattr(flow, standing) + count)
+        for name, count in cohort.withdrawn.items():
+            for flow in self._flows(int(name) if name.isdigit() else None):
+                flow.withdrawn += count
+
+    def _flows(self, cell: int | None) -> list[Flow]:
+        if cell is None:
+            return [self.everyone, self.unassigned]
+        first = self.design.cells[cell][0].condition
+        return [self.everyone, self.conditions[first], self.cells[cell]]
+
+    @property
+    def columns(self) -> list[Flow]:
+        return [*self.conditions, self.unassigned, self.everyone]
+
+    @property
+    def stages(self) -> list[tuple[str, list[tuple[int, int]]]]:
+        """For each stage and column: how many reached it, and of how many."""
+        labels = [*(stage.label for stage in stages_of(self.design)), "Debrief"]
+        return [
+            (label, [(flow.reached(stage), flow.people) for flow in self.columns])
+            for stage, label in enumerate(labels)
+        ]

@@ -1,0 +1,64 @@
+"""How many participants a design needs."""
+
+import math
+from bisect import bisect_left
+from typing import NamedTuple
+
+from scipy import stats
+
+from recsite.studies.design import Design, Hypothesis
+from recsite.studies.measures import shape_of
+
+RANK_EFFICIENCY = 3 / math.pi  # of a rank test beside a t-test, on normal data
+MOST = 10**7
+
+
+class Assumptions(NamedTuple):
+    effect: float  # Cohen's d or, within subjects, dz
+    rates: tuple[float, float]  # for a yes/no outcome, in the two conditions
+    power: float
+    excluded: float  # the share of finishers
+
+
+class Need(NamedTuple):
+    hypothesis: Hypothesis
+    outcome: str
+    each: int  # analysed, in each condition
+    total: int  # finishers, in whole rounds of the cells
+
+
+def needs(design: Design, assumed: Assumptions) -> list[Need]:
+    """Each hypothesis is planned at the strictest level that Holm's method can ask of it."""
+    paired, found = design.subjects == "within", []
+    for hypothesis in design.hypotheses:
+        level, shape = design.significance / len(design.hypotheses), shape_of(hypothesis.outcome)
+        if shape == "yes_no":
+            each = for_rates(*assumed.rates, level, assumed.power, paired)
+        else:
+            each = for_means(assumed.effect, level, assumed.power, paired)
+            each = math.ceil(each / RANK_EFFICIENCY) if shape == "skewed" else each
+        people = each * (1 if paired else len(design.conditions)) / (1 - assumed.excluded)
+        total = math.ceil(people / len(design.cells)) * len(design.cells)
+        found.append(Need(hypothesis, design.outcomes[hypothesis.outcome], each, total))
+    return found
+
+
+def for_means(effect: float, level: float, power: float, paired: bool) -> int:
+    groups = 1 if paired else 2
+
+    def suffices(n: int) -> bool:
+        df = groups * (n - 1)
+        critical, shift = stats.t.isf(level / 2, df), effect * math.sqrt(n / groups)
+        return bool(shift > critical + 20 or stats.nct.sf(critical, df, shift) >= power)
+
+    return 2 + bisect_left(range(2, MOST), True, key=suffices)
+
+
+def for_rates(first: float, second: float, level: float, power: float, paired: bool) -> int:
+    """Fleiss's formula, or Connor's for pairs, with the continuity correction of exact tests."""
+    gap, mean = abs(first - second), (first + second) / 2
+    spread = first * (1 - first) + second * (1 - second)
+    spread_if_equal = spread + gap**2 if paired else 2 * mean * (1 - mean)
+    reach = stats.norm.isf(level / 2) * spread_if_equal**0.5 + stats.norm.ppf(power) * spread**0.5
+    n = (reach / gap) ** 2
+    return math.ceil(n / 4 * (1 + math.sqrt(1 + 4 / (n * gap))) ** 2)

@@ -1,0 +1,1 @@
+"""The data of a study, or of ordinary visits, as a zip of tables."""

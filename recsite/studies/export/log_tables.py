@@ -1,0 +1,143 @@
+"""The tables that hold what happened inside visits."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from django.db.models import F, QuerySet, TextField
+from django.db.models.functions import Cast
+
+from recsite.catalog.models import Product
+from recsite.shop.models import Event, Step, Visit, impressions
+from recsite.studies.export.tables import Column, Row, Table, timestamp
+
+VISIT = Column("visit", "integer", "The visit; see tasks.csv")
+NUMBER = Column(
+    "number", "integer", "Place in the visit, from 1. Steps and events share one sequence."
+)
+TIME = Column("time", "datetime", "When the server stored it, in UTC")
+PRODUCT = Column("product", "string", "The product's id; see products.csv")
+VERSION = Column("version", "string", "The version of Recsite that stored it")
+IN_A_VISIT = {"tasks": ["visit"]}
+EVENT_KINDS = "; ".join(f"{kind}: {label}" for kind, label in Event.Kind.choices)
+
+
+def steps_table(visits: QuerySet[Visit]) -> Table:
+    def rows() -> Iterator[Row]:
+        stored = _entries(Step, visits).values(
+            *("visit", "number", "parent", "kind", "action", "state", "page", "version"),
+            time=F("created"),
+        )
+        for step in stored.iterator(200):
+            page = step["page"]
+            yield step | {
+                "product": step["action"].get("product"),
+                "top": page["top"],
+                "matches": page["matches"],
+                "action": _json(step["action"]),
+                "weights": _json(page["weights"]),
+                "state": _json(step["state"]),
+            }
+
+    columns = [
+        *(VISIT, NUMBER, TIME),
+        Column("parent", "integer", "The number of the step that was acted on"),
+        Column("kind", "string", "The kind of action, such as start, critique, category or choose"),
+        Column("product", "string", "The id of the product acted on, if any"),
+        Column("top", "string", "The id of the top candidate on the page that followed"),
+        Column("matches", "integer", "How many products then met every wish"),
+        Column("action", "string", "The action in full, as JSON"),
+        Column("weights", "string", "The weights that ranked the page, 1 to 5, as JSON"),
+        Column("state", "string", "Preferences, bounds, shortlist and choice afterwards, as JSON"),
+        VERSION,
+    ]
+    description = "One row for each action that changed a visit's state"
+    return Table("steps", description, columns, rows, ["visit", "number"], IN_A_VISIT)
+
+
+def impressions_table(visits: QuerySet[Visit]) -> Table:
+    def rows() -> Iterator[Row]:
+        stored = (
+            _entries(Step, visits).exclude(kind="choose").values_list("visit", "number", "page")
+        )
+        for visit, number, page in stored.iterator(200):
+            for shown in impressions(page):
+                yield {"visit": visit, "step": number, **shown._asdict()}
+
+    columns = [
+        VISIT,
+        Column("step", "integer", "The number of the step whose page this was"),
+        Column("rank", "integer", "Place down the whole page, from 1"),
+        Column("section", "string", "top, category or other"),
+        Column("category", "integer", "The category's place on the page, from 1"),
+        Column("title", "string", "The category's title"),
+        Column("position", "integer", "Place within the section or category, from 1"),
+        PRODUCT,
+    ]
+    description = "One row for each product on each page of results. See also `seen` events."
+    return Table("impressions", description, columns, rows, ["visit", "step", "rank"], IN_A_VISIT)
+
+
+def events_table(visits: QuerySet[Visit]) -> Table:
+    columns = [
+        *(VISIT, NUMBER, TIME),
+        Column("step", "integer", "The number of the step on screen, if any"),
+        Column("kind", "string", EVENT_KINDS),
+        PRODUCT,
+        Column("feature", "string", "The feature's key, if it is about one"),
+        Column(
+            "detail",
+            "string",
+            "More, as JSON. `ms` is a duration, `ms_ago` how long before `time` the browser "
+            "observed it, and `during` marks a look on the switching page.",
+        ),
+        VERSION,
+    ]
+    description = "One row for each look that changed no state. Also in events.jsonl."
+    key = ["visit", "number"]
+    return Table("events", description, columns, lambda: _events(visits), key, IN_A_VISIT)
+
+
+def event_lines(visits: QuerySet[Visit]) -> Iterator[str]:
+    for event in _events(visits):
+        detail = event.pop("detail")
+        event["time"] = timestamp(event["time"])
+        yield f'{json.dumps(event)[:-1]}, "detail": {detail}}}\n'
+
+
+def products_table(visits: QuerySet[Visit]) -> Table:
+    def rows() -> Iterator[Row]:
+        used = Product.objects.using(visits.db).filter(
+            build__snapshot__in=visits.values("snapshot")
+        )
+        named = used.values("name", snapshot=F("build__snapshot"), product=F("key"))
+        return named.order_by("build", "row").iterator()  # type: ignore[return-value]
+
+    columns = [
+        Column("snapshot", "integer", "The catalog's snapshot; see tasks.csv"),
+        Column("product", "string", "The product's id"),
+        Column("name", "string", "Its name"),
+    ]
+    description = "One row for each product of each snapshot that a visit used"
+    return Table("products", description, columns, rows, ["snapshot", "product"])
+
+
+def _entries(model: type[Step | Event], visits: QuerySet[Visit]) -> QuerySet[Any]:
+    rows = model.objects.using(visits.db).filter(visit__in=visits.values("pk"))
+    return rows.order_by("visit", "number")
+
+
+def _events(visits: QuerySet[Visit]) -> Iterator[Row]:
+    """`detail` stays the JSON text that is stored."""
+    fields = {
+        **{name: name for name in ("visit", "number")},
+        "time": "created",
+        **{name: name for name in ("step", "kind", "product", "feature", "version")},
+        "detail": Cast("detail", TextField()),
+    }
+    for values in _entries(Event, visits).values_list(*fields.values()).iterator():
+        yield dict(zip(fields, values, strict=True))
+
+
+def _json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, sort_keys=True)

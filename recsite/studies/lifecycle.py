@@ -1,0 +1,228 @@
+"""What a researcher does to a study, from creating it to closing it."""
+
+from itertools import count
+
+from django.db import IntegrityError, transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+from django.utils.text import slugify
+
+from critiquing.types import InputError
+from recsite import __version__
+from recsite.accounts.models import User
+from recsite.catalog import snapshots
+from recsite.catalog.models import Catalog
+from recsite.shop import visits
+from recsite.shop.models import Visit
+from recsite.studies.design import Design
+from recsite.studies.models import SLUG_LENGTH, Cohort, Note, Participant, Pin, Study, Ticket
+
+MOST_TICKETS = 20_000
+RESERVED_SLUGS = ("new",)
+MOVES = {  # the states that each starts from, and the state that it leads to
+    Note.Kind.PAUSED: ([Study.State.OPEN], Study.State.PAUSED),
+    Note.Kind.RESUMED: ([Study.State.PAUSED], Study.State.OPEN),
+    Note.Kind.CLOSED: ([Study.State.OPEN, Study.State.PAUSED], Study.State.CLOSED),
+}
+
+
+def find(slug: str) -> Study:
+    if study := Study.objects.filter(slug=slug).first():
+        return study
+    others = ", ".join(Study.objects.order_by("slug").values_list("slug", flat=True)[:20])
+    hint = f"The studies are: {others}." if others else "Make one with create_study."
+    raise InputError(f"There is no study {slug!r}. {hint}")
+
+
+def create(design: Design, name: str, owner: User | None) -> Study:
+    """A draft, whose slug is the name or, if that is taken, the name and a number."""
+    stem = slugify(name)[: SLUG_LENGTH - 8] or "study"
+    for number in count(2 if stem in RESERVED_SLUGS else 1):
+        study = Study(slug=f"{stem}-{number}" if number > 1 else stem, owner=owner)
+        study.source = design.to_toml()
+        try:
+            with transaction.atomic():
+                study.save()
+                Cohort.objects.bulk_create(Cohort(study=study, kind=kind) for kind in Cohort.Kind)
+            break
+        except IntegrityError:
+            if not Study.objects.filter(slug=study.slug).exists():
+                raise
+    return study
+
+
+@transaction.atomic
+def revise(study: Study, design: Design, based_on: str) -> None:
+    """Replace a draft's design, unless it has changed from the one with the digest `based_on`."""
+    study = _unchanged_draft(study, based_on)
+    if design.procedure != study.design.procedure:
+        erase(Participant.objects.filter(cohort__study=study))
+        study.cohorts.update(arrived=0, assigned=0, withdrawn={})
+    study.source = design.to_toml()
+    study.save()
+
+
+def usable_catalogs(owner: User | None) -> QuerySet[Catalog]:
+    """A study made by a command, with no owner, may use any."""
+    if owner:
+        return Catalog.objects.visible_to(owner)
+    return Catalog.objects.filter(published__isnull=False)
+
+
+def adapted(design: Design, owner: User | None) -> Design:
+    """A ready-made design, moved to the oldest catalog at hand on a site that lacks its own."""
+    slugs = list(usable_catalogs(owner).order_by("pk").values_list("slug", flat=True))
+    return design.on_catalog(slugs[0]) if slugs and set(design.catalogs) - set(slugs) else design
+
+
+def snapshot_ids(study: Study) -> dict[str, int]:
+    """By catalog: those that the study was launched with or, for a draft, those now published."""
+    if not study.is_draft:
+        return dict(study.pins.values_list("catalog", "snapshot"))
+    usable = usable_catalogs(study.owner).filter(slug__in=study.design.catalogs)
+    return dict(usable.values_list("slug", "published"))
+
+
+def missing_catalogs(study: Study) -> list[str]:
+    found = snapshot_ids(study)
+    missing = (slug for slug in study.design.catalogs if slug not in found)
+    return [f"There is no catalog “{slug}”." for slug in missing]
+
+
+def obstacles(study: Study) -> dict[str, str]:
+    """What keeps a draft from being launched, by the part of the design that can mend it."""
+    design, recruiting = study.design, study.design.recruiting
+    texts = {"a contact": design.contact, "a consent text": design.consent}
+    lacking = " and ".join(name for name, text in texts.items() if not text)
+    needed = ["done", "declined"]
+    if any(question.check == "screening" for question in design.background):
+        needed.append("screened_out")
+    no_code = [ending.replace("_", " ") for ending in needed if not recruiting.codes[ending]]
+    found = {
+        "texts": lacking and f"It needs {lacking}.",
+        "scenarios": " ".join(missing_catalogs(study)),
+        "recruiting": f"Prolific needs a completion code for: {', '.join(no_code)}."
+        if recruiting.method == "prolific" and no_code
+        else "",
+    }
+    return {part: problem for part, problem in found.items() if problem}
+
+
+def launch(study: Study, user: User | None, based_on: str) -> None:
+    """Freeze the design with the digest `based_on`, and its catalogs, and let people in."""
+    if problems := obstacles(study):
+        raise InputError(f"The study cannot be launched. {' '.join(problems.values())}")
+    pins = snapshot_ids(study)
+    for snapshot_id in pins.values():
+        for condition in study.design.conditions:
+            # Fitted now, if it never was, so that no participant waits for it.
+            snapshots.load(snapshot_id).snapshot.recommender(condition.settings.recommender)
+    with transaction.atomic():
+        study = _unchanged_draft(study, based_on)
+        for catalog, snapshot_id in pins.items():
+            Pin.objects.create(study=study, catalog=catalog, snapshot_id=snapshot_id)
+        study.state, study.launched, study.version = Study.State.OPEN, timezone.now(), __version__
+        study.save()
+        note(study, user, Note.Kind.LAUNCHED, f"Design SHA-256 {study.digest}")
+
+
+@transaction.atomic
+def move(study: Study, user: User | None, kind: Note.Kind) -> None:
+    """Pause, resume or close. Whoever is under way may still finish."""
+    before, after = MOVES[kind]
+    study = study.locked()
+    if study.state not in before:
+        raise InputError(f"This study cannot be {kind}: its state is “{study.state}”.")
+    study.state = after
+    study.save()
+    _forget_purged(study)
+    note(study, user, kind)
+
+
+@transaction.atomic
+def delete(study: Study) -> None:
+    study = study.locked()
+    if not (study.is_draft or study.is_closed):
+        raise InputError("Close the study before you delete it.")
+    erase(Participant.objects.filter(cohort__study=study))
+    study.delete()
+
+
+def erase(participants: QuerySet[Participant]) -> None:
+    """Delete all that these people did. The caller holds their study's lock."""
+    theirs = Visit.objects.filter(study_task__participant__in=participants)
+    visit_ids = list(theirs.values_list("pk", flat=True))
+    participants.delete()
+    visits.erase(Visit.objects.filter(pk__in=visit_ids))
+
+
+@transaction.atomic
+def issue_tickets(study: Study, number: int) -> None:
+    cohort = study.locked().cohort(Cohort.Kind.REAL)
+    if cohort.tickets.count() + number > MOST_TICKETS:
+        raise InputError(f"A study may have at most {MOST_TICKETS:,} single-use links.")
+    Ticket.objects.bulk_create(Ticket(cohort=cohort) for _ in range(number))
+
+
+@transaction.atomic
+def purge_recruiter_ids(study: Study, user: User | None) -> None:
+    study = study.locked()
+    Participant.objects.filter(cohort__study=study).update(recruiter={})
+    _forget_purged(study)
+    note(study, user, Note.Kind.PURGED)
+
+
+@transaction.atomic
+def judge(participant: Participant, user: User | None, exclude: bool, reason: str) -> None:
+    """Exclude or include someone, whatever the rules say."""
+    study = participant.cohort.study.locked()
+    changing = Participant.objects.filter(~Q(verdict=exclude), pk=participant.pk)
+    if changing.update(verdict=exclude, reason=reason):
+        kind = Note.Kind.EXCLUDED if exclude else Note.Kind.INCLUDED
+        note(study, user, kind, reason, participant)
+
+
+def record_look(study: Study, user: User | None, what: str) -> None:
+    """Note that real outcomes were seen while more could still come in."""
+    if not (study.is_draft or study.is_closed):
+        note(study, user, Note.Kind.LOOKED, what)
+
+
+def may_look(study: Study) -> bool:
+    """Whether the results as they stand can be seen without that being a new look."""
+    done = finished(study)
+    looks = study.notes.filter(kind=Note.Kind.LOOKED, finished=done)
+    return study.is_closed or not done or looks.exists()
+
+
+def finished(study: Study) -> int:
+    real = Participant.objects.filter(cohort__study=study, cohort__kind=Cohort.Kind.REAL)
+    return real.filter(status=Participant.Status.FINISHED).count()
+
+
+def note(
+    study: Study,
+    user: User | None,
+    kind: Note.Kind,
+    text: str = "",
+    participant: Participant | None = None,
+) -> None:
+    study.notes.create(
+        user=user, kind=kind, text=text, participant=participant, finished=finished(study)
+    )
+
+
+def _unchanged_draft(study: Study, digest: str) -> Study:
+    study = study.locked()
+    if not study.is_draft:
+        raise InputError("The study has been launched, so its design is frozen.")
+    if study.digest != digest:
+        raise InputError("The design has changed since you opened this page. Please open it anew.")
+    return study
+
+
+def _forget_purged(study: Study) -> None:
+    """The digests of purged ids keep people from entering twice, until nobody can enter."""
+    if study.is_closed and study.design.recruiting.method == "prolific":
+        purged = study.cohort(Cohort.Kind.REAL).participants.filter(recruiter={})
+        purged.update(claim=None, proof="")

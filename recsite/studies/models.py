@@ -1,0 +1,207 @@
+"""Studies, their participants, and what those did beside shopping."""
+
+import hashlib
+import secrets
+from typing import TYPE_CHECKING
+
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from recsite.accounts.models import User
+
+if TYPE_CHECKING:
+    from recsite.studies.design import Design
+
+SLUG_LENGTH = 60
+
+
+def new_key() -> str:
+    return secrets.token_hex(12)
+
+
+class Study(models.Model):
+    class State(models.TextChoices):
+        DRAFT = "draft"
+        OPEN = "open"
+        PAUSED = "paused"
+        CLOSED = "closed"
+
+    slug = models.SlugField(max_length=SLUG_LENGTH, unique=True)
+    owner = models.ForeignKey(User, models.PROTECT, null=True)
+    source = models.TextField(help_text="The design as TOML. It never changes after the launch.")
+    state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
+    created = models.DateTimeField(default=timezone.now)
+    launched = models.DateTimeField(null=True)
+    version = models.CharField(max_length=32, blank=True, help_text="The software's, at launch")
+
+    @property
+    def design(self) -> "Design":
+        from recsite.studies.design import parse
+
+        return parse(self.source)
+
+    @property
+    def digest(self) -> str:
+        """The SHA-256 of the design file."""
+        return hashlib.sha256(self.source.encode()).hexdigest()
+
+    @property
+    def is_draft(self) -> bool:
+        return self.state == self.State.DRAFT
+
+    @property
+    def is_closed(self) -> bool:
+        return self.state == self.State.CLOSED
+
+    def cohort(self, kind: str) -> "Cohort":
+        return self.cohorts.get(kind=kind)
+
+    def locked(self) -> "Study":
+        """This study as it now is, with other writers held off until the transaction ends."""
+        return Study.objects.select_for_update(no_key=True).get(pk=self.pk)
+
+    def get_absolute_url(self) -> str:
+        return reverse("studies:overview", args=[self.slug])
+
+
+class Pin(models.Model):
+    """The snapshot of a catalog that a study was launched with."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="pins")
+    catalog = models.CharField(max_length=300, help_text="As the design names it")
+    snapshot = models.ForeignKey("catalog.Snapshot", models.PROTECT, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint("study", "catalog", name="one_pin_per_catalog")]
+
+
+class Cohort(models.Model):
+    """A study's real participants, its pilots or its previews. Each is assigned apart."""
+
+    class Kind(models.TextChoices):
+        REAL = "real"
+        PILOT = "pilot"
+        PREVIEW = "preview"
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="cohorts")
+    kind = models.CharField(max_length=10, choices=Kind)
+    key = models.CharField(max_length=32, unique=True, default=new_key)
+    arrived = models.PositiveIntegerField(default=0)
+    assigned = models.PositiveIntegerField(default=0)
+    withdrawn: "models.JSONField[dict[str, int]]" = models.JSONField(
+        default=dict, help_text="How many, by cell; under 'None' if they had none yet"
+    )
+
+    class Meta:
+        constraints = [models.UniqueConstraint("study", "kind", name="one_cohort_per_kind")]
+
+    @property
+    def is_real(self) -> bool:
+        return self.kind == self.Kind.REAL
+
+    def get_absolute_url(self) -> str:
+        return reverse("studies:entrance", args=[self.key])
+
+
+class Ticket(models.Model):
+    """A link that lets one person in."""
+
+    cohort = models.ForeignKey(Cohort, models.CASCADE, related_name="tickets")
+    key = models.CharField(max_length=32, unique=True, default=new_key)
+    used = models.BooleanField(default=False)
+
+    def get_absolute_url(self) -> str:
+        return reverse("studies:entrance", args=[self.cohort.key, self.key])
+
+
+class Participant(models.Model):
+    """Someone who consented."""
+
+    class Status(models.TextChoices):
+        ACTIVE = "active"
+        FINISHED = "finished"
+        SCREENED_OUT = "screened_out"
+
+    cohort = models.ForeignKey(Cohort, models.CASCADE, related_name="participants", db_index=False)
+    number = models.PositiveIntegerField(help_text="In order of arrival")
+    key = models.CharField(max_length=32, unique=True, default=new_key)
+    claim = models.CharField(max_length=64, null=True, help_text="A digest of who they came as")
+    proof = models.CharField(max_length=64, blank=True, help_text="And of what only they know")
+    recruiter: "models.JSONField[dict[str, str]]" = models.JSONField(default=dict)
+    cell = models.PositiveSmallIntegerField(null=True)
+    turn = models.PositiveIntegerField(null=True, help_text="In order of assignment, from 0")
+    stage = models.PositiveSmallIntegerField(default=0)
+    status = models.CharField(max_length=12, choices=Status, default=Status.ACTIVE)
+    over_quota = models.BooleanField(default=False, help_text="Finished in a refilled, full cell")
+    verdict = models.BooleanField(null=True, help_text="Whether to exclude, whatever the rules say")
+    reason = models.TextField(blank=True)
+    consented = models.DateTimeField(default=timezone.now)
+    ended = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint("cohort", "number", name="one_participant_per_number"),
+            models.UniqueConstraint("cohort", "claim", name="one_participant_per_claim"),
+        ]
+
+    @property
+    def label(self) -> str:
+        return f"{'P' if self.cohort.is_real else f'{self.cohort.kind}-'}{self.number:03}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("studies:take_part", args=[self.key])
+
+
+class Task(models.Model):
+    """One search by a participant. Its condition and scenario follow from their cell."""
+
+    participant = models.ForeignKey(
+        Participant, models.CASCADE, related_name="tasks", db_index=False
+    )
+    position = models.PositiveSmallIntegerField(help_text="From 1")
+    visit = models.OneToOneField("shop.Visit", models.PROTECT, related_name="study_task")
+    final = models.TextField(blank=True, help_text="The product kept or switched to")
+    decided = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint("participant", "position", name="one_task_per_position")
+        ]
+
+
+class Answer(models.Model):
+    participant = models.ForeignKey(
+        Participant, models.CASCADE, related_name="answers", db_index=False
+    )
+    position = models.PositiveSmallIntegerField(help_text="Of the task that it is about, or 0")
+    question = models.CharField(max_length=40)
+    text = models.TextField(blank=True)
+    created = models.DateTimeField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint("participant", "position", "question", name="one_answer_each")
+        ]
+
+
+class Note(models.Model):
+    """A line of a study's journal: something that a researcher did."""
+
+    class Kind(models.TextChoices):
+        LAUNCHED = "launched", "Launched"
+        PAUSED = "paused", "Paused"
+        RESUMED = "resumed", "Resumed"
+        CLOSED = "closed", "Closed"
+        LOOKED = "looked", "Looked at the data before closing"
+        EXCLUDED = "excluded", "Excluded"
+        INCLUDED = "included", "Included"
+        PURGED = "purged", "Purged the recruiter's ids"
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="notes")
+    participant = models.ForeignKey(Participant, models.CASCADE, null=True, related_name="notes")
+    user = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    kind = models.CharField(max_length=10, choices=Kind)
+    text = models.TextField(blank=True)
+    finished = models.PositiveIntegerField(help_text="Participants who had finished by then")
+    created = models.DateTimeField(default=timezone.now)

@@ -1,0 +1,1 @@
+"""Pages: `entrance` and `participant` for those who take part, the rest for researchers."""

@@ -1,0 +1,111 @@
+"""The ways in and out of a study. Nothing is stored, not even a session, before consent."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.middleware.csrf import get_token
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods, require_safe
+
+from recsite.accounts.throttle import View, creates_visitors
+from recsite.catalog.snapshots import Loaded
+from recsite.shop import access
+from recsite.studies import participation, recruiting
+from recsite.studies.answering import worded
+from recsite.studies.models import Cohort, Participant
+from recsite.studies.recruiting import TurnedAway
+
+
+def participant_view(view: View) -> Callable[..., HttpResponse]:
+    """Never cached, so that Back shows where the person now is, and never indexed."""
+
+    @wraps(view)
+    def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        try:
+            response = view(request, *args, **kwargs)
+        except TurnedAway as refusal:
+            context = {"heading": refusal.heading, "advice": refusal.advice}
+            response = render(request, "studies/path/notice.html", context, status=refusal.status)
+        response["X-Robots-Tag"] = "noindex"
+        return response
+
+    return never_cache(guarded)
+
+
+def find_participant(key: str) -> Participant:
+    if found := Participant.objects.select_related("cohort__study").filter(key=key).first():
+        return found
+    advice = "The link is incomplete, or you withdrew and your data was erased."
+    raise TurnedAway("There is nothing at this link", advice, 404)
+
+
+def nouns(catalogs: dict[str, Loaded]) -> str:
+    return " or ".join(dict.fromkeys(loaded.domain.noun for loaded in catalogs.values()))
+
+
+def ending(cohort: Cohort, name: str) -> dict[str, Any]:
+    """What a last page shows. The real codes are for real participants alone."""
+    design = cohort.study.design
+    code, address = design.recruiting.codes[name], design.recruiting.address(name)
+    context = {"design": design, "cohort": cohort, "has_completion": bool(code or address)}
+    return context | ({"code": code, "address": address} if cohort.is_real else {})
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@participant_view
+@creates_visitors
+def entrance(request: HttpRequest, key: str, ticket: str = "") -> HttpResponse:
+    cohort = _cohort(key)
+    get_token(request)  # which makes the browser's secret, if it has none yet
+    caller = recruiting.identify(cohort, ticket, request.GET.dict(), request.META["CSRF_COOKIE"])
+    if participant := recruiting.returning(cohort, caller, request.session.get(cohort.key, "")):
+        return redirect(participant)
+    catalogs = participation.catalogs_of(cohort.study)
+    if request.POST.get("consent") == "yes":
+        return redirect(participation.enrol(cohort, caller))
+    participation.check_entry(cohort, caller)
+    design = cohort.study.design
+    context = {
+        "design": design,
+        "cohort": cohort,
+        "consent": worded(design.consent, nouns(catalogs)),
+        "fictional": [loaded.domain.noun for loaded in catalogs.values() if loaded.fictional],
+    }
+    return render(request, "studies/path/consent.html", context)
+
+
+@require_safe
+@participant_view
+def left(request: HttpRequest, key: str, how: str) -> HttpResponse:
+    context = ending(_cohort(key, previews=True), "declined") | {"how": how}
+    return render(request, "studies/path/ended.html", context)
+
+
+@require_http_methods(["GET", "POST"])
+@participant_view
+def withdraw(request: HttpRequest, key: str) -> HttpResponse:
+    if request.method == "GET":
+        participant = find_participant(key)
+        cohort = participant.cohort
+        context = {"design": cohort.study.design, "cohort": cohort, "participant": participant}
+        return render(request, "studies/path/withdraw.html", context)
+    if not Participant.objects.filter(key=key).exists() and "cohort" in request.POST:
+        cohort = _cohort(request.POST["cohort"], previews=True)  # the second of a double click
+    else:
+        participant = find_participant(key)
+        participation.withdraw(participant)
+        cohort = participant.cohort
+    request.session.pop(cohort.key, None)
+    access.release(request)
+    return redirect(reverse("studies:withdrawn", args=[cohort.key]))
+
+
+def _cohort(key: str, previews: bool = False) -> Cohort:
+    cohorts = Cohort.objects.select_related("study")
+    if not previews:
+        cohorts = cohorts.exclude(kind=Cohort.Kind.PREVIEW)
+    return get_object_or_404(cohorts, key=key if key.isalnum() else "")
