@@ -90,6 +90,27 @@ def clarity(
     # A name may be another product's, and the engine is not told which this one is.
     if not known.issuperset(name.lower() for name in _PROPER_NAME.findall(text)):
         value *= 0.45
-    if mention.kind is not Kind.NAME and mention.end - mention.start == 1:
-        value *= 0.85
+    # "The webcam picture" and "the tutorial video" are other things than the feature.
+    if any(m.end == mention.start and m.kind is Kind.TOPIC for m in mentions):
+        value *= 0.45
+    elif (
+        mention.start
+        and words[mention.start - 1].isalpha()
+        and words[mention.start - 1] not in known
+    ):
+        value *= 0.7
     return value
+
+
+def directness(words: Sequence[str], mention: Mention, cue: Cue) -> float:
+    """From 0 to 1: how little room a mention and the cue tied to it leave for another reading."""
+    before = words[mention.start - 1] if mention.start else ""
+    after = words[mention.end] if mention.end < len(words) else ""
+    is_named = mention.kind is Kind.NAME
+    runs_on = (
+        (after in ("a", "an", "the") and not is_named)  # "hard to use the strap"
+        or (after in english.COPULAS and cue.end <= mention.start)  # "the best shots are taken"
+        or (before in ("a", "an") and cue.start >= mention.end)  # "to take a photo - slow"
+    )
+    is_lone_hint = not is_named and mention.end - mention.start == 1
+    return min(1.0, abs(cue.value)) ** 1.5 * (0.45 if runs_on else 0.85 if is_lone_hint else 1)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from critiquing.domain import Domain
 from explain.opinions import english
-from explain.opinions.clarity import clarity, cues_of_others, tied_cues
+from explain.opinions.clarity import clarity, cues_of_others, directness, tied_cues
 from explain.opinions.cues import Cue, Match, Tone, opinion_phrases, overlay, read_tone
 from explain.opinions.engine import NEUTRAL, Engine, Verdict
 from explain.opinions.mentions import (
@@ -183,8 +183,11 @@ class DefaultEngine(Engine):
             while start in tone.negated:
                 start -= 1
         clear = 0.0
-        if tied and len(agreeing) == len(evidence.cues) and not (tone.supposed or elsewhere):
-            clear = sureness * min(1.0, abs(tied.value)) ** 1.5
+        is_mixed = any(
+            c.value * (score - NEUTRAL) < 0 for c in evidence.cues + evidence.afterthoughts
+        )
+        if tied and not (is_mixed or tone.supposed or elsewhere):
+            clear = sureness * directness(words, mention, tied)
             clear *= clarity(text, words, mention, mentions, tone.cues)
         return _Finding(mention.feature, score, start, end, clear)
 

@@ -103,7 +103,7 @@ def _describes_product(
             before in _BEFORE_NOUNS
             or not (is_led or mention.start - 1 in ends)
             or (after == "to" and mention.kind is Kind.PRAISE)
-            or not (after in english.FUNCTION_WORDS or is_ours(noun))
+            or not (is_ours(noun) if noun else after in english.FUNCTION_WORDS)
         ):
             return False
     subject = _subject(words, mention.start, ends)

@@ -33,6 +33,7 @@ class Evidence(NamedTuple):
     sided: list[float]
     cues: list[Cue]
     zone: int
+    afterthoughts: list[Cue]  # later in the sentence, and said of nothing else
 
 
 @cache
@@ -106,7 +107,8 @@ def gather(
         float(not english.LINKS.isdisjoint(words[max(0, start - 2) : start])),
     ]
     zone = next((zone for zone in range(5) if by_zone[zone]), FAR)
-    return Evidence(side, sided, by_zone[zone], zone)
+    later = [cue for cue in by_zone[JOINED] + by_zone[CONTRASTED] if cue.start >= end]
+    return Evidence(side, sided, by_zone[zone], zone, later)
 
 
 def _zones(words: Sequence[str], start: int, end: int, others: set[int]) -> list[int]:

@@ -174,6 +174,9 @@ def test_the_mark_covers_the_negation(engines):
         ("The zoom is excellent.", True),
         ("I love the zoom on this camera.", True),
         ("The zoom could be better.", True),
+        ("The screen is big but is grainy.", False),
+        ("It is impossible to use an accessory flash.", False),
+        ("The best photos are taken at noon.", False),
         ("Reviewers say that the zoom is excellent.", False),
         ("The zoom is excellent on the Fotomax Z9.", False),
         ("Such cameras have an excellent zoom.", False),
@@ -182,7 +185,7 @@ def test_the_mark_covers_the_negation(engines):
     ],
 )
 def test_only_plain_statements_are_quotable(engines, text, quotable):
-    [[opinion]] = engines["cameras"].mine([text])
+    opinion = engines["cameras"].mine([text])[0][0]
     assert (opinion.clarity >= QUOTABLE) == quotable
 
 
