@@ -6,9 +6,10 @@ from functools import wraps
 from typing import Any
 
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from recsite.shop import queries
 from recsite.shop.models import Grant, Visit, new_key
 
 CONFINEMENT_SECONDS = 24 * 3600
@@ -22,16 +23,16 @@ def grant(request: HttpRequest, visit: Visit) -> None:
     Grant.objects.bulk_create([Grant(browser=browser, visit=visit)], ignore_conflicts=True)
 
 
-def granted(request: HttpRequest) -> QuerySet[Visit]:
-    """The visits that this browser may open."""
-    if browser := request.session.get("browser"):
-        return Visit.objects.filter(grants__browser=browser)
-    return Visit.objects.none()
+def visit_or_404(request: HttpRequest, key: str) -> Visit:
+    """A visit that this browser may open. Anyone else cannot even tell that it exists."""
+    if visit := queries.granted_visit(key, request.session.get("browser", "")):
+        return visit
+    raise Http404
 
 
 def history(request: HttpRequest) -> QuerySet[Visit]:
     """The visits that this browser began by itself."""
-    return granted(request).filter(exit_url="")
+    return Visit.objects.filter(grants__browser=request.session.get("browser", ""), exit_url="")
 
 
 def confine(request: HttpRequest, return_url: str) -> None:

@@ -3,26 +3,29 @@
 Whatever a page shows of mined opinions passes through here, and is empty where they are hidden.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from django.template.loader import render_to_string
 from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.text import capfirst
 
 from critiquing.domain import PRICE
-from critiquing.facets import level, remembered
-from critiquing.preferences import Aspect
+from critiquing.facets import remembered
 from critiquing.products import Products
 from explain.titles import phrase
-from explain.tradeoffs import differences
+from explain.tradeoffs import all_tradeoffs
 from explain.turns import Tradeoff
 from explain.verdicts import complaints
-from recsite.shop.display import Item
+from recsite.shop.display import KEPT_ITEMS, Item
 from recsite.shop.scene import Backdrop, Scene
 
 LIKED, DISLIKED = 70, 45  # the percent of reviews in favour
+BUTTON = '<button name="do" id="save-{0}" aria-describedby="name-{0}"'
+SAVE = BUTTON + ' value="save:{0}" class="quiet save">Save</button>'
+UNSAVE = BUTTON + ' value="unsave:{0}" class="quiet save on">Saved</button>'
 NO_PRICE = mark_safe('<span class="unknown">No price</span>')
 
 
@@ -66,50 +69,75 @@ def verdicts(backdrop: Backdrop, item: Item, keys: Iterable[str]) -> dict[str, V
 
 
 def cards(
-    scene: Scene, ids: Sequence[str], against: str | None = None
-) -> dict[str, dict[str, Any]]:
-    """All that a product's row or heading shows, with its differences from another product."""
-    shelf, state = scene.shelf, scene.turn.state
-    differing = differences(shelf.products, scene.settings, against, ids) if against else {}
-    flagged = complaints(shelf.products, ids) if scene.shows_opinions else {}
-    found = {}
-    for product in ids:
-        item = shelf.item(product)
-        found[product] = {
+    backdrop: Backdrop, ids: Sequence[str], saved: Container[str] = ()
+) -> list[dict[str, Any]]:
+    """What a page shows of each product, whatever else is on it."""
+    shelf = backdrop.shelf
+    flagged = complaints(shelf.products, ids) if backdrop.shows_opinions else {}
+    return [
+        {
             "item": item,
             "row": mark_safe(str(item.row)),
             "name": item.name,
-            "byline": item.byline,
             "price": item.price or NO_PRICE,
-            "picture": scene.picture(item),
-            "saved": product in state.shortlist,
-            "marks": marks(scene, item, against, differing[product]) if against else "",
+            "picture": backdrop.picture(item),
+            "saved": item.id in saved,
+            "save": mark_safe((UNSAVE if item.id in saved else SAVE).format(item.row)),
             "complaints": [
                 {
                     "key": each.feature,
                     "label": shelf.subjects[each.feature].lower(),
-                    "count": each.count,
                     "percent": round(100 * each.share),
                     "usual": round(100 * each.usual_share),
                 }
-                for each in flagged.get(product, ())
+                for each in flagged.get(item.id, ())
             ],
         }
+        for item in map(shelf.item, ids)
+    ]
+
+
+def card(scene: Scene, item: Item) -> dict[str, Any]:
+    return cards(scene, [item.id], scene.turn.state.shortlist)[0]
+
+
+def offers(scene: Scene, ids: Sequence[str]) -> dict[str, list[str]]:
+    """Each product's row of the results, as the markup before and after its differences.
+
+    Rows are most of a page, so they are kept. Their links are relative to the step's address.
+    """
+    kept, saved = _kept_offers(scene.shelf.products), scene.turn.state.shortlist
+    keys = {
+        each: (each, each in saved, scene.remote_pictures, scene.shows_opinions) for each in ids
+    }
+    found = {product: kept.get(key) or [] for product, key in keys.items()}
+    if missing := [product for product in ids if not found[product]]:
+        if len(kept) > KEPT_ITEMS:
+            kept.clear()
+        markup = render_to_string("shop/parts/offers.html", {"cards": cards(scene, missing, saved)})
+        for product, row in zip(missing, markup.split("</li>"), strict=False):
+            halves = f"{row}</li>".split("<!--differences-->")
+            found[product] = kept[keys[product]] = [mark_safe(half) for half in halves]
     return found
+
+
+@remembered()
+def _kept_offers(products: Products) -> dict[tuple[str, bool, bool, bool], list[str]]:
+    return {}
 
 
 def marks(scene: Scene, item: Item, against: str, tradeoffs: Iterable[Tradeoff]) -> SafeString:
     """Differences in words. One in opinion is a link to its evidence."""
-    shelf, found = scene.shelf, []
+    shelf, phrases, found = scene.shelf, _words(scene.shelf.products), []
     for tradeoff in tradeoffs:
         key, tone = tradeoff.feature, "gain" if tradeoff.better else "loss"
-        words = _words(shelf.products, key, tradeoff.on, tradeoff.better)
+        words = phrases[key, tradeoff.on, tradeoff.better]
         if tradeoff.on == "opinion":
             address = f"{scene.here}product/{item.row}/evidence/{key}/"
             found.append(f'<a href="{address}" class="mark {tone}" data-sheet>{words}</a>')
             continue
         if key == PRICE:
-            prices = level(shelf.products, PRICE, "value")
+            prices = shelf.products.values[:, shelf.domain.column(PRICE)]
             gap = abs(float(prices[item.row] - prices[shelf.products.row(against)]))
             words += f" by {escape(shelf.format(PRICE, round(gap) if gap >= 5 else gap))}"
         found.append(f'<span class="mark {tone}">{words}</span>')
@@ -117,9 +145,12 @@ def marks(scene: Scene, item: Item, against: str, tradeoffs: Iterable[Tradeoff])
     return mark_safe(" ".join(found))
 
 
-@remembered(most=400)
-def _words(products: Products, key: str, on: Aspect, better: bool) -> str:
-    return escape(capfirst(phrase(products.domain, Tradeoff(feature=key, on=on, better=better))))
+@remembered()
+def _words(products: Products) -> dict[tuple[str, str, bool], str]:
+    return {
+        (each.feature, each.on, each.better): escape(capfirst(phrase(products.domain, each)))
+        for each in all_tradeoffs(products)
+    }
 
 
 @remembered()

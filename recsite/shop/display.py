@@ -55,10 +55,6 @@ class Item:
     def rating(self) -> SafeString:
         return render_to_string("shop/parts/item.html#rating", {"item": self})
 
-    @cached_property
-    def byline(self) -> SafeString:
-        return render_to_string("shop/parts/item.html#byline", {"item": self})
-
 
 class Shelf:
     """How one snapshot is displayed."""

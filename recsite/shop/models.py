@@ -117,7 +117,11 @@ class Step(Entry):
     page = models.JSONField()
 
     def get_absolute_url(self) -> str:
-        return reverse("shop:step", args=[self.visit.key, self.number])
+        return self.address_of(self.number)
+
+    def address_of(self, number: int) -> str:
+        """The address of any step of the same visit."""
+        return reverse("shop:step", args=[self.visit.key, number])
 
     def impressions(self) -> list[Impression]:
         return impressions(self.page)

@@ -3,20 +3,24 @@
 from typing import Any
 
 from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.safestring import mark_safe
 from django.utils.text import capfirst, get_text_list
 
 from explain.options import quick_options
 from explain.titles import title_parts
+from explain.tradeoffs import differences
 from explain.turns import Category, Obstacle, Tradeoff
 from explain.verdicts import outcome
 from recsite.shop import visits, wishes
-from recsite.shop.cards import cards, marks, verdicts
+from recsite.shop.cards import card, marks, offers, verdicts
 from recsite.shop.display import Item
 from recsite.shop.forms import shared_fields
 from recsite.shop.reasons import reasons, standouts
 from recsite.shop.scene import Scene
 
 UNFOLDED = 3
+MISSED = ' <span class="mark missed">Misses on {}</span>'
 VERDICTS_ON_TOP = 6
 
 
@@ -32,7 +36,10 @@ def spotlight(scene: Scene, item: Item) -> dict[str, Any]:
     shelf, weights = scene.shelf, scene.turn.page.weights
     keys = sorted(shelf.domain.keys, key=lambda key: -weights[key])
     heard = [each for each in verdicts(scene, item, keys).values() if each.known]
-    return standouts(reasons(shelf, scene.fit.breakdown(item.id))) | {
+    return {
+        **card(scene, item),
+        **standouts(reasons(shelf, scene.fit.breakdown(item.id))),
+        "misses": misses(scene, item.id),
         "facts": [
             (shelf.labels[key], item.values.get(key, ""))
             for key in shelf.domain.keys
@@ -73,19 +80,21 @@ def _results(scene: Scene) -> dict[str, Any]:
     }
     if page.top is None:
         return context
-    shown = cards(scene, page.shown, against=page.top)
-    if not page.matches:
-        for product, card in shown.items():
-            card["misses"] = misses(scene, product)
+    rows = _rows(scene, page.top, page.shown[1:])
 
     def group(products: tuple[str, ...], unfolded: int) -> dict[str, Any]:
-        rows = [shown[product] for product in products]
-        unfolded += len(rows) == unfolded + 1  # a fold is no shorter than one row
-        return {"rows": rows[:unfolded], "folded": rows[unfolded:]}
+        unfolded += len(products) == unfolded + 1  # a fold is no shorter than one row
+        markup = [rows[product] for product in products]
+        return {
+            "name": str(shelf.products.row(products[-1])) if products else "",
+            "rows": mark_safe("".join(markup[:unfolded])),
+            "folded": mark_safe("".join(markup[unfolded:])),
+            "more": str(len(products) - unfolded),
+        }
 
     top = shelf.item(page.top)
     return context | {
-        "top": shown[page.top] | spotlight(scene, top),
+        "top": spotlight(scene, top),
         "eyebrow": _standing(scene),
         "quick": quick_critiques(scene, top) if page.matches else [],
         "categories": [
@@ -94,6 +103,18 @@ def _results(scene: Scene) -> dict[str, Any]:
         ],
         "others": group(page.others, UNFOLDED if page.categories else len(page.others)),
     }
+
+
+def _rows(scene: Scene, top: str, ids: tuple[str, ...]) -> dict[str, str]:
+    """The markup of each alternative, with its differences from the top candidate."""
+    differing = differences(scene.shelf.products, scene.settings, top, ids)
+    rows = {}
+    for product, (before, after) in offers(scene, ids).items():
+        said = marks(scene, scene.shelf.item(product), top, differing[product])
+        if not scene.turn.page.matches:
+            said += format_html(MISSED, ", ".join(misses(scene, product)))
+        rows[product] = f"{before}{said}{after}"
+    return rows
 
 
 def _standing(scene: Scene) -> str:
@@ -139,9 +160,7 @@ def _closing(scene: Scene, chosen: str) -> dict[str, Any]:
     result = outcome(shelf.loaded.snapshot, scene.settings, first, scene.turn)
     context = {
         "tab": "results",
-        "card": cards(scene, [chosen])[chosen]
-        | spotlight(scene, item)
-        | {"misses": misses(scene, chosen)},
+        "card": spotlight(scene, item),
     }
     if result.against is None:
         return context

@@ -7,8 +7,9 @@ from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.middleware.csrf import get_token
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 from django.template.loader import render_to_string
+from django.urls import reverse
 from django.utils.cache import add_never_cache_headers
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
@@ -17,7 +18,7 @@ from explain.fit import Fit
 from explain.settings import Settings
 from explain.turns import Turn
 from recsite.catalog.models import Catalog
-from recsite.shop import access, visits
+from recsite.shop import access, queries, visits
 from recsite.shop.display import Item, Shelf, shelf
 from recsite.shop.models import Event, Step, Visit, new_key
 
@@ -125,6 +126,7 @@ class Scene(Backdrop):
         return super().context() | {
             "here": mark_safe(self.here),
             "step": self.step,
+            "undo": self.step and self.step.undo and self.step.address_of(self.step.undo),
             "saved_count": len(self.turn.state.shortlist),
             "has_prices": "price" in self.shelf.valued,
         }
@@ -132,7 +134,7 @@ class Scene(Backdrop):
 
 def backdrop_of(visit: Visit) -> Backdrop:
     display = shelf(visit.snapshot_id)
-    catalog = Catalog.objects.get(pk=display.loaded.catalog_id)
+    catalog = queries.catalog(display.loaded.catalog_id)
     return Backdrop(catalog, display, visits.settings_of(visit), visit)
 
 
@@ -158,7 +160,7 @@ def in_visit(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
 
     @wraps(view)
     def guarded(request: HttpRequest, key: str, **arguments: Any) -> HttpResponse:
-        visit = get_object_or_404(access.granted(request), key=key)
+        visit = access.visit_or_404(request, key)
         if not visit.hosted and (refused := access.refusal(request)):
             return refused
         try:
@@ -178,15 +180,14 @@ def on_step(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
     @in_visit
     @wraps(view)
     def staged(request: HttpRequest, visit: Visit, number: int, **arguments: Any) -> HttpResponse:
-        step = get_object_or_404(visit.steps, number=number)
-        if request.method == "GET" and step.number < visit.length:
-            # Going back to a page must not undo the saving that was done on it.
-            newest = (
-                visit.steps.filter(origin=step.origin, number__gt=number).order_by("number").last()
-            )
-            if newest:
-                rest = request.get_full_path().removeprefix(step.get_absolute_url())
-                return redirect(newest.get_absolute_url() + rest)
+        # Going back to a page must not undo the saving that was done on it.
+        step = queries.step_at(visit, number, or_later=request.method == "GET")
+        if step is None:
+            raise Http404
+        if step.number != number:
+            arguments |= {"key": visit.key, "number": step.number}
+            name = request.resolver_match and request.resolver_match.view_name
+            return redirect(reverse(name, kwargs=arguments, query=request.GET))
         return view(request, scene_of(step), **arguments)
 
     return staged

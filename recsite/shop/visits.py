@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from django.db import IntegrityError, transaction
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 
 from explain.actions import Action, Choose, Shortlist, Start
 from explain.conversation import advance
@@ -16,6 +16,7 @@ from explain.settings import Settings
 from explain.turns import Turn
 from recsite.catalog import snapshots
 from recsite.catalog.models import Snapshot
+from recsite.shop import queries
 from recsite.shop.models import Event, Step, Visit
 
 MOST_EVENTS = 20_000  # in one visit; its steps are stored whatever their number
@@ -103,13 +104,13 @@ def look(
         return
     number = step.number if step else None
     event = Event(step=number, kind=kind, product=product, feature=feature, detail=detail)
-    _append_events(visit, [event], _row(visit).exclude(viewing=viewing), viewing=viewing)
+    _append_events(visit, [event], viewing)
 
 
 def report(visit: Visit, events: Sequence[Event]) -> None:
     """Record what a browser observed. The tokens make a batch that is sent twice count once."""
-    panel_closed = any(event.kind == Event.Kind.CLOSE for event in events)
-    _append_events(visit, events, _row(visit), **({"viewing": "nothing"} if panel_closed else {}))
+    closing = (event.token for event in events if event.kind == Event.Kind.CLOSE)
+    _append_events(visit, events, viewing=next(closing, None))  # so that reopening is a new look
 
 
 def _new_visit(snapshot_id: int, settings: Settings, seed: int | None = None, **more: Any) -> Visit:
@@ -123,9 +124,11 @@ def _new_visit(snapshot_id: int, settings: Settings, seed: int | None = None, **
 
 def _append_step(visit: Visit, parent: Step | None, action: Action, turn: Turn, token: str) -> Step:
     same_page = parent if isinstance(action, Shortlist) else None
-    visit.closed = visit.hosted and isinstance(action, Choose)
-    changes = {} if same_page else {"viewing": "", "closed": visit.closed}
-    number = _claim(visit, 1, _row(visit).filter(closed=False), **changes)
+    if not queries.lengthen(visit, 1) or visit.closed:
+        raise Closed
+    if not same_page:
+        queries.mark(visit, viewing="", closed=visit.hosted and isinstance(action, Choose))
+    number = visit.length
     parent_number = parent.number if parent else None
     return Step.objects.create(
         visit=visit,
@@ -154,24 +157,15 @@ def _is_fresh(visit: Visit, step: Step | None) -> bool:
     return step.number == visit.length or not visit.steps.filter(origin__gt=step.origin).exists()
 
 
-def _append_events(
-    visit: Visit, events: Sequence[Event], row: QuerySet[Visit], **changes: Any
-) -> None:
-    # Either error means that there is nothing to do: already stored, or the visit is full or gone.
-    with suppress(IntegrityError, Closed), transaction.atomic():
-        first = _claim(visit, len(events), row.filter(length__lt=MOST_EVENTS), **changes)
-        for number, event in enumerate(events, first):
+def _append_events(visit: Visit, events: Sequence[Event], viewing: str | None) -> None:
+    # A token that is already in the log means that the whole batch is.
+    with suppress(IntegrityError), transaction.atomic():
+        exists = queries.lengthen(visit, len(events))
+        if not exists or visit.length > MOST_EVENTS or visit.viewing == viewing:
+            transaction.set_rollback(True)
+            return
+        if viewing:
+            queries.mark(visit, viewing, visit.closed)
+        for number, event in enumerate(events, visit.length - len(events) + 1):
             event.visit, event.number = visit, number
         Event.objects.bulk_create(events)
-
-
-def _row(visit: Visit) -> QuerySet[Visit]:
-    return Visit.objects.filter(pk=visit.pk)
-
-
-def _claim(visit: Visit, count: int, row: QuerySet[Visit], **changes: Any) -> int:
-    """Take the next numbers of the visit's sequence, whose row stays locked until the commit."""
-    if not row.update(length=F("length") + count, **changes):
-        raise Closed
-    visit.length = _row(visit).values_list("length", flat=True)[0]
-    return visit.length - count + 1

@@ -59,7 +59,7 @@ def everything(request: HttpRequest, scene: Scene) -> HttpResponse:
     ids = [shelf.products.ids[row] for row in current.object_list]
     asked = {"q": search, "only": "matches" * only_matches}
     scene.look(Event.Kind.LIST, sort=sort, page=current.number, search=search, shown=ids)
-    rows = list(cards(scene, ids).values())
+    rows = cards(scene, ids, scene.turn.state.shortlist)
     for card in rows:
         item = card["item"]
         card["fit"] = f"{100 * fit.scores[item.row]:.0f}"
@@ -112,7 +112,7 @@ def compare(request: HttpRequest, scene: Scene) -> HttpResponse:
     ids = (picked or list(offered.values()))[:MOST_COMPARED]
     only_differences = "differences" in request.GET
     scene.look(Event.Kind.COMPARISON, shown=ids, only_differences=only_differences)
-    columns = list(cards(scene, ids).values())
+    columns = cards(scene, ids, scene.turn.state.shortlist)
     for card in columns:
         card["fit"] = f"{100 * scene.fit.scores[card['item'].row]:.0f}"
         card["misses"] = misses(scene, card["item"].id)
@@ -141,7 +141,7 @@ def chart(request: HttpRequest, scene: Scene) -> HttpResponse:
     rows = scene.fit.best_buys()
     ids = [scene.shelf.products.ids[row] for row in rows[-MOST_LISTED:]]
     scene.look(Event.Kind.CHART, shown=ids)
-    buys = list(cards(scene, ids).values())
+    buys = cards(scene, ids, scene.turn.state.shortlist)
     for card in buys:
         card["fit"] = f"{100 * scene.fit.scores[card['item'].row]:.0f}"
     context = {"tab": "chart", "buys": buys, "plot": plot(scene, rows[-MOST_LISTED:])}

@@ -4,9 +4,10 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
 from explain.options import options
+from explain.tradeoffs import differences
 from recsite.catalog import evidence as reviewers
 from recsite.shop import wishes
-from recsite.shop.cards import cards, verdicts
+from recsite.shop.cards import card, marks, verdicts
 from recsite.shop.models import Event
 from recsite.shop.reasons import reasons, standouts
 from recsite.shop.results import misses, quick_critiques
@@ -36,8 +37,7 @@ def product(request: HttpRequest, scene: Scene, row: int) -> HttpResponse:
     ]
     context = {
         "page": f"product/{row}/",
-        "card": cards(scene, [item.id], against=top)[item.id] | {"misses": misses(scene, item.id)},
-        "top": shelf.item(top) if top not in (None, item.id) else None,
+        "card": card(scene, item) | {"misses": misses(scene, item.id)},
         "is_top": top == item.id,
         "dismissed": item.id in scene.turn.state.dismissed,
         "features": features,
@@ -46,6 +46,9 @@ def product(request: HttpRequest, scene: Scene, row: int) -> HttpResponse:
         "reviews": reviewers.reviews(shelf.loaded, item.id, per_page=FIRST_REVIEWS),
         "topics": [each for each in heard.values() if each.total],
     }
+    if top is not None and top != item.id:
+        differing = differences(shelf.products, scene.settings, top, [item.id])[item.id]
+        context |= {"top": shelf.item(top), "marks": marks(scene, item, top, differing)}
     return scene.render(request, "shop/product.html", context)
 
 
@@ -84,7 +87,7 @@ def evidence(request: HttpRequest, scene: Scene, row: int, feature: str) -> Http
         for each in offered
         if (each.wish.feature, each.wish.move) == (feature, "improve_opinion")
     )
-    flagged = cards(scene, [item.id])[item.id]["complaints"]
+    flagged = card(scene, item)["complaints"]
     context = {
         "item": item,
         "topic": heard[feature],

@@ -6,7 +6,7 @@ from functools import wraps
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 from django.views.decorators.http import require_http_methods, require_POST
 
 from critiquing.types import InputError
@@ -69,6 +69,6 @@ def _act(request: HttpRequest, before: Scene) -> HttpResponse:
 @explains_refusals
 def report(request: HttpRequest, key: str) -> HttpResponse:
     """Open to a visit that is over, since its last batch leaves as its last page does."""
-    visit = get_object_or_404(access.granted(request), key=key)
+    visit = access.visit_or_404(request, key)
     visits.report(visit, read_batch(request.POST.get("batch", ""), visit))
     return HttpResponse(status=204)

@@ -3,6 +3,7 @@
 import gzip
 import html
 import re
+from collections import Counter
 from dataclasses import dataclass
 from http.client import HTTPConnection
 from http.cookies import SimpleCookie
@@ -123,3 +124,18 @@ class Connection:
     def close(self):
         for link in self._open.values():
             link.close()
+
+
+def crawl(shopper, most=2):
+    """The current page and those that its links lead to within the visit, `most` of each kind."""
+    within = re.match(r"/visit/[^/]+/", shopper.page.path)[0]
+    pages, asked, kinds = [shopper.page], set(), Counter()
+    for page in pages:
+        for link in page.links:
+            kind = re.sub(r"\d+", "", link)
+            if link.startswith(within) and link not in asked and kinds[kind] < most:
+                asked.add(link)
+                kinds[kind] += 1
+                pages.append(shopper.open(link))
+    shopper.page = pages[0]
+    return pages

@@ -1,0 +1,197 @@
+import re
+
+import pytest
+
+from critiquing.domain import parse_domain
+from recsite.catalog import snapshots
+from recsite.catalog.importers.records import ProductRecord
+from recsite.shop.display import shelf
+from recsite.shop.models import Event, Step
+from recsite.shop.replay import render_step, warm_up
+from tests.recsite.catalog.catalogs import make_catalog, product, publish, review
+from tests.recsite.shop.shopper import crawl
+
+MARKUP = '<img src=x onerror="alert(1)"></li><!--differences-->'
+KETTLES = """
+name = "kettles"
+noun = "kettle"
+[features.volume]
+label = "volume"
+direction = "target"
+target = 1.5
+unit = "l"
+"""
+
+
+def listed(shopper, query):
+    shopper.open(f"{Step.objects.latest('pk').get_absolute_url()}all/?{query}")
+    return Event.objects.latest("number").detail["shown"]
+
+
+def test_values_are_printed_with_their_units(catalog):
+    display = shelf(catalog.published_id)
+    asked = [
+        ("price", 1299.0),
+        ("price", 89.9),
+        ("zoom", 12.5),
+        ("weight", 1200),
+        ("waterproof", 0),
+    ]
+    assert [display.format(*each) for each in asked] == [
+        "$1,299",
+        "$89.90",
+        "12.5x",
+        "1,200\xa0g",
+        "No",
+    ]
+    assert display.format("zoom", float("nan")) == ""
+    table = display.table(["c1"])
+    assert table.headers[:2] == ["Price", "Resolution"] and table.rows[0].name == "Belmar Model 1"
+
+
+def test_the_list_sorts_both_ways_with_unknown_values_last(db, shopper):
+    publish([product("b", price=20.0), product("a"), product("c", price=10.0)], listed=True)
+    shopper.start("cams", max_price=15)
+    assert listed(shopper, "sort=price") == ["c", "b", "a"]
+    assert listed(shopper, "sort=-price") == ["b", "c", "a"]
+    assert listed(shopper, "sort=@name") == ["a", "b", "c"]
+    assert listed(shopper, "only=matches") == ["c"]
+    assert listed(shopper, "sort=nonsense&page=nonsense")[0] == "c"
+
+
+def test_the_list_pages_through_everything_once(catalog, shopper):
+    shopper.start("cams")
+    shown = listed(shopper, "") + listed(shopper, "page=2")
+    assert sorted(shown) == sorted(f"c{number}" for number in range(30))
+    assert shown[0] == Step.objects.get().page["top"]
+    assert len(listed(shopper, "q=arvo")) == 10
+
+
+def test_a_comparison_holds_four_and_can_leave_out_what_is_alike(db, shopper):
+    publish([product(str(n), price=100.0 * (n + 1), zoom=5.0) for n in range(6)], listed=True)
+    shopper.start("cams")
+    for row in range(5):
+        here = shopper.press(f"save:{row}").path
+    page = shopper.open(f"{here}compare/")
+    assert page.buttons("choose") == [f"choose:{row}" for row in range(4)]
+    assert "Price $100 Best $200 $300 $400" in page.text and "Zoom 5x 5x" in page.text
+    page = shopper.open(f"{here}compare/?p=4&p=1&p=5&differences")
+    assert "Price $500 $200 Best" in page.text and "Zoom" not in page.text
+
+
+def test_the_chart_marks_the_matches_that_nothing_cheaper_beats(db, shopper):
+    offers = {"a": (100, 3), "b": (110, 3), "c": (120, 30), "d": (900, 60)}
+    publish([product(key, price=p, zoom=z) for key, (p, z) in offers.items()], listed=True)
+    page = shopper.open(
+        f"{shopper.start('cams', max_price=500, weight_zoom=5, weight_price=1).path}chart/"
+    )
+    assert page.find(r'r="11" data-open="\d+"><title>([^<]*)') == [
+        "Camera a, $100",
+        "Camera c, $120",
+    ]
+
+
+@pytest.mark.parametrize("interface", ["senti-org", "org"])
+def test_the_breakdown_adds_up_to_the_score(catalog, shopper, interface):
+    page = shopper.open(f"{shopper.start('cams', interface=interface).path}product/3/why/")
+    *parts, total = map(float, page.find(r"</th>\s*<td>([\d.]+)</td>"))
+    assert len(parts) > 5 and sum(parts) == pytest.approx(total, abs=0.05 * len(parts))
+
+
+def test_evidence_gives_the_counts_and_marks_the_words(catalog, shopper):
+    page = shopper.open(f"{shopper.start('cams').path}product/3/evidence/zoom/")
+    products = snapshots.load(catalog.published_id).products
+    place = 3, products.domain.column("zoom")
+    counts = products.opinions.positive[place], products.opinions.negative[place]
+    assert "{} in favour {} against".format(*counts) in page.text
+    assert all("zoom" in words for words in page.find("<mark>([^<]*)")) and "<mark>" in page.html
+
+
+def test_a_frequent_complaint_is_flagged_whatever_the_weights(db, shopper):
+    texts = {"a": "The battery is terrible.", "b": "The zoom is excellent."}
+    reviews = [
+        review(key, f"{text} Day {day}.") for key, text in texts.items() for day in range(20)
+    ]
+    publish([product("a", price=100.0), product("b", price=100.0)], reviews, listed=True)
+    page = shopper.start("cams", weight_battery=1)
+    assert page.text.count("Many battery complaints") == 1
+    assert "many complaints about battery" in shopper.open(f"{page.path}product/0/").text
+
+
+def test_the_preferences_panel_sends_back_what_it_was_given(catalog, shopper):
+    fields = {"max.price": "450", "min.zoom": "5", "weight.zoom": "4.25", "weight.video": "1"}
+    fields |= {"has.waterproof": "no", "never.brand": "Arvo", "min_opinion.zoom": "3.1"}
+    address, form = shopper.open("/shop/cams/").form("start")
+    page = shopper.open(f"{shopper.post(address, form | fields).path}preferences/")
+    pattern = r'name="([^"]*)" value="([^"]*)"(?: checked| step)'
+    sent = dict(re.findall(pattern, page.html))
+    sent |= dict(
+        re.findall(
+            r'(?s)<select[^>]* name="([^"]*)"(?:(?!</select).)*?value="([^"]*)" selected', page.html
+        )
+    )
+    address, form = page.form("restate")
+    shopper.post(address, form | sent)
+    first, second = Step.objects.order_by("number")
+    assert second.state["preferences"] == first.state["preferences"]
+
+
+def test_markup_in_a_catalog_stays_text(db, shopper):
+    products = [
+        ProductRecord(
+            f"{MARKUP}{n}",
+            f"{MARKUP}{n}",
+            {"price": 100.0 + 50 * n, "brand": MARKUP},
+            bullets=(MARKUP,),
+        )
+        for n in range(3)
+    ]
+    reviews = [
+        review(each.id, f"The zoom is great {MARKUP} {n}.")._replace(title=MARKUP)
+        for each in products
+        for n in range(4)
+    ]
+    publish(products, reviews, listed=True, source=MARKUP)
+    search = shopper.open("/shop/cams/?q=<img")
+    page = shopper.start("cams", only_brand=MARKUP)
+    pages = [search, *crawl(shopper), shopper.press("choose:1")]
+    assert page.html.count('class="offer"') == 2
+    assert all("&lt;img" in each.html and "<img" not in each.html for each in pages)
+
+
+def test_every_page_of_a_sample_says_that_it_is_made_up(db, shopper):
+    make_catalog(listed=True, fictional=True)
+    pages = [shopper.open("/"), shopper.open("/shop/cams/"), shopper.open("/shop/cams/shared/")]
+    shopper.start("cams")
+    pages += [*crawl(shopper, most=1), shopper.press("choose:0")]
+    assert all("products and reviews are made up" in page.text for page in pages)
+
+
+@pytest.mark.parametrize(
+    "records, domain",
+    [
+        ([product("only")], None),
+        ([product("a", price=100.0, zoom=3.0), product("b", price=100.0, zoom=3.0)], None),
+        ([product(str(n), volume=0.5 * n + 0.5) for n in range(5)], parse_domain(KETTLES)),
+    ],
+    ids=["one product that states nothing", "identical products", "no price"],
+)
+def test_every_page_works_on_a_bare_catalog(db, shopper, records, domain):
+    publish(records, domain=domain, listed=True)
+    first = shopper.start("cams")
+    for do in [*first.buttons(), "restate"]:
+        shopper.post(*first.form(do))
+        assert {page.status for page in crawl(shopper, most=1)} == {200}, do
+    shopper.open(first.path)
+    for row in range(len(records)):
+        shopper.press(f"dismiss:{row}")
+    assert {page.status for page in crawl(shopper)} == {200}
+    assert "Bring back what I hid" in render_step(Step.objects.latest("pk"))
+    assert shopper.press("recall").buttons("choose")
+
+
+def test_warming_up_loads_the_listed_catalogs(catalog, django_assert_num_queries, caplog):
+    warm_up()
+    with django_assert_num_queries(0):
+        shelf(catalog.published_id).loaded.snapshot.recommender("lcrm-plus")
+    assert not caplog.records
