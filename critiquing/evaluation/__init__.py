@@ -66,7 +66,6 @@ def evaluate(
 
 def quick_table(products: Products, reviews: Reviews) -> list[Row]:
     """Four methods, blind, on a bounded sample, averaged over sizes. Empty with too few buyers."""
-    reviews = reviews[reviews.mentions.any(axis=1)]
     try:
         experiment = prepare(products, sample(reviews, QUICK_REVIEWS, np.random.default_rng(0)))
     except TooFewBuyers:

@@ -133,7 +133,7 @@ class Experiment:
         """Put every buyer's queries to every method. `progress` is called after each."""
         targets = self.reviews.product[self.buyers]
         columns = np.searchsorted(self.candidates, targets)
-        found = {}
+        found: dict[str, dict[int, Floats]] = {}
         for name, fitter in fitters.items():
             found[name] = {size: np.empty((len(targets), 3)) for size in self.stated}
             for size, batch, _, scores in self.scores(fitter, share):

@@ -62,7 +62,7 @@ def records(points: Points, axis: str = "size", *, flat: bool = False) -> list[d
     methods = dict.fromkeys(row.method for _, row in points)
     found = []
     for value, row in points:
-        record = vars(row) | {axis: value}
+        record: dict[str, Any] = {**vars(row), axis: value}
         if flat:
             tests = record.pop("p_values")
             record |= {f"{m}_p_{other}": tests[m].get(other) for m in tests for other in methods}

@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from critiquing.products import Products
 from critiquing.reviewers import baselines
 from critiquing.reviewers.interface import FORMAT, BuyerKind, Recommender
-from critiquing.reviewers.neighbours import Neighbours, fit_neighbours
+from critiquing.reviewers.neighbours import Neighbours, Regression, Search, fit_neighbours
 from critiquing.reviewers.plus import Plus, PlusOptions, fit_plus
 from critiquing.reviewers.published import Published, Unclustered
 from critiquing.reviewers.tables import from_table
@@ -42,7 +42,7 @@ class Method:
 
 
 def _published(
-    title: str, regression: str, search: str, options: type[Record] = Published
+    title: str, regression: Regression, search: Search, options: type[Record] = Published
 ) -> Method:
     fit = partial(fit_neighbours, regression=regression, search=search)
     return Method(title, Neighbours, fit, options)

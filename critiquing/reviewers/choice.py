@@ -43,11 +43,17 @@ class Choice:
     @cached_property
     def _tables(self) -> tuple[Floats, Floats]:
         """The logs of `buyers`, and of the (D, F, P) sums that make tilted levels add up to 1."""
-        log_sums = np.empty((DEPTHS, *self.tilt.shape), np.float32)
+        log_sums = np.empty((len(self.levels), *self.tilt.shape), np.float32)
         for f, tilt in enumerate(self.tilt):
             log_sums[:, f] = np.log(self.levels[:, f] @ np.exp(np.outer(STRESS, tilt)))
         with np.errstate(divide="ignore"):
             return np.log(self.buyers), log_sums
+
+    @cached_property
+    def without_depth(self) -> "Choice":
+        """All depths as one, in which a higher weight always favours a higher tilt."""
+        levels = np.tensordot(normalised(self.buyers.sum(axis=1)), self.levels, axes=1)
+        return Choice(self.buyers.sum(axis=0)[None], levels[None], self.tilt)
 
     def probabilities(self, queries: Floats) -> Floats:
         """(Q, F) -> (Q, P). A weight between two levels takes from both."""
@@ -75,7 +81,7 @@ def fit_choice(products: Products, reviews: Reviews, classes: Classes) -> Choice
     seen = seen.reshape(-1, DEPTHS, 5).swapaxes(0, 1)
     levels = normalised(seen + 2 * normalised(seen.sum(axis=0) + 1))
     usual_stress = levels @ STRESS
-    usual_depths = normalised(np.bincount(depth, weight, DEPTHS) + 1)[:, None]
+    usual_depths = normalised(seen[:, 0].sum(axis=1) + 1)[:, None]
 
     # A review's traits: how far its stress on each feature, and its depth, are from the usual.
     features = len(level)
@@ -117,7 +123,7 @@ def _profiles(
 ) -> Floats:
     """(T, N) -> (T, P) each product's mean traits. The fewer its reviews, the more they give way
     to the traits of their classes, and then to what its specifications predict."""
-    count = np.bincount(product, weight, len(products))
+    (count,) = totals([weight], product, len(products))
     weight = weight.astype(traits.dtype)
     own = totals((row * weight for row in traits), product, len(products)) / np.maximum(count, 1e-9)
     scatter = np.array([row**2 @ weight for row in traits]) - np.square(own) @ count

@@ -7,7 +7,7 @@ from critiquing.preferences import DEFAULT_WEIGHT
 from critiquing.types import Floats, Ints
 
 FULL_STARS = 5
-WORTH_NAMING = 0.25  # above the usual weight
+WORTH_NAMING = 0.4  # above the usual weight
 UNREMARKABLE = "all-round use"
 
 

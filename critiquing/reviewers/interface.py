@@ -49,6 +49,10 @@ class Recommender:
         """(Q, F) -> (Q, P), never negative, higher being better, and equal within a family."""
         raise NotImplementedError
 
+    def liking(self, query: Floats) -> Floats:
+        """(F,) -> (P,) as `scores`, for weights that a person stated rather than a review."""
+        return self.scores(query[None])[0]
+
     def top(self, weights: Mapping[str, float], count: int = 10) -> list[str]:
         """The ids of the best products for the weights stated, by feature key."""
         query = np.full(len(self.products.domain.keys), np.nan)
@@ -56,7 +60,7 @@ class Recommender:
             if not 1 <= weight <= 5:
                 raise InputError(f"The weight of {key} must lie between 1 and 5.")
             query[self.products.domain.column(key)] = weight
-        best = np.argsort(-self.scores(query[None])[0], kind="stable")
+        best = np.argsort(-self.liking(query), kind="stable")
         return [self.products.ids[row] for row in best[:count]]
 
     def scores_without(self, queries: Floats, reviews: Reviews, rows: Ints) -> Floats:

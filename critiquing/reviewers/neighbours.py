@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
@@ -9,11 +10,15 @@ from critiquing.preferences import DEFAULT_WEIGHT
 from critiquing.products import Products
 from critiquing.reviewers.importance import on_scale
 from critiquing.reviewers.interface import MOST_SAMPLES, BuyerKind, Recommender
+from critiquing.reviewers.mixture import totals
 from critiquing.reviewers.published import Clusters, Published, Unclustered, fit_clusters
 from critiquing.reviews import NEUTRAL, Reviews
 from critiquing.types import Floats, Ints
 
 TIE_BREAK = 1e-9
+
+Regression = Literal["prm", "lcrm"]  # where reviewers' weights come from
+Search = Literal["everyone", "k-means", "classes"]  # among whom neighbours are sought
 
 
 class _Profiles:
@@ -87,10 +92,10 @@ class Neighbours(Recommender):
         offsets = np.repeat(starts[reviewers] + written - written.cumsum(), written)
         rows = order[offsets + np.arange(len(offsets))]
         share = np.repeat(similarity / similarity.sum(), written)
-        rating = np.bincount(self.product[rows], share * self.stars[rows], len(self.products))
+        terms = [share * self.stars[rows], share]
+        rating, support = totals(terms, self.product[rows], len(self.products))
         if not self.mean_rating:
             return rating
-        support = np.bincount(self.product[rows], share, len(self.products))
         return np.round(rating / np.where(support > 0, support, 1), 8) + TIE_BREAK * support
 
     @cached_property
@@ -131,10 +136,9 @@ def fit_neighbours(
     options: Unclustered,
     rng: np.random.Generator,
     *,
-    regression: str,
-    search: str,
+    regression: Regression,
+    search: Search,
 ) -> Neighbours:
-    """Weights come from the `prm` or `lcrm` regression; `search` says among whom to look."""
     _, author = np.unique(reviews.reviewer, return_inverse=True)
     if len(reviews):
         count = options.classes if isinstance(options, Published) else 1

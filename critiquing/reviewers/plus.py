@@ -54,6 +54,11 @@ class Plus(Recommender):
         """The probability that a satisfied reviewer with these priorities chose each family."""
         return self._choice.probabilities(queries).take(self.products.family, axis=1)
 
+    def liking(self, query: Floats) -> Floats:
+        """A person who states 4 rather than 5 is not thereby the sort to write at length."""
+        as_talk = 1 + np.square(query - 1) / 4  # undoes the root of `_as_stated`
+        return self._choice.without_depth.probabilities(as_talk[None])[0][self.products.family]
+
     def scores_without(self, queries: Floats, reviews: Reviews, rows: Ints) -> Floats:
         """The classes stay. Products are profiled again without a tenth of the rows at a time."""
         scores = np.empty((len(queries), len(self.products)))
@@ -107,7 +112,7 @@ def _as_stated(care: Floats) -> Floats:
 def fit_plus(
     products: Products, reviews: Reviews, options: PlusOptions, rng: np.random.Generator
 ) -> Plus:
-    some = sample(reviews[reviews.mentions.any(axis=1)], MOST_FITTED, rng)
+    some = sample(reviews, MOST_FITTED, rng)
     classes = fit_classes(some, len(products), options.classes, rng)
     members, care = _care(classes, some)
     stated = _as_stated(care)

@@ -15,9 +15,10 @@ TRIAL_ITERATIONS, ITERATIONS = 25, 40
 
 
 def sample(reviews: Reviews, most: int, rng: np.random.Generator) -> Reviews:
-    """At most `most` reviews, in random order, with each reviewer's kept together."""
-    people, author = np.unique(reviews.reviewer, return_inverse=True)
-    return reviews[np.argsort(rng.permutation(len(people))[author], kind="stable")[:most]]
+    """Reviews that mention something, in random order, with each reviewer's kept together."""
+    rows = np.flatnonzero(reviews.mentions.any(axis=1))
+    people, author = np.unique(reviews.reviewer[rows], return_inverse=True)
+    return reviews[rows[np.argsort(rng.permutation(len(people))[author], kind="stable")[:most]]]
 
 
 def choose_count(shuffled: Reviews, product_count: int, rng: np.random.Generator) -> int:

@@ -80,6 +80,9 @@ def test_answers_are_well_formed_and_survive_storage(method, case):
     assert model.scores(QUERIES[:0]).shape == (0, len(products))
     for asked, row in zip(QUERIES, scores, strict=True):
         assert model.scores(asked[None])[0] == pytest.approx(row, rel=1e-4)
+        liking = restored.liking(asked)
+        assert (liking >= 0).all()
+        assert (liking == liking[products.family]).all()
         stated, full = ~np.isnan(asked), model.complete(asked)
         assert within_scale(full)
         assert (full[stated] == asked[stated]).all()

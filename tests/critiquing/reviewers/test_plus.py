@@ -39,6 +39,16 @@ def test_one_stated_weight_finds_the_kind_and_its_products(model, f):
     assert {int(name[1:]) % 3 for name in model.top({f"f{f}": 1})} <= {0, 1, 2} - {f}
 
 
+def test_raising_a_weight_moves_liking_one_way_whatever_the_length_of_reviews(made):
+    talkative = np.where(made.reviews.product < 15, 3, 1)[:, None]
+    mentions = np.minimum(made.reviews.mentions, talkative)
+    model = fit("lcrm-plus", made.products, replace(made.reviews, mentions=mentions))
+    liking = np.array([model.liking(query(f0=w, f4=5)) for w in (1, 2, 3, 4, 5)])
+    order = np.argsort(model.tilt[0])
+    gains = np.diff(np.log(liking[:, order]), axis=0)
+    assert (np.diff(gains, axis=1) > -1e-5).all()
+
+
 def test_unstated_weights_follow_the_kind(model):
     assert model.complete(query(f0=1, f1=1))[2] > model.complete(query(f0=5))[2] + 1
 
