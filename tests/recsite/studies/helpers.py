@@ -1,0 +1,97 @@
+"""Studies on a small catalog, and people who go through them."""
+
+import csv
+import io
+import random
+import zipfile
+from itertools import count
+
+from django.test import Client
+
+from recsite.studies import lifecycle, participation
+from recsite.studies.design import ready_made
+from recsite.studies.export import archive
+from recsite.studies.models import Participant
+from recsite.studies.pilot import Person
+from recsite.studies.recruiting import Caller
+
+CONTACT = "The research office, office@example.org"
+PROLIFIC = {
+    "method": "prolific",
+    "completion_url": "http://127.0.0.1:9/complete?cc={code}",
+    "done_code": "DONE42",
+    "declined_code": "NOPE42",
+    "screened_out_code": "OUT42",
+}
+NO_QUESTIONS = {"background": [], "after_task": [], "closing": [], "hypotheses": []}
+SEEDS = count()
+
+
+def make_design(**changes):
+    return ready_made()["senti-org"].on_catalog("cams").revised(**{"contact": CONTACT} | changes)
+
+
+def make_study(owner=None, launch=True, **changes):
+    study = lifecycle.create(make_design(**changes), "trial", owner)
+    if launch:
+        lifecycle.launch(study, owner, study.digest)
+    study.refresh_from_db()
+    return study
+
+
+class Walker(Person):
+    """A careful simulated participant who can be stopped at any stage."""
+
+    def __init__(self, study, entrance=None, kind="real"):
+        self.client = Client(enforce_csrf_checks=True)
+        self.pages = []
+        super().__init__(study.design, self.fetch, random.Random(next(SEEDS)))
+        self.careless = False
+        self.stages = self.take_part(entrance or study.cohort(kind).get_absolute_url())
+
+    def fetch(self, path, data):
+        send = self.client.get if data is None else self.client.post
+        response = send(path, data, follow=True)
+        assert response.status_code == 200, (path, response.status_code)
+        self.pages.append(response.content.decode())
+        return response.redirect_chain[-1][0] if response.redirect_chain else path, self.html
+
+    @property
+    def html(self):
+        return self.pages[-1]
+
+    @property
+    def row(self):
+        return Participant.objects.get(key=self.link.split("/")[-2])
+
+    def until(self, kind):
+        assert kind in self.stages
+        return self
+
+    def finish(self):
+        list(self.stages)
+        return self
+
+    def answers(self, questions):
+        return {f"q{number}": self.answer(each, 0) for number, each in enumerate(questions, 1)}
+
+
+def arrive(study, name):
+    """Enrol through the verbs alone, where pages would be too slow."""
+    return participation.enrol(study.cohort("real"), Caller(str(name), ""))
+
+
+def complete(participant):
+    """Pass through the stages that are left, leaving no rows behind."""
+    while participant.status == "active":
+        participation.end_task(participant)
+        participant.refresh_from_db(fields=["stage", "status", "cell", "over_quota"])
+    return participant
+
+
+def exported(study, pilot=False, ids=False):
+    return zipfile.ZipFile(io.BytesIO(b"".join(archive.of_study(study, pilot, ids))))
+
+
+def table(export, name):
+    return list(csv.DictReader(io.StringIO(export.read(f"{name}.csv").decode(), newline="")))

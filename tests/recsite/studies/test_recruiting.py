@@ -1,0 +1,88 @@
+import pytest
+from django.test import Client
+
+from recsite.studies import lifecycle
+from recsite.studies.models import Note, Participant
+from tests.recsite.studies.helpers import PROLIFIC, Walker, make_study
+
+pytestmark = pytest.mark.usefixtures("catalog")
+PID = "5f1a2b3c4d5e6f7a8b9c0d1e"
+
+
+def from_prolific(study, pid=PID, session="session1"):
+    query = f"?PROLIFIC_PID={pid}&STUDY_ID=study1" + (session and f"&SESSION_ID={session}")
+    return study.cohort("real").get_absolute_url() + query
+
+
+def consent(link, client=None):
+    return (client or Client()).post(link, {"consent": "yes"})
+
+
+def test_a_prolific_member_resumes_with_their_own_link_but_not_by_id_alone():
+    study = make_study(recruiting=PROLIFIC)
+    walker = Walker(study, from_prolific(study)).until("scenario")
+    assert walker.row.recruiter == {
+        "PROLIFIC_PID": PID,
+        "STUDY_ID": "study1",
+        "SESSION_ID": "session1",
+    }
+    assert consent(from_prolific(study)).url == walker.link
+    assert walker.client.get(from_prolific(study, session="")).url == walker.link
+    for pid, session in ((PID, ""), (PID, "other"), (PID.upper(), "other")):
+        refusal = consent(from_prolific(study, pid, session))
+        assert refusal.status_code == 403 and walker.link not in refusal.text
+    assert Participant.objects.count() == 1
+
+
+def test_an_unfilled_placeholder_is_no_proof_and_no_id():
+    study = make_study(recruiting=PROLIFIC)
+    link = from_prolific(study, session="{{%SESSION_ID%}}")
+    assert [consent(link).status_code for _ in range(2)] == [302, 403]
+    for pid in ("", "{{%PROLIFIC_PID%}}", "x" * 65, "%00"):
+        assert consent(from_prolific(study, pid)).status_code == 400
+
+
+def test_two_members_can_share_a_browser(client):
+    study = make_study(recruiting=PROLIFIC)
+    first = consent(from_prolific(study), client).url
+    client.get(first)
+    assert consent(from_prolific(study, "another"), client).url != first
+
+
+def test_declining_gives_its_own_code(client):
+    entrance = make_study(recruiting=PROLIFIC).cohort("real").get_absolute_url()
+    page = client.get(f"{entrance}declined/").text
+    assert "cc=NOPE42" in page and "DONE42" not in page
+
+
+def test_purged_ids_still_count_once_and_leave_no_digest_after_closing():
+    study = make_study(recruiting=PROLIFIC)
+    consent(from_prolific(study))
+    lifecycle.purge_recruiter_ids(study, None)
+    assert consent(from_prolific(study, session="later")).status_code == 403
+    lifecycle.move(study, None, Note.Kind.CLOSED)
+    assert list(Participant.objects.values_list("recruiter", "claim", "proof")) == [({}, None, "")]
+
+
+def test_a_single_use_link_admits_one_person_even_after_they_withdraw(client):
+    study = make_study(recruiting={"method": "links"})
+    lifecycle.issue_tickets(study, 2)
+    entrance = study.cohort("real").get_absolute_url()
+    first, second = (ticket.get_absolute_url() for ticket in study.cohort("real").tickets.all())
+    assert [consent(link).status_code for link in (entrance, f"{entrance}unknown/")] == [403, 403]
+    personal = consent(first).url
+    assert consent(first).url == personal != consent(second).url
+    client.post(f"{personal}withdraw/")
+    assert consent(first).status_code == 410
+
+
+def test_only_an_open_study_lets_newcomers_in_but_anyone_may_finish():
+    draft = make_study(launch=False)
+    assert consent(draft.cohort("real").get_absolute_url()).status_code == 403
+    assert consent(draft.cohort("preview").get_absolute_url()).status_code == 404
+    study = make_study()
+    walker, entrance = Walker(study).until("task"), study.cohort("real").get_absolute_url()
+    for move, status in (("paused", 403), ("resumed", 302), ("closed", 410)):
+        lifecycle.move(study, None, Note.Kind(move))
+        assert consent(entrance).status_code == status
+    assert walker.finish().row.status == "finished"
