@@ -1,49 +1,15 @@
 """A facet is a feature's value or its opinion. Here products are compared facet by facet."""
 
-from collections.abc import Callable
-from functools import wraps
-from typing import Any, Concatenate, ParamSpec, TypeVar
-from weakref import WeakKeyDictionary
-
 import numpy as np
 
 from critiquing.domain import Feature
+from critiquing.memory import remembered
 from critiquing.preferences import Aspect
 from critiquing.products import Products
 from critiquing.types import Floats, Ints
 
 ASPECTS: tuple[Aspect, Aspect] = ("value", "opinion")
 FINEST_DIFFERENCE = 1e-6
-
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
-OfProducts = Callable[Concatenate[Products, Arguments], Result]
-
-
-def remembered(
-    most: int = 1,
-) -> Callable[[OfProducts[Arguments, Result]], OfProducts[Arguments, Result]]:
-    """Keep up to `most` results per catalog. Unlike `lru_cache`, this lets a catalog be freed."""
-
-    def decorate(function: OfProducts[Arguments, Result]) -> OfProducts[Arguments, Result]:
-        catalogs: WeakKeyDictionary[Products, dict[Any, Result]] = WeakKeyDictionary()
-
-        @wraps(function)
-        def recall(
-            products: Products, /, *args: Arguments.args, **kwargs: Arguments.kwargs
-        ) -> Result:
-            results = catalogs.setdefault(products, {})
-            key = (args, *kwargs.items())
-            result = results.get(key)
-            if result is None:
-                if len(results) >= most:
-                    results.clear()
-                result = results[key] = function(products, *args, **kwargs)
-            return result
-
-        return recall
-
-    return decorate
 
 
 @remembered()
@@ -81,7 +47,7 @@ def smallest_difference(feature: Feature, value: float) -> float:
     return max(feature.step, feature.step_share * abs(value), FINEST_DIFFERENCE)
 
 
-@remembered(most=2048)
+@remembered(most=512)
 def betters(products: Products, row: int) -> Ints:
     """The products known to be at least as good as this one in everything, and better in one.
 

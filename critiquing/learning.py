@@ -65,7 +65,7 @@ def posterior_mean(
     choices: Sequence[Choice],
     seed: int,
 ) -> Floats:
-    """(F,) the `bayes` learner: guesses around the prior, weighted by how they explain the choices."""
+    """(F,) the `bayes` learner: guesses around the prior, weighed by how they explain choices."""
     if not choices:
         return prior
     guesses = _guesses(prior, stated, samples, np.random.default_rng(abs(seed)))

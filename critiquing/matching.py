@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from critiquing.facets import level, remembered
+from critiquing.facets import level
+from critiquing.memory import remembered
 from critiquing.preferences import Bound, Facet, Preferences
 from critiquing.products import Products
 from critiquing.types import Bools, Floats, Ints

@@ -3,34 +3,42 @@
 import numpy as np
 
 from critiquing.domain import PRICE
-from critiquing.facets import betters, levels, remembered, standing
+from critiquing.facets import betters, levels, standing
+from critiquing.memory import remembered
 from critiquing.products import Products
+from critiquing.reviewers import Recommender
 from critiquing.types import Bools, Floats, Ints
 
 FAVOURITES = 50
 # Sums that are equal on paper must tie, whatever order the processor added them in.
 DECIMALS = 10
 
+Favour = tuple[Ints, Floats]  # some rows, and for each an amount from 0 to 1
+NO_FAVOUR: Favour = np.empty(0, dtype=int), np.empty(0)
 
-def final_scores(
-    products: Products, utility: Floats, liking: Floats | None, blend: float
-) -> Floats:
-    """(P,) from 0 to 1: utility, blended with how like-minded reviewers rank each product.
+
+def final_scores(products: Products, utility: Floats, favour: Favour, blend: float) -> Floats:
+    """(P,) from 0 to 1: utility, blended with the favour of like-minded reviewers.
 
     Only their favourites gain, so only those need holding back behind their betters.
     """
+    rows, amounts = favour
     scores = (1 - blend) * utility
-    if liking is not None:
-        rows, favour = _favourites(liking)
-        scores[rows] += blend * favour
-        for row in rows.tolist():
-            if len(better := betters(products, row)):
-                scores[row] = min(scores[row], scores[better].min())
+    scores[rows] += blend * amounts
+    for row in rows.tolist():
+        if len(better := betters(products, row)):
+            scores[row] = min(scores[row], scores[better].min())
     return scores.round(DECIMALS)
 
 
-def _favourites(liking: Floats) -> tuple[Ints, Floats]:
-    """The best liked, with their rank from 0 to 1. Rank is all that recommenders have in common."""
+def favourites(recommender: Recommender, query: Floats) -> Favour:
+    """The products that a model likes best, by rank, as that is all that models have in common."""
+    return _favourites(recommender, query.astype(float).tobytes())
+
+
+@remembered(most=1024)
+def _favourites(recommender: Recommender, query: bytes) -> Favour:
+    liking = recommender.liking(np.frombuffer(query))
     count = min(FAVOURITES, len(liking) - 1)
     leading = np.sort(np.partition(liking, -count - 1)[-count - 1 :])
     rows = np.flatnonzero(liking > leading[0])

@@ -3,7 +3,8 @@
 import numpy as np
 
 from critiquing.domain import Feature
-from critiquing.facets import levels, oriented, remembered, smallest_difference
+from critiquing.facets import levels, oriented, smallest_difference
+from critiquing.memory import remembered
 from critiquing.products import Products
 from critiquing.types import Floats
 

@@ -6,11 +6,12 @@ from typing import Self
 import numpy as np
 
 from critiquing.domain import PRICE
-from critiquing.facets import ASPECTS, level, levels, remembered
+from critiquing.facets import ASPECTS, level, levels
 from critiquing.matching import Sieve
+from critiquing.memory import remembered
 from critiquing.preferences import Aspect, Facet
 from critiquing.products import Products
-from critiquing.ranking import best, final_scores
+from critiquing.ranking import NO_FAVOUR, best, favourites, final_scores
 from critiquing.types import Floats, Ints
 from critiquing.utility import aspect_shares, facet_worth, worth
 from explain.settings import Settings
@@ -56,13 +57,13 @@ class Fit:
         self.utility = worth(products, settings.alpha, settings.rank_with_reviews) @ (
             weights / weights.sum()
         )
-        liking, self.blend = None, 0.0
+        favour, self.blend = NO_FAVOUR, 0.0
         if settings.rank_with_reviews:
             asked = query(snapshot, settings, state.preferences)
-            liking = snapshot.recommender(settings.recommender).scores(asked[None])[0]
+            favour = favourites(snapshot.recommender(settings.recommender), asked)
             # Other people's choices count for less as the shopper makes their own.
             self.blend = BLEND / (1 + state.lessons.count) ** 2
-        self.scores = final_scores(products, self.utility, liking, self.blend)
+        self.scores = final_scores(products, self.utility, favour, self.blend)
 
     @classmethod
     def of(cls, snapshot: Snapshot, settings: Settings, turn: Turn) -> Self:

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from critiquing.facets import ASPECTS, merits, remembered, smallest_difference
+from critiquing.facets import ASPECTS, merits, smallest_difference
 from critiquing.matching import ROUNDING
+from critiquing.memory import remembered
 from critiquing.products import Products
 from critiquing.reviews import NEUTRAL
 from critiquing.types import Bools, Ints

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from critiquing.facets import remembered
+from critiquing.memory import remembered
 from critiquing.products import FEWEST_REVIEWS, Products
 from critiquing.types import Floats, InputError
 from explain.settings import Settings

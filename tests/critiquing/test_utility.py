@@ -70,11 +70,11 @@ def test_betters_equal_a_naive_search():
 
 
 def test_reviewers_favour_settles_a_near_tie_but_never_passes_a_better_product():
-    utility, liking = np.array([0.501, 0.5]), np.array([1.0, 9.0])
+    utility, favour = np.array([0.501, 0.5]), (np.array([1]), np.array([1.0]))
     rivals = catalog({"price": 20, "power": 1}, {"price": 30, "power": 2})
-    assert final_scores(rivals, utility, liking, blend=0.01).argmax() == 1
+    assert final_scores(rivals, utility, favour, blend=0.01).argmax() == 1
     outclassed = catalog({"price": 20, "power": 2}, {"price": 30, "power": 2})
-    assert final_scores(outclassed, utility, liking, blend=0.01).argmax() == 0
+    assert final_scores(outclassed, utility, favour, blend=0.01).argmax() == 0
 
 
 def test_a_product_of_which_little_is_known_leads_only_if_nothing_else_can():

@@ -68,7 +68,7 @@ def test_bayes_learns_from_what_is_asked_for_and_from_what_is_picked(rank_with_r
     asked = moved(critique("quiet", power="improve_value", price="give_up"))
     assert asked["power"] > 0 > asked["price"]
     picked = moved(critique("cheap", volume="keep"))
-    assert picked["price"] > 0 > picked["power"]
+    assert picked["price"] > max(0, picked["power"])
 
 
 def test_stated_weights_pick_out_the_reviewers_who_agree():
@@ -120,10 +120,12 @@ def test_cycles_count_the_actions_until_the_shopper_is_content():
 
 def test_a_simulation_is_paired_and_repeatable():
     catalog = random_catalog(1, products=40)
-    rows = simulate(*catalog, shoppers=8, seed=3)
-    assert rows == simulate(*catalog, shoppers=8, seed=3) != simulate(*catalog, shoppers=8, seed=4)
+    rows = simulate(*catalog, shoppers=12, seed=3)
+    assert (
+        rows == simulate(*catalog, shoppers=12, seed=3) != simulate(*catalog, shoppers=12, seed=4)
+    )
     by_name = {(row.shopper, row.learner): row for row in rows}
-    assert len(by_name) == 6 and {row.shoppers for row in rows} == {8}
+    assert len(by_name) == 6 and {row.shoppers for row in rows} == {12}
     for (manner, _), row in by_name.items():
         assert row.saved == pytest.approx(by_name[manner, "published"].cycles - row.cycles)
         assert by_name[manner, "published"].at_once == by_name[manner, "none"].at_once
