@@ -49,6 +49,7 @@ NO = {"no", "n", "false", "f", "0", "0.0", "✗", "✘", "nein", "non", "não", 
 
 _BLOCK_TAG = re.compile(r"</?(?:p|li|ul|ol|div|h\d|tr|table)\b[^<>]*>", re.IGNORECASE)
 _INLINE_TAG = re.compile(r"</?(?:a|b|i|u|em|strong|span|meta|img|t[dh]|tbody)\b[^<>]*>", re.I)
+_ASIN = re.compile(r"B[\dA-Z]{9}|\d{9}[\dX]")
 _RELATIVE_PICTURE = re.compile(r"([\w-]+/)*[\w-]+\.(svg|png|jpe?g|webp|gif)", re.IGNORECASE)
 
 
@@ -102,6 +103,7 @@ class ListingReader:
             self._read_prose(features, listings)
             self._read_details(listings)
         self._give_ids(listings)
+        self._link_to_amazon(listings)
         return listings
 
     def _cell(self, row: Row, field: str) -> str:
@@ -223,11 +225,10 @@ class ListingReader:
 
     def _describes(self, listing: Listing) -> bool:
         """Whether the bullet points go into the product's specifications."""
-        bullets = "\n".join(listing.bullets)
+        if not (bullets := "\n".join(listing.bullets)):
+            return False
         features = (self.domain.features[key] for key in listing.specifications)
-        return bool(bullets) and any(
-            compiled(*feature.reading.patterns).search(bullets) for feature in features
-        )
+        return any(compiled(*feature.reading.patterns).search(bullets) for feature in features)
 
     def _read_details(self, listings: list[Listing]) -> None:
         for detail, reading in self.domain.listings.details.items():
@@ -257,6 +258,16 @@ class ListingReader:
         for listing in listings:
             if len(listing.id) > limits.ID_CHARACTERS:
                 listing.id = f"{listing.id[: limits.ID_CHARACTERS - 9]} {_digest(listing.id)}"
+
+    def _link_to_amazon(self, listings: list[Listing]) -> None:
+        """Amazon's data holds no links, but a product's id there is its address."""
+        if "url" in self.columns | self.options.map or self.currency not in ("", "USD"):
+            return
+        is_named = "asin" in header_key(self.columns.get("id", ""))
+        if is_named or any("amazon.com/" in listing.picture for listing in listings):
+            for listing in listings:
+                if _ASIN.fullmatch(listing.id):
+                    listing.url = f"https://www.amazon.com/dp/{listing.id}"
 
 
 def _digest(value: object) -> str:

@@ -46,6 +46,7 @@ REVIEW_NAMES = {
         id="review id, comment id, id",
         reviewer="reviewer id, user id, customer id, author id, profile id",
         author="author, reviewer name, reviewer, user name, customer name, comment author, user",
+        status="curated, status, comment approved",
     ).items()
 }
 FEATURE_NAMES = {

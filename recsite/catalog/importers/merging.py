@@ -67,10 +67,6 @@ def merge(domain: Domain, listings: list[Listing], report: Report, final: bool) 
 
 def _of_the_domain(names: Names, listings: list[Listing], report: Report) -> list[Listing]:
     """Where nearly every name shows what it is of, one that shows nothing is of something else."""
-    shows = {
-        listing: bool(listing.values.keys() - {PRICE}) or names.has_sign(listing.name)
-        for listing in listings
-    }
     all_prose = not any(listing.tabulated for listing in listings)
     telling = sum(names.has_sign(listing.name) for listing in listings) if all_prose else 0
     strict = telling >= max(FEWEST_TO_COMPARE, len(listings) / 2)
@@ -80,7 +76,7 @@ def _of_the_domain(names: Names, listings: list[Listing], report: Report) -> lis
             listing.name, len(listing.specifications) - len(listing.inferred) >= 2
         ):
             report.skip(listing.row, "another kind of product", f"{words!r} in {listing.name}")
-        elif strict and not shows[listing]:
+        elif strict and not (listing.values.keys() - {PRICE} or names.has_sign(listing.name)):
             report.skip(listing.row, "another kind of product", listing.name)
         else:
             kept.append(listing)

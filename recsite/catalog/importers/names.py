@@ -71,7 +71,8 @@ class Names:
         for maker in self._makers:
             text = maker.sub(" ", text)
         for old, new in self._spellings:
-            text = old.sub(new, text)
+            if old.search(text):
+                text = old.sub(new, text)
         words = _PUNCTUATION.sub("", text.casefold()).split()
         return "".join(dict.fromkeys(words) if self._codes else words) or name.casefold()
 

@@ -42,6 +42,8 @@ class Prose:
         self.feature, self.reading = feature, feature.reading
         self.units = Units(feature)
         self._patterns = [compiled(pattern) for pattern in self.reading.patterns]
+        self._claims = compiled(*self.reading.patterns)
+        self._denials = compiled(*self.reading.denials)
         self._ignored = compiled(*self.reading.ignore)
         self._tiers = [(compiled(tier.pattern), tier) for tier in self.reading.tiers]
         self._choices = {
@@ -96,9 +98,9 @@ class Prose:
 
     def claim(self, text: str) -> bool | None:
         """Whether the text says yes or no."""
-        if compiled(*self.reading.denials).search(text):
+        if self._denials.search(text):
             return False
-        return True if compiled(*self.reading.patterns).search(self.relevant(text)) else None
+        return True if self._claims.search(self.relevant(text)) else None
 
     def is_silent(self, text: str) -> bool:
         """Whether the text never touches on a feature that any seller would mention."""

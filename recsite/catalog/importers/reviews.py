@@ -60,10 +60,10 @@ class ReviewTable:
         if documents.OWNER in headers:
             told = told | {"review.product": documents.OWNER}
         elif "review.product" not in told:
-            candidates = mapping.matching(mapping.REVIEW_NAMES["review.product"], headers)
-            # A bare "id" beside another candidate numbers the reviews themselves.
-            ranked = list(candidates)
-            ranked = [column for column in ranked if column.casefold() != "id"] or ranked
+            ranked = list(mapping.matching(mapping.REVIEW_NAMES["review.product"], headers))
+            # Beside a column that is plainly of products, "id" numbers the reviews themselves.
+            if {column.casefold() for column in ranked} - {"id", "name"}:
+                ranked = [column for column in ranked if column.casefold() != "id"]
             told = told | {"review.product": max(ranked, key=self._found, default="")}
         options = self.options.model_copy(update={"map": told})
         return mapping.Mapper(mapping.REVIEW_NAMES, options).map(self.sample)
@@ -82,70 +82,77 @@ class ReviewTable:
             raise mapping.missing("review.text", "the reviews' text", self.sample)
         rating = columns.get("review.rating", "")
         scale = self.options.rating_scale or ratings.scale_of(self.sample, rating)
-        return self._stream(columns, scale, report, seen)
-
-    def _stream(
-        self, columns: dict[str, str], scale: float, report: Report, seen: Seen
-    ) -> Iterator[ReviewRecord]:
-        """This loop runs for millions of rows, so it looks up all that it can."""
-        product, rating, title, text, day, key, reviewer, author = (
-            columns.get(field, "") for field in mapping.REVIEW_NAMES
-        )
-        status = next(mapping.matching(("curated", "status"), headers_of(self.sample)), "")
-        owners = self.owners(product)
-        order = cache(lambda: self.options.date_order or dates.order_of(self.rows(Report()), day))
-        products_of = _Memo(lambda cell: owners.get(as_key(cell)))
-        stars_of = _Memo(lambda cell: _spelled(ratings.stars(cell, scale)))
-        date_of = _Memo(lambda cell: _spelled(dates.parse(cell, order)))
-        title_of = _Memo(_text)
-        off_scale = 0
-        for row in self.rows(report):
-            get = row.cells.get
-            body, heading = get(text, ""), get(title, "")
-            if not (products := products_of[get(product, "")]):
-                report.skip(row, _why_no_product(row), get(product, ""))
-                continue
-            if len(body) + len(heading) > limits.REVIEW_CHARACTERS:
-                report.skip(row, f"a review of over {limits.REVIEW_CHARACTERS:,} characters", body)
-                continue
-            if status and get(status, "").casefold() in HIDDEN:
-                report.skip(row, "a review that its shop hides", body)
-                continue
-            body, heading = _text(body), title_of[heading]
-            stars, stars_text = stars_of[get(rating, "")]
-            if not (body or heading or stars):
-                report.skip(row, "an empty review")
-                continue
-            if stars is None and rating and not is_unknown(get(rating, "")):
-                report.put_aside(row, "rating cannot be read", get(rating, ""))
-                off_scale += ratings.exceeds(get(rating, ""), scale)
-                if off_scale > SAMPLE_ROWS / 10 + ratings.STRAY_SHARE * row.number:
-                    raise ratings.doubt(row, rating)
-            when = get(day, "")
-            date, date_text = date_of[when if len(when) <= 10 else dates.without_time(when)]
-            if date is None and when and not is_unknown(when):
-                report.put_aside(row, "date cannot be read", when)
-            person = _text(get(reviewer, ""))[: limits.ID_CHARACTERS] if reviewer else ""
-            # An id alone will not do, as some files only number their rows.
-            if key and (own_id := get(key)):
-                facts = f"{as_key(own_id)}\0{body}"
-            else:
-                writer = person or (author and clean(get(author, "")))
-                facts = f"{stars_text}\0{date_text}\0{writer}\0{heading}\0{body}"
-            identity = xxh3_64_intdigest(facts.encode()) - 2**63
-            for owner in products:
-                if (pair := identity ^ hash(owner)) in seen:
-                    report.skip(row, "a repeated review", body[:60])
-                    continue
-                seen.add(pair)
-                yield _new_review((owner, identity, stars, heading, body, date, person))
-            if len(seen) > limits.REVIEW_ROWS:
-                raise InputError(f"{row.file} has more than {limits.REVIEW_ROWS:,} reviews.")
+        rows, told, day = self.rows, self.options.date_order, columns.get("review.date", "")
+        order = cache(lambda: told or dates.order_of(rows(Report()), day))
+        owners = self.owners(columns.get("review.product", ""))
+        return _stream(rows, columns, owners, scale, order, report, seen)
 
 
 def once_each(tables: Sequence[ReviewTable], report: Report) -> Iterator[ReviewRecord]:
     seen: Seen = set()
     return chain(*(table.records(report, seen) for table in tables))
+
+
+def _stream(
+    rows: ReviewRows,
+    columns: dict[str, str],
+    owners: Mapping[str, Sequence[str]],
+    scale: float,
+    order: Callable[[], str],
+    report: Report,
+    seen: Seen,
+) -> Iterator[ReviewRecord]:
+    """This loop runs for millions of rows, so it looks up all that it can."""
+    product, rating, title, text, day, key, reviewer, author, status = (
+        columns.get(field, "") for field in mapping.REVIEW_NAMES
+    )
+    products_of = _Memo(lambda cell: owners.get(as_key(cell)))
+    stars_of = _Memo(lambda cell: _spelled(ratings.stars(cell, scale)))
+    date_of = _Memo(lambda cell: _spelled(dates.parse(cell, order)))
+    title_of = _Memo(_text)
+    off_scale = 0
+    for row in rows(report):
+        get = row.cells.get
+        body, heading = get(text, ""), get(title, "")
+        if not (products := products_of[get(product, "")]):
+            report.skip(row, _why_no_product(row), get(product, ""))
+            continue
+        if len(body) + len(heading) > limits.REVIEW_CHARACTERS:
+            report.skip(row, f"a review of over {limits.REVIEW_CHARACTERS:,} characters", body)
+            continue
+        if status and get(status, "").casefold() in HIDDEN:
+            report.skip(row, "a review that its shop hides", body)
+            continue
+        body, heading = _text(body), title_of[heading]
+        stars, stars_text = stars_of[get(rating, "")]
+        if not (body or heading or stars):
+            report.skip(row, "an empty review")
+            continue
+        if stars is None and rating and not is_unknown(get(rating, "")):
+            report.put_aside(row, "rating cannot be read", get(rating, ""))
+            off_scale += ratings.exceeds(get(rating, ""), scale)
+            if off_scale > SAMPLE_ROWS / 10 + ratings.STRAY_SHARE * row.number:
+                raise ratings.doubt(row, rating)
+        when = get(day, "")
+        date, date_text = date_of[when if len(when) <= 10 else dates.without_time(when)]
+        if date is None and when and not is_unknown(when):
+            report.put_aside(row, "date cannot be read", when)
+        person = _text(get(reviewer, ""))[: limits.ID_CHARACTERS] if reviewer else ""
+        # An id alone will not do, as some files only number their rows.
+        if key and (own_id := get(key)):
+            facts = f"{as_key(own_id)}\0{body}"
+        else:
+            writer = person or (author and clean(get(author, "")))
+            facts = f"{stars_text}\0{date_text}\0{writer}\0{heading}\0{body}"
+        identity = xxh3_64_intdigest(facts.encode()) - 2**63
+        for owner in products:
+            if (pair := identity ^ hash(owner)) in seen:
+                report.skip(row, "a repeated review", body[:60])
+                continue
+            seen.add(pair)
+            yield _new_review((owner, identity, stars, heading, body, date, person))
+        if len(seen) > limits.REVIEW_ROWS:
+            raise InputError(f"{row.file} has more than {limits.REVIEW_ROWS:,} reviews.")
 
 
 def _spelled(value: object) -> tuple[object, str]:

@@ -106,6 +106,13 @@ def test_amazon_reviews_2023():
     ]
 
 
+def test_an_amazon_id_is_a_link():
+    assert (
+        read("asin,title\nB000000001,A\n").products[0].url == "https://www.amazon.com/dp/B000000001"
+    )
+    assert read("id,title\nB000000001,A\n").products[0].url == ""
+
+
 def test_filters():
     imported = amazon(category="laptops", least_reviews=2)
     assert (imported.names, imported.each("product")) == (["Arvo A"], ["A", "A"])
