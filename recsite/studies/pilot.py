@@ -5,11 +5,11 @@ import random
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from html.parser import HTMLParser
-from typing import Any
 from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.test import Client
+from django.urls import resolve
 
 from critiquing.types import InputError
 from recsite.studies import participation
@@ -57,16 +57,11 @@ class Page(HTMLParser):
 
 
 class Person:
-    """Goes through a study. Their answers are noise, plus whatever `lean` adds to an outcome."""
+    """Goes through a study. Their answers are noise, plus their leanings."""
 
-    def __init__(
-        self,
-        design: Design,
-        transport: Transport,
-        rng: random.Random,
-        lean: Callable[[int, str], float] = lambda position, outcome: 0,
-    ):
-        self.design, self.transport, self.rng, self.lean = design, transport, rng, lean
+    def __init__(self, design: Design, transport: Transport, rng: random.Random):
+        self.design, self.transport, self.rng = design, transport, rng
+        self.leanings: dict[str, float] = {}  # in standard deviations, by outcome
         self.careless = rng.random() < CARELESS
         self.traits: dict[str, float] = defaultdict(lambda: rng.gauss(0, PERSON_SD))
 
@@ -80,10 +75,10 @@ class Person:
             if stage.kind == "task":
                 self.shop()
             elif stage.kind == "switching":
-                self.keep_or_switch(stage.position)
+                self.keep_or_switch()
             else:
                 numbered = enumerate(stage.questions, 1)
-                self.send(**{f"q{n}": self.answer(each, stage.position) for n, each in numbered})
+                self.send(**{f"q{n}": self.answer(each) for n, each in numbered})
 
     def open(self, path: str, data: dict[str, str] | None = None) -> None:
         self.page = Page(*self.transport(path, data))
@@ -99,23 +94,20 @@ class Person:
         for _ in range(rng.randint(0, 3)):
             if moves := self.page.verbs("critique:", "category:"):
                 self.send(do=rng.choice(moves))
-        results = self.page
-        if (
-            products := [a for a in results.links if "/product/" in a]
-        ) and rng.random() < LOOKING_RATE:
-            self.open(rng.choice(products))
-            self.page = results
-        self.send(do=rng.choice(results.verbs("choose:")))
+        products = [link for link in self.page.links if "/product/" in link]
+        if products and rng.random() < LOOKING_RATE:
+            self.transport(rng.choice(products), None)
+        self.send(do=rng.choice(self.page.verbs("choose:")))
 
-    def keep_or_switch(self, position: int) -> None:
+    def keep_or_switch(self) -> None:
         odds = SWITCHING_RATE / (1 - SWITCHING_RATE)
-        odds *= math.exp(LOGIT_PER_D * self.lean(position, "switched"))
+        odds *= math.exp(LOGIT_PER_D * self.leanings.get("switched", 0))
         if self.rng.random() < odds / (1 + odds):
             self.send(decision="switch", product=self.rng.choice(self.page.offers["product"]))
         else:
             self.send(decision="keep")
 
-    def answer(self, question: Question, position: int) -> str:
+    def answer(self, question: Question) -> str:
         rng, points = self.rng, self.design.points
         choices = list(question.choices(points))
         if question.accept and not (self.careless and question.check == "attention"):
@@ -125,26 +117,28 @@ class Person:
         if self.careless or not question.scale:
             return rng.choice(choices)
         level = self.traits[question.scale] + rng.gauss(0, ITEM_SD)
-        level += self.lean(position, question.scale) * math.hypot(PERSON_SD, ITEM_SD)
+        level += self.leanings.get(question.scale, 0) * math.hypot(PERSON_SD, ITEM_SD)
         level *= (points - 1) / 4 * (-1 if question.reversed else 1)
         return str(min(max(round((points + 1) / 2 + level), 1), points))
 
 
-def in_process() -> Transport:
-    """A browser of its own, whose requests go through the whole site but no socket."""
-    public = urlsplit(settings.PUBLIC_URL or "http://localhost")
-    headers = {"host": public.netloc, "origin": public.geturl(), "x-forwarded-proto": public.scheme}
-    client = Client(enforce_csrf_checks=True, raise_request_exception=False, headers=headers)
+class Browser:
+    """A transport whose requests go through the whole site, but through no socket."""
 
-    def transport(path: str, data: dict[str, str] | None) -> tuple[str, str]:
-        response: Any = client.get(path) if data is None else client.post(path, data)
+    def __init__(self) -> None:
+        site = urlsplit(settings.PUBLIC_URL or "http://localhost")
+        headers = {"host": site.netloc, "origin": site.geturl(), "x-forwarded-proto": site.scheme}
+        self.client = Client(
+            enforce_csrf_checks=True, raise_request_exception=False, headers=headers
+        )
+
+    def __call__(self, path: str, data: dict[str, str] | None) -> tuple[str, str]:
+        response = self.client.get(path) if data is None else self.client.post(path, data)
         if response.status_code in (302, 303):
-            return transport(response["Location"], None)
+            return self(response["Location"], None)
         if response.status_code != 200:
             raise InputError(f"A page answered the pilot with status {response.status_code}.")
-        return path, response.content.decode()
-
-    return transport
+        return path, response.text
 
 
 def run(
@@ -159,28 +153,28 @@ def run(
         participation.catalogs_of(study)
     except TurnedAway as refusal:
         raise InputError(f"{refusal.heading}. {refusal.advice}") from refusal
-    cohort = study.cohort(Cohort.Kind.PILOT)
+    cohort, browser = study.cohort(Cohort.Kind.PILOT), Browser()
     for number in range(cohort.arrived, cohort.arrived + participants):
-        yield _simulate(cohort, random.Random(f"{seed} {number}"), effect, dropout)
+        browser.client.cookies.clear()
+        rng = random.Random(f"{seed} {number}")
+        person, leaves = Person(study.design, browser, rng), rng.random() < dropout
+        for kind in person.take_part(cohort.get_absolute_url()):
+            if kind == "task" and leaves:
+                yield False
+                break
+            if kind == "task" and effect:
+                person.leanings = _leanings(cohort, person.link, effect)
+        else:
+            yield True
 
 
-def _simulate(cohort: Cohort, rng: random.Random, effect: float, dropout: float) -> bool:
+def _leanings(cohort: Cohort, link: str, effect: float) -> dict[str, float]:
+    """What the hypotheses expect of the condition that this person is in, which no page tells."""
+    participant = cohort.participants.get(key=resolve(link).kwargs["key"])
     design = cohort.study.design
-    planted = {
-        (hypothesis.condition, hypothesis.outcome): effect
-        if hypothesis.expect == "higher"
-        else -effect
+    pairing = participation.pairing(participant, stages_of(design)[participant.stage])
+    return {
+        hypothesis.outcome: effect if hypothesis.expect == "higher" else -effect
         for hypothesis in design.hypotheses
+        if hypothesis.condition == design.conditions[pairing.condition].name
     }
-
-    def lean(position: int, outcome: str) -> float:
-        if not (position and any(outcome == key for _, key in planted) and effect):
-            return 0
-        cell = cohort.participants.get(key=person.link.split("/")[-2]).cell or 0
-        condition = design.conditions[design.cells[cell][position - 1].condition]
-        return planted.get((condition.name, outcome), 0)
-
-    person, leaves = Person(design, in_process(), rng, lean), rng.random() < dropout
-    return not any(
-        leaves and kind == "task" for kind in person.take_part(cohort.get_absolute_url())
-    )

@@ -73,7 +73,7 @@ class Walker(Person):
         return self
 
     def answers(self, questions):
-        return {f"q{number}": self.answer(each, 0) for number, each in enumerate(questions, 1)}
+        return {f"q{number}": self.answer(each) for number, each in enumerate(questions, 1)}
 
 
 def arrive(study, name):
