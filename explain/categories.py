@@ -16,6 +16,7 @@ LONGEST_TITLE = 4
 ONE_IN = 10  # a title needs the support of a tenth of the alternatives
 GAIN, LOSS = 0.75, 0.25
 LEADING_PRODUCT = 1.25  # what each of the best z alternatives counts for
+GAINS_POWER = 0.75  # higher gives longer titles over fewer products
 REPEATED_GAIN = 0.5  # what a gain counts for once a title has named it
 
 # A title marks columns of the tradeoff vectors, and its members mark their rows.
@@ -81,7 +82,7 @@ def _default_groups(
         shared = _within(members, vectors.T)
         told = titles.any(axis=0)
         gains = shared @ (is_gain * weights * np.where(told, REPEATED_GAIN, 1))
-        scores = (np.sqrt(gains) * (members @ counts_for)).round(9)
+        scores = (gains**GAINS_POWER * (members @ counts_for)).round(9)
         # By halfway down the page, reviewers should have had a say.
         overdue = 2 * len(titles) >= settings.m and not told[is_opinion].any()
         voices_reviewers = overdue & pairs[:, is_opinion].any(axis=1)

@@ -206,7 +206,8 @@ def _choice(
 ) -> Choice:
     column = products.domain.column
     # The top candidate is critiqued for being on top, not for being liked more than the rest.
-    rivals = () if turn.page.top in picked else turn.page.shown
+    by_default = turn.page.top in picked and turn.page.top != turn.state.anchor
+    rivals = () if by_default else turn.page.shown
     return Choice(
         picked=tuple(map(products.row, picked)),
         passed=tuple(products.row(product) for product in rivals if product not in picked),

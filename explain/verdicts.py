@@ -50,6 +50,8 @@ def complaints(products: Products, ids: Sequence[str]) -> dict[str, tuple[Compla
     surprise += (reviews - counts) * np.log(np.maximum(1 - share, 1e-9) / (1 - usual))
     unusual = (counts >= FEWEST_REVIEWS) & (surprise >= SURPRISE)
     unusual &= share >= np.maximum(TIMES_USUAL * usual, LEAST_SHARE)
+    # A feature that is merely much talked about draws more complaints, and more praise too.
+    unusual &= products.opinions.mean[rows] < products.opinions.typical
     found: dict[str, tuple[Complaint, ...]] = dict.fromkeys(ids, ())
     for place in sorted(map(tuple, np.argwhere(unusual)), key=lambda place: -counts[place]):
         key = products.domain.keys[place[1]]

@@ -35,7 +35,7 @@ def category_rows(slug, snapshot):
 
 
 def blend_row(slug, products, reviews):
-    """Held-out reviewers, none of them a shopper of `simulate`'s default seed, with true weights."""
+    """Held-out buyers, with their true weights. None is a shopper of `simulate`'s default seed."""
     unseen = held_out(reviews, TUNING_SEED)
     snapshot = snapshot_of(products, reviews[~unseen])
     model = snapshot.recommender("lcrm-plus")

@@ -82,6 +82,14 @@ def test_only_a_complaint_that_is_both_frequent_and_beyond_chance_is_flagged():
     assert not any(found.values())
 
 
+def test_a_feature_that_is_much_discussed_and_mostly_praised_is_no_complaint():
+    products = kettles(
+        usual={"said": {"price": [5] * 300, "noise": [1] * 5 + [5] * 5}},
+        discussed={"said": {"noise": [1] * 15 + [5] * 45}},
+    ).products
+    assert complaints(products, ["discussed"]) == {"discussed": ()}
+
+
 def test_the_outcome_compares_the_choice_with_the_first_top_candidate():
     first, last = talk(SHELF), talk(SHELF, Choose(product="loud"))
     result = outcome(SHELF, Settings(), first, last)
