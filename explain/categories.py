@@ -15,6 +15,7 @@ from explain.turns import Category
 LONGEST_TITLE = 4
 ONE_IN = 10  # a title needs the support of a tenth of the alternatives
 GAIN, LOSS = 0.75, 0.25
+MOST_MINED = 28  # tradeoffs; sets of four among 80 would take seconds
 LEADING_PRODUCT = 1.25  # what each of the best z alternatives counts for
 GAINS_POWER = 0.75  # higher gives longer titles over fewer products
 REPEATED_GAIN = 0.5  # what a gain counts for once a title has named it
@@ -51,10 +52,15 @@ def _published_groups(
     vectors: Bools, weights: Floats, utility: Floats, settings: Settings
 ) -> Iterator[Group]:
     """Greedy on the paper's score. It stops early if all that is left repeats what was chosen."""
-    titles = _with_a_gain(frequent_sets(vectors, math.ceil(len(vectors) / ONE_IN), LONGEST_TITLE))
+    least = math.ceil(len(vectors) / ONE_IN)
+    terms = weights * np.where(_gain_columns(vectors), GAIN, LOSS)
+    mined = vectors.copy()
+    mined[:, np.argsort(-terms * (vectors.sum(axis=0) >= least), kind="stable")[MOST_MINED:]] = (
+        False
+    )
+    titles = _with_a_gain(frequent_sets(mined, least, LONGEST_TITLE))
     members = _first(_within(titles, vectors), settings.z)
-    balance = titles @ (weights * np.where(_gain_columns(vectors), GAIN, LOSS))
-    merit = balance * (members @ utility) / members.sum(axis=1)
+    merit = (titles @ terms) * (members @ utility) / members.sum(axis=1)
     diversity = np.ones(len(titles))
     for _ in range(settings.m):
         if not diversity.any():
@@ -84,7 +90,7 @@ def _default_groups(
         gains = shared @ (is_gain * weights * np.where(told, REPEATED_GAIN, 1))
         scores = (gains**GAINS_POWER * (members @ counts_for)).round(9)
         # By halfway down the page, reviewers should have had a say.
-        overdue = 2 * len(titles) >= settings.m and not told[is_opinion].any()
+        overdue = 2 * len(titles) >= settings.m and not titles[:, is_opinion].any()
         voices_reviewers = overdue & pairs[:, is_opinion].any(axis=1)
         detail = shared @ (1 + is_opinion)
         order = np.lexsort((members @ utility, detail, scores, voices_reviewers))[::-1]
