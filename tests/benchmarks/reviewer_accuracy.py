@@ -2,13 +2,13 @@
 
 python -m tests.benchmarks.reviewer_accuracy SLUG --min-features N [--open-settings]
 
-Rivals are tuned by hit ratio at 10, one option after another, in a cross-validation inside the
-training reviews of one fold of another seed. EFM needs `pip install cornac`.
+Rivals are tuned by hit ratio at 10, one option at a time until none helps, in a cross-validation
+inside the training reviews of one fold of another seed. EFM needs `pip install cornac`.
 """
 
 import argparse
 import os
-from functools import partial
+from functools import cache, partial
 from importlib.util import find_spec
 from itertools import product
 from types import SimpleNamespace
@@ -35,10 +35,13 @@ def hit10(experiment, fitter):
 
 
 def tuned(inner, name, fitter, grid):
-    best = {}
-    for option, values in grid.items():
-        tried = [best | {option: value} for value in values]
-        best = max(tried, key=lambda options: hit10(inner, partial(fitter, **options)))
+    score = cache(lambda **options: hit10(inner, partial(fitter, **options)))
+    best, previous = {option: values[len(values) // 2] for option, values in grid.items()}, None
+    while best != previous:
+        previous = best
+        for option, values in grid.items():
+            tried = [best, *(best | {option: value} for value in values)]
+            best = max(tried, key=lambda options: score(**options))
     print(f"{name}: {best}", flush=True)
     return partial(fitter, **best)
 
@@ -49,7 +52,7 @@ def rivals(inner):
         yield f"{name}, tuned", tuned(inner, name, partial(fit, name), grid)
     grid = {"mentioned": (False, True), "strength": (0.01, 0.03, 0.1, 0.3), "others": (0, 0.5, 1)}
     yield "logistic", tuned(inner, "logistic", peers.logistic, grid)
-    grid = {"epochs": (4, 8, 16), "penalty": (0.01, 0.1, 0.5)}
+    grid = {"epochs": (4, 8, 16), "penalty": (0.1, 0.5, 2)}
     yield "network", tuned(inner, "network", peers.network, grid)
     if find_spec("cornac"):
         grid = {"factors": (8, 40), "by_volume": (True, False), "alpha": (0.5, 0.85, 1)}
