@@ -1,7 +1,7 @@
 PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
-INSTALL := $(BIN)/pip install --disable-pip-version-check --quiet --no-compile -c constraints.txt
+INSTALL := $(BIN)/pip install --disable-pip-version-check --quiet -c constraints.txt
 
 .PHONY: run install test lint lock
 
@@ -12,7 +12,7 @@ install: .venv/.installed
 
 test: .venv/.installed-dev
 	scripts/browser.sh
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup $(ARGS)
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

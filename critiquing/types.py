@@ -24,7 +24,12 @@ class InputError(ValueError):
     def from_validation(cls, subject: str, error: ValidationError) -> Self:
         """Name each field of `subject` that is wrong."""
         faults = (
-            ": ".join(filter(None, [".".join(map(str, fault["loc"])), fault["msg"]]))
+            ": ".join(
+                filter(
+                    None,
+                    [".".join(map(str, fault["loc"])), fault["msg"].removeprefix("Value error, ")],
+                )
+            )
             for fault in error.errors()
         )
         return cls(f"{subject} is not valid. {'; '.join(faults)}")

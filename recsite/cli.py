@@ -20,7 +20,7 @@ def overview() -> str:
             if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == "help"
         )
         summary = described.split(". ")[0].rstrip(".")
-        lines += textwrap.wrap(f"  {path.stem:<19}{summary}", 100, subsequent_indent=" " * 21)
+        lines += textwrap.wrap(f"  {path.stem:<22}{summary}", 100, subsequent_indent=" " * 24)
     lines += [
         "",
         "`recsite COMMAND --help` gives a command's options; `recsite help` adds Django's.",

@@ -3,6 +3,7 @@
 import ipaddress
 import multiprocessing
 import os
+import signal
 import socket
 import threading
 import time
@@ -14,6 +15,7 @@ from typing import Any, NamedTuple, Self
 import django
 from django.conf import settings
 from django.core.management import call_command
+from django.utils.module_loading import import_string
 from granian import Granian
 from granian.constants import Interfaces
 from granian.log import LogLevels
@@ -55,8 +57,9 @@ def serve(listener: Listener, workers: int, when_ready: Callable[[], None]) -> N
     if not settings.PUBLIC_URL and str(listener.ip) not in ("127.0.0.1", "::1"):
         os.environ["RECSITE_ANY_HOST"] = "1"  # a lab's machines reach it by names we cannot know
     multiprocessing.set_start_method("spawn", force=True)
-    background = multiprocessing.Process(target=_work, name="recsite-worker")
-    background.start()
+    stopping = threading.Event()
+    supervisor = threading.Thread(target=_keep_worker_running, args=(stopping,))
+    supervisor.start()
     threading.Thread(target=_await_site, args=(listener, when_ready), daemon=True).start()
     try:
         Granian(
@@ -72,7 +75,17 @@ def serve(listener: Listener, workers: int, when_ready: Callable[[], None]) -> N
             log_level=LogLevels.warning,
         ).serve(target_loader=_load_site)
     finally:
-        background.terminate()
+        stopping.set()
+        supervisor.join()
+
+
+def _keep_worker_running(stopping: threading.Event) -> None:
+    while not stopping.is_set():
+        worker = multiprocessing.Process(target=_work, name="recsite-worker")
+        worker.start()
+        while not stopping.wait(1) and worker.is_alive():
+            pass
+        worker.kill()  # its work resumes from the database
 
 
 def _await_site(listener: Listener, when_ready: Callable[[], None]) -> None:
@@ -87,13 +100,13 @@ def _await_site(listener: Listener, when_ready: Callable[[], None]) -> None:
 
 def _load_site(target: str) -> Any:
     _end_with_parent()
-    from recsite.wsgi import application
-
-    return application
+    return import_string("recsite.wsgi.application")
 
 
 def _work() -> None:
     _end_with_parent()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to act on
+    os.nice(10)  # shoppers come before imports
     django.setup()
     call_command("work")
 

@@ -1,5 +1,6 @@
-"""The site as a WSGI application."""
+"""The site as a WSGI application, ready before its first request."""
 
+import gc
 import os
 
 from django.core.wsgi import get_wsgi_application
@@ -7,6 +8,17 @@ from django.core.wsgi import get_wsgi_application
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "recsite.settings")
 application = get_wsgi_application()
 
-from recsite import database  # noqa: E402 (its models need Django set up)
 
-database.prepare()
+def _make_ready() -> None:
+    from django.db import connection
+
+    from recsite import database
+    from recsite.shop.replay import warm_up
+
+    database.prepare()
+    warm_up()
+    connection.close()
+    gc.freeze()  # or each full collection would walk all of pandas while a shopper waits
+
+
+_make_ready()

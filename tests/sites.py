@@ -12,7 +12,12 @@ from pathlib import Path
 from urllib.request import urlopen
 
 MANAGE = [sys.executable, str(Path(__file__).parents[1] / "manage.py")]
-TEST_ONLY = ("DATABASE_URL", "RECSITE_SECRET_KEY", "DJANGO_SETTINGS_MODULE")
+TEST_ONLY = (
+    "DATABASE_URL",
+    "RECSITE_SECRET_KEY",
+    "DJANGO_SETTINGS_MODULE",
+    "DJANGO_ALLOW_ASYNC_UNSAFE",
+)
 
 
 def free_port():
@@ -49,10 +54,10 @@ class Site:
         """A link that makes a researcher account."""
         return self.url + self.json("invite")["path"]
 
-    def start(self, *options):
+    def start(self):
         with self.log.open("a") as log:
             self.process = subprocess.Popen(
-                [*self.program, "serve", "--port", str(self.port), *options],
+                [*self.program, "serve", "--port", str(self.port), *self.options],
                 env=self.env,
                 cwd=self.data_dir,
                 stdout=log,
@@ -67,6 +72,14 @@ class Site:
         self.kill()
         raise AssertionError(self.log.read_text())
 
+    def printed(self, after):
+        """The last word that the server printed after this text, once it has."""
+        for _ in range(100):
+            if after in (log := self.log.read_text()):
+                return log.rsplit(after, 1)[1].split()[0]
+            time.sleep(0.1)
+        raise AssertionError(log)
+
     def kill(self):
         """End the server and its workers outright."""
         with suppress(ProcessLookupError):
@@ -75,7 +88,8 @@ class Site:
 
     @contextmanager
     def serving(self, *options):
-        self.start(*options)
+        self.options = options
+        self.start()
         try:
             yield self
         finally:

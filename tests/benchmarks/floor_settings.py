@@ -1,0 +1,3 @@
+from recsite.settings import *  # noqa: F403
+
+ROOT_URLCONF = "tests.benchmarks.floor"

@@ -1,0 +1,85 @@
+"""Whatever fails, each acknowledged action is stored exactly once."""
+
+import os
+import random
+import subprocess
+import time
+
+import pytest
+
+from tests import crowd
+from tests.sites import Site
+
+
+@pytest.fixture(scope="module")
+def people(sites):
+    entrance = crowd.launch(sites[0], "cams", 100)
+    return crowd.arrive([site.url for site in sites], entrance, 8)
+
+
+def assert_all_stored_once(site, people):
+    audit = crowd.audit(site, people)
+    assert audit.acknowledged > len(people)
+    assert (audit.lost, audit.extra) == (0, 0)
+
+
+def test_a_crowd_meets_no_error(sites, people):
+    failures = sum(len(person.failures) for person in people)
+    crowd.act_during(people, 0.1, lambda: time.sleep(2))
+    assert sum(len(person.failures) for person in people) == failures
+    assert_all_stored_once(sites[0], people)
+
+
+def test_servers_are_killed_outright(sites, people):
+    def kill():
+        for site in (sites * 2)[:2]:
+            time.sleep(random.Random(site.port).uniform(0.3, 0.8))
+            site.kill()
+            site.start()
+
+    retried = sum(person.retried for person in people)
+    crowd.act_during(people, 0.1, kill)
+    assert sum(person.retried for person in people) > retried
+    assert_all_stored_once(sites[0], people)
+
+
+@pytest.mark.parametrize("sites", ["postgresql"], indirect=True)
+def test_the_database_crashes_and_comes_back(sites, people):
+    def crash():
+        time.sleep(0.5)
+        sites[0].database.crash()
+        time.sleep(1)
+        sites[0].database.start()
+        time.sleep(0.5)
+
+    crowd.act_during(people, 0.1, crash)
+    assert any(503 in person.failures for person in people)
+    assert_all_stored_once(sites[0], people)
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    mount = ["mount", "-t", "tmpfs", "-o", "size=24m", "tmpfs", tmp_path]
+    if os.geteuid() or subprocess.call(mount):
+        pytest.skip("Only root on Linux can make a small disk")
+    yield tmp_path
+    subprocess.check_call(["umount", "--lazy", tmp_path])
+
+
+def test_the_disk_fills(small_disk, small_catalog):
+    site, ballast = Site(small_disk), small_disk / "ballast"
+    site.run(*small_catalog)
+    with site.serving("--workers=1"):
+        people = crowd.arrive([site.url], crowd.launch(site, "cams", 100), 4)
+
+        def fill():
+            with pytest.raises(OSError, match="No space"):
+                ballast.write_bytes(bytes(24 << 20))
+            deadline = time.monotonic() + 60
+            while time.monotonic() < deadline and not all(person.failures for person in people):
+                time.sleep(0.1)
+            ballast.unlink()
+
+        crowd.act_during(people, 0.02, fill)
+        assert all(set(person.failures) == {503} for person in people)
+        assert_all_stored_once(site, people)

@@ -1,0 +1,77 @@
+import re
+import stat
+from urllib.parse import urlsplit
+
+import psutil
+import pytest
+
+from recsite.cli import overview
+from tests.recsite.shop.shopper import Connection, Shopper
+from tests.sites import Site
+
+
+def test_a_backup_is_taken_and_restored_while_the_site_runs(sites, tmp_path):
+    site, file = sites[0], tmp_path / "site.backup"
+    shopper = Shopper(Connection(site.url))
+    kept = shopper.start("cams")
+    site.run("backup", file)
+    assert stat.S_IMODE(file.stat().st_mode) == 0o600
+    later = shopper.press(kept.buttons("critique:")[0])
+
+    replaced = site.json("restore", file)["replaced"]
+    assert shopper.open(later.path).status == 404
+    assert shopper.open(kept.path).buttons() == kept.buttons()
+
+    site.run("restore", replaced)
+    assert shopper.open(later.path).buttons() == later.buttons()
+    assert shopper.press(later.buttons("choose:")[0]).status == 200
+
+
+def test_a_bad_backup_changes_nothing(sites, tmp_path):
+    site, file = sites[0], tmp_path / "site.backup"
+    shopper = Shopper(Connection(site.url))
+    site.run("backup", file)
+    page = shopper.start("cams")
+    assert "exists already" in site.run("backup", file, check=False).stderr
+    for damaged in (b"not a backup", file.read_bytes()[: file.stat().st_size * 9 // 10]):
+        file.write_bytes(damaged)
+        refusal = site.run("restore", file, check=False)
+        assert refusal.returncode == 1 and refusal.stderr.startswith("CommandError")
+    assert shopper.open(page.path).status == 200
+
+
+@pytest.mark.parametrize("sites", ["sqlite"], indirect=True)
+class TestServe:
+    def test_a_taken_port_is_refused(self, sites):
+        refusal = sites[0].run("serve", "--port", sites[0].port, check=False)
+        assert f"Cannot listen on 127.0.0.1, port {sites[0].port}" in refusal.stderr
+
+    def test_it_prints_its_address_and_a_link_to_the_first_account(self, sites):
+        site = sites[0]
+        page = Shopper(Connection(site.url)).open(urlsplit(site.printed("account at ")).path)
+        assert "Make your account" in page.text
+        assert site.printed("Recsite is at ") == f"{site.url}/"
+
+    def test_killing_it_leaves_no_process_behind(self, sites):
+        site = sites[0]
+        children = psutil.Process(site.process.pid).children()
+        site.process.kill()
+        _, left = psutil.wait_procs(children, timeout=10)
+        assert len(children) >= 2
+        assert all(child.status() == psutil.STATUS_ZOMBIE for child in left)
+        site.start()
+
+
+def test_a_public_site_passes_djangos_deployment_check(tmp_path):
+    site = Site(tmp_path, RECSITE_PUBLIC_URL="https://localhost")
+    assert "no issues (0 silenced)" in site.run("check", "--deploy", "--fail-level=WARNING").stdout
+
+
+def test_models_and_migrations_agree(tmp_path):
+    assert "No changes" in Site(tmp_path).run("makemigrations", "--check", "--dry-run").stdout
+
+
+def test_the_overview_describes_each_command():
+    described = dict(re.findall(r"(?m)^  (\w+) +(.+)", overview()))
+    assert described["serve"] == "Run the site and its background worker"
+    assert described.keys() >= {"import_catalog", "recommend", "evaluate", "export_logs"}
