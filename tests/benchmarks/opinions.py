@@ -13,11 +13,19 @@ from collections import deque
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from statistics import fmean
+from typing import NamedTuple
 
 from critiquing.domain import load_domain
 from explain.opinions import ENGINES, load_engine, mine_all
 from explain.opinions.text import Plain, sentences
 from tests.explain.opinions import labelled
+
+
+class Cost(NamedTuple):
+    wall: float
+    cpu: float
+    caller_megabytes: float
+    worker_megabytes: float
 
 
 def accuracy(data):
@@ -58,23 +66,25 @@ def speed(data):
         rates.append(count_sentences(timed) / (time.process_time() - start))
     ratio = rates[0] / rates[1]
     row("Sentences per CPU second", [f"{rates[0]:,.0f} ({ratio:.1f} times)", f"{rates[1]:,.0f}"])
-    one, two = (measure(data, 1, workers)[0] for workers in (1, 2))
-    row(f"All {len(texts):,} camera reviews, one core", [f"{one:.1f} s", ""])
-    row("The same on two cores, start-up included", [f"{two:.1f} s ({one / two:.2f} times)", ""])
+    one, two = (measure(data, 1, workers) for workers in (1, 2))
+    row(
+        f"All {len(texts):,} camera reviews, one core",
+        [f"{one.wall:.1f} s ({one.cpu:.1f} CPU)", ""],
+    )
+    cost = f"{two.wall:.1f} s ({two.cpu:.1f} CPU): {one.wall / two.wall:.2f} times"
+    row("The same on two cores, start-up included", [cost, ""])
 
 
 def scale(data):
-    count = len(camera_reviews(data))
     for times in (1, 10):
-        seconds, parent, worker = measure(data, times, 2)
-        cost = (
-            f"{1000 * seconds / count / times:.2f} ms a review, {parent:.0f} + 2 × {worker:.0f} MB"
-        )
-        row(f"{count * times:,} reviews on two cores", [cost, ""])
+        count, cost = len(camera_reviews(data)) * times, measure(data, times, 2)
+        each = f"{1000 * cost.wall / count:.2f} ms a review ({1000 * cost.cpu / count:.2f} CPU)"
+        memory = f"{cost.caller_megabytes:.0f} + 2 × {cost.worker_megabytes:.0f} MB"
+        row(f"{count:,} reviews on two cores", [f"{each}, {memory}", ""])
 
 
 def measure(data, times, workers):
-    """Seconds, and the peak megabytes of the caller and of a worker, in a fresh process."""
+    """Mine in a fresh process, so that its peak memory is this run's alone."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
         return fresh.submit(mine_cameras, data, times, workers).result()
 
@@ -82,11 +92,11 @@ def measure(data, times, workers):
 def mine_cameras(data, times, workers):
     texts = camera_reviews(data)
     stream = (f"{copy}. {text}" for copy in range(times) for text in texts)
-    start = time.perf_counter()
+    before = os.times()
     deque(mine_all(stream, "default", load_domain("cameras"), workers=workers), 0)
-    seconds = time.perf_counter() - start
+    *cpu, wall = (now - then for now, then in zip(os.times(), before, strict=True))
     whose = (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
-    return seconds, *(resource.getrusage(who).ru_maxrss / 1024 for who in whose)
+    return Cost(wall, sum(cpu), *(resource.getrusage(who).ru_maxrss / 1024 for who in whose))
 
 
 def camera_reviews(data):
