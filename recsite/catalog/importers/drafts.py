@@ -61,7 +61,7 @@ def draft_features(path: Path | str, options: Options | None = None) -> dict[str
         reading = Reading(columns=(columns["brand"],))
         features["brand"] = Feature(label="brand", direction="choice", reading=reading)
     for place, header in enumerate(headers_of(table.rows), 1):
-        written = (row.cells.get(header, "")[:100] for row in table.rows)
+        written = (row.cells[header][:100] for row in table.rows if header in row.cells)
         cells = [plain(one_line(cell)) for cell in written if not is_unknown(cell)]
         if (
             header not in (*columns.values(), documents.HAS_REVIEWS)
@@ -82,7 +82,7 @@ def _feature(header: str, cells: list[str], unit_below: str) -> Feature | None:
         name, unit = header, unit_below if unit_below.casefold() in SPELLINGS else ""
     label, reading = _in_words(name) or header, Reading(columns=(header,))
     words = Counter(cell.casefold() for cell in cells)
-    if sum(words[word] for word in YES | NO) == len(cells):
+    if words.keys() <= YES | NO and words.keys() & YES:
         no = f"no {label}"
         return Feature(label=label, direction="yes_no", more=label, less=no, reading=reading)
     quantities = [match for cell in cells if (match := _QUANTITY.fullmatch(cell))]

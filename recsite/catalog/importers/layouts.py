@@ -51,12 +51,13 @@ def product_table(
         report.skip(legend, "a row of types or units")
     while table.rows and is_total(table.rows[-1]):
         report.skip(table.rows.pop(), "a row of totals")
-    columns = {header_key(header): header for header in headers_of(table.rows)}
+    headers = headers_of(table.rows)
+    columns = {header_key(header): header for header in headers}
     if {"handle", "variantprice"} <= columns.keys() or {"urlhandle", "price"} <= columns.keys():
         _shopify(table, columns, report)
     elif {"type", "name", "regularprice"} <= columns.keys():
         _woocommerce(table, columns, report)
-    elif list(columns)[:2] == ["id", "name"] and list(columns.values())[-1].endswith("_opinion"):
+    elif list(columns)[:2] == ["id", "name"] and any(h.endswith("_opinion") for h in headers):
         _export(table)
     if not table.rows:
         filtered = " that pass the filters" * bool(options.category or options.least_reviews)
@@ -98,7 +99,9 @@ def _wanted(rows: Iterable[Row], options: Options, report: Report) -> Iterator[R
 def _export(table: ProductTable) -> None:
     table.is_export = True
     for row in table.rows:
-        row.cells.update({header: Exact(from_text(cell)) for header, cell in row.cells.items()})
+        for header, cell in row.cells.items():
+            # We write no commas in numbers, but a spreadsheet that saves the file again may.
+            row.cells[header] = from_text(cell) if "," in cell else Exact(from_text(cell))
 
 
 def _shopify(table: ProductTable, columns: dict[str, str], report: Report) -> None:

@@ -163,7 +163,7 @@ def _sheets(path: Path) -> dict[str, Grid]:
         }
     except InputError:
         raise
-    except (CalamineError, zipfile.BadZipFile, *streams.DAMAGE) as error:
+    except (CalamineError, zipfile.BadZipFile, RuntimeError, ValueError, *streams.DAMAGE) as error:
         raise InputError(f"{path.name} cannot be read as an Excel workbook: {error}") from error
     return {
         name: ([as_cell(value) for value in values] for values in sheet.iter_rows())

@@ -1,9 +1,12 @@
 import gzip
+import io
 
 import pytest
+from django.core.management import call_command
 
 from critiquing.types import InputError
-from tests.recsite.catalog.importers.imports import LAPTOPS, as_lines, read
+from recsite.catalog import pipeline
+from tests.recsite.catalog.importers.imports import LAPTOPS, as_lines, read, saved
 
 SHOPIFY = """\
 Handle,Title,Body (HTML),Vendor,Option1 Name,Option1 Value,Variant SKU,Variant Grams,\
@@ -129,12 +132,23 @@ def test_filters():
 
 def test_our_own_export_is_taken_as_it_stands():
     imported = read(
-        "id,name,price,zoom,price_opinion\n"
-        "1,Arvo Z1 5x Zoom Camera (Red),12.125,,3.1\n"
-        "2,Arvo Z1 5x Zoom Camera (Blue),,,\n3,'=Case,,,\n"
+        "id,name,price,zoom,price_opinion,url\n"
+        "1,Arvo Z1 5x Zoom Camera (Red),12.125,,3.1,\n"
+        "2,Arvo Z1 5x Zoom Camera (Blue),,,,\n"
+        "3,'=Case,,,,\n"
     )
     assert [(product.name, product.values) for product in imported.products] == [
         ("Arvo Z1 5x Zoom Camera (Red)", {"price": 12.125}),
         ("Arvo Z1 5x Zoom Camera (Blue)", {}),
         ("=Case", {}),
     ]
+
+
+@pytest.mark.django_db
+def test_what_export_catalog_writes_imports_again(tmp_path):
+    table = 'id,name,price,RAM,weight\n1,=Arvo,"1,250.50",8,1.125\n2,=Arvo,999,16,\n'
+    pipeline.import_files("shop", LAPTOPS, saved(tmp_path / "laptops.csv", table), None)
+    call_command("export_catalog", "shop", stdout=(exported := io.StringIO()))
+    assert (
+        read(exported.getvalue(), domain=LAPTOPS).products == read(table, domain=LAPTOPS).products
+    )

@@ -87,6 +87,18 @@ def test_a_workbook_with_one_far_cell():
         read(content.getvalue())
 
 
+@given(st.lists(st.tuples(st.integers(0, 10**4), st.integers(0, 255)), min_size=3, max_size=20))
+def test_a_damaged_workbook_is_read_or_refused(changes):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["A2"] = "name", "Arvo"
+    book.save(content := io.BytesIO())
+    damaged = bytearray(content.getvalue())
+    for place, byte in changes:
+        damaged[-1 - place % 700] = byte
+    with contextlib.suppress(InputError):
+        assert read(bytes(damaged)).names == ["Arvo"]
+
+
 def test_a_zip_archive_is_no_workbook():
     with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
         archive.writestr("products.csv", TWO_CAMERAS)
