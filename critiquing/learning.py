@@ -14,7 +14,7 @@ IMAGINED_REVIEWERS = 3  # average ones, so that a rare statement does not rest o
 GUESSES = 600
 BLUR = 0.7
 CHOICE_NOISE = {0.003: 0.9, 0.03: 0.1}  # in utility: most choices are careful, and some are not
-ASKING = 1.5
+ASKING = 1.5  # the power of a feature's weight in the chance that more of it is asked for
 
 
 class Choice(Record):
@@ -42,17 +42,12 @@ def nudged(weights: Floats, choice: Choice) -> Floats:
     return moved.clip(LEAST_WEIGHT, MOST_WEIGHT)
 
 
-def expected_weights(samples: Floats, stated: Floats) -> Floats:
-    """(F,) the stated weights, and for the others the mean of the reviewers who agree with them."""
-    return np.where(np.isnan(stated), _agreement(samples, stated) @ samples, stated)
-
-
 def led_by_priorities(weights: Floats, stated: Floats) -> Floats:
     """(F,) once a priority is named, what others care about is scaled to stay behind it."""
-    unstated = np.isnan(stated)
-    highest = weights.max(where=unstated, initial=DEFAULT_WEIGHT)
     if not (stated > DEFAULT_WEIGHT).any():
         return weights
+    unstated = np.isnan(stated)
+    highest = weights.max(where=unstated, initial=DEFAULT_WEIGHT)
     scaled = np.interp(weights, (LEAST_WEIGHT, highest), (LEAST_WEIGHT, DEFAULT_WEIGHT))
     return np.where(unstated, scaled, stated)
 

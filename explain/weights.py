@@ -8,7 +8,6 @@ from critiquing.learning import (
     REMEMBERED_CHOICES,
     Choice,
     Lessons,
-    expected_weights,
     led_by_priorities,
     nudged,
     posterior_mean,
@@ -31,10 +30,13 @@ def effective_weights(
     if settings.learner != "bayes":
         nudges = on_feature_axis(snapshot, state.lessons.nudges, otherwise=0)
         return (prior + nudges).clip(LEAST_WEIGHT, MOST_WEIGHT)
+    samples = np.empty((0, len(prior)))
+    if settings.rank_with_reviews:
+        samples = snapshot.recommender(settings.recommender).samples
     return posterior_mean(
         prior,
         on_feature_axis(snapshot, state.preferences.weights),
-        _samples(snapshot, settings),
+        samples,
         worth(snapshot.products, settings.alpha, settings.rank_with_reviews),
         state.lessons.choices,
         seed,
@@ -95,18 +97,9 @@ def on_feature_axis(
 
 
 def _prior(snapshot: Snapshot, settings: Settings, preferences: Preferences) -> Floats:
-    """The weights before any critique."""
+    """The weights before any critique, which are the same for every learner."""
     asked = query(snapshot, settings, preferences)
     if not settings.rank_with_reviews:
         return np.nan_to_num(asked, nan=DEFAULT_WEIGHT)
-    if settings.learner == "bayes" and len(samples := _samples(snapshot, settings)):
-        filled = expected_weights(samples, asked)
-    else:
-        filled = snapshot.recommender(settings.recommender).complete(asked)
+    filled = snapshot.recommender(settings.recommender).complete(asked)
     return led_by_priorities(filled, asked).clip(LEAST_WEIGHT, MOST_WEIGHT)
-
-
-def _samples(snapshot: Snapshot, settings: Settings) -> Floats:
-    if settings.rank_with_reviews:
-        return snapshot.recommender(settings.recommender).samples
-    return np.empty((0, len(snapshot.products.domain.keys)))

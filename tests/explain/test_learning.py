@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from critiquing.learning import expected_weights
+from critiquing.learning import Choice, posterior_mean
 from critiquing.preferences import Preferences
 from critiquing.types import InputError
 from explain.actions import ChooseCategory, Restate, Start
@@ -71,13 +71,16 @@ def test_bayes_learns_from_what_is_asked_for_and_from_what_is_picked(rank_with_r
     assert picked["price"] > max(0, picked["power"])
 
 
-def test_stated_weights_pick_out_the_reviewers_who_agree():
-    samples = np.repeat([[5.0, 4, 1], [1, 1, 5]], 500, axis=0)
-    assert expected_weights(samples, np.full(3, np.nan)) == pytest.approx([3, 2.5, 3])
-    filled = expected_weights(samples, np.array([5, np.nan, np.nan]))
-    assert filled == pytest.approx([5, 4, 1], abs=0.02)
-    nobody_agrees = expected_weights(samples, np.array([5, np.nan, 5]))
-    assert nobody_agrees == pytest.approx([5, 2.5, 5], abs=0.02)
+def test_bayes_learns_from_the_reviewers_who_agree_with_what_was_stated():
+    """The second weight goes with the third where the first is 5, and against it where it is 1."""
+    samples = np.repeat([[5.0, 5, 5, 3], [5, 1, 1, 3], [1, 5, 1, 3], [1, 1, 5, 3]], 250, axis=0)
+    second_over_fourth = [Choice(picked=[1], passed=[3])]
+
+    def third(first):
+        prior, stated = np.array([first, 3, 3, 3.0]), np.array([first, np.nan, np.nan, np.nan])
+        return posterior_mean(prior, stated, samples, np.eye(4), second_over_fourth, seed=0)[2]
+
+    assert third(5) > 4 and third(1) < 2
 
 
 @pytest.mark.parametrize("learner", ["bayes", "published"])
@@ -128,7 +131,7 @@ def test_a_simulation_is_paired_and_repeatable():
     assert len(by_name) == 6 and {row.shoppers for row in rows} == {12}
     for (manner, _), row in by_name.items():
         assert row.saved == pytest.approx(by_name[manner, "published"].cycles - row.cycles)
-        assert by_name[manner, "published"].at_once == by_name[manner, "none"].at_once
+        assert row.at_once == by_name[manner, "published"].at_once
 
 
 def test_a_reviewer_is_held_out_whole():
