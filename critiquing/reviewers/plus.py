@@ -56,7 +56,7 @@ class Plus(Recommender):
 
     def liking(self, query: Floats) -> Floats:
         """A person who states 4 rather than 5 is not thereby the sort to write at length."""
-        as_talk = 1 + np.square(query - 1) / 4  # undoes the root of `_as_stated`
+        as_talk = 1 + np.square(query - 1) / 4  # a person's 3 is only a passing mention
         return self._choice.without_depth.probabilities(as_talk[None])[0][self.products.family]
 
     def scores_without(self, queries: Floats, reviews: Reviews, rows: Ints) -> Floats:
@@ -68,11 +68,8 @@ class Plus(Recommender):
             scores[turn::TURNS] = choice.probabilities(queries[turn::TURNS])
         return scores[:, self.products.family]
 
-    def fitted_queries(self, reviews: Reviews, rows: Ints) -> Floats:
-        return on_scale(_care(self._classes, reviews[rows])[1])
-
     def importances(self, reviews: Reviews) -> Floats:
-        return _as_stated(_care(self._classes, reviews)[1])
+        return _classes_and_weights(self._classes, reviews)[1]
 
     @cached_property
     def kinds(self) -> tuple[BuyerKind, ...]:
@@ -94,19 +91,14 @@ class Plus(Recommender):
         return np.clip(self._belief(query) @ self.kind_weights, 1, 5)
 
 
-def _care(classes: Classes, reviews: Reviews) -> tuple[Floats, Floats]:
-    """(K, N) memberships, and (N, F) attention to each feature times how much it moves stars."""
+def _classes_and_weights(classes: Classes, reviews: Reviews) -> tuple[Floats, Floats]:
+    """(K, N) memberships, and (N, F) weights: attention to a feature times how it moves stars."""
     data = Observed.of(reviews, classes.choice.shape[1])
     membership, _ = classes.assign(data)
     care = np.maximum(classes.reviewer_weights(data, membership), 0)
     care += USUAL_WEIGHT
     care *= data.mentions + CLASS_MENTIONS * classes.attention.T @ membership
-    return membership, care.T
-
-
-def _as_stated(care: Floats) -> Floats:
-    """Talk is far more lopsided than the weights that shoppers state, hence the root."""
-    return on_scale(np.sqrt(care))
+    return membership, on_scale(care.T)
 
 
 def fit_plus(
@@ -114,8 +106,7 @@ def fit_plus(
 ) -> Plus:
     some = sample(reviews, MOST_FITTED, rng)
     classes = fit_classes(some, len(products), options.classes, rng)
-    members, care = _care(classes, some)
-    stated = _as_stated(care)
+    members, stated = _classes_and_weights(classes, some)
     sizes = members.sum(axis=1)[:, None] + 1  # with one member who has the default weights
     means = (members @ stated + DEFAULT_WEIGHT) / sizes
     squares = np.einsum("nf,nf->f", stated, stated) + len(sizes) * DEFAULT_WEIGHT**2
