@@ -21,8 +21,8 @@ def to_arrays(
         return Reviews(
             product=product.astype(np.int32),
             stars=ledger.facts["stars"][review],
-            opinions=mined.opinions[review],
-            mentions=mined.mentions[review].astype(np.int32),
+            opinions=mined.opinions.take(review, axis=0),
+            mentions=mined.mentions.take(review, axis=0).astype(np.int32),
             reviewer=_number_reviewers(ledger.facts["reviewer"][review]),
         )
 

@@ -16,7 +16,8 @@ from recsite.catalog.mining import BYTE, Mined, backs, decode, evidence_key
 from recsite.catalog.models import Evidence, Product, Review
 from recsite.catalog.snapshots import Card, Loaded
 
-AGAINST, UNDECIDED, FOR, UNMENTIONED = -1, 0, 1, 2
+AGAINST, FOR, UNMENTIONED = -1, 1, 2  # 0 is a mention that takes no side
+CANDIDATES_PER_QUOTATION = 3  # on each side, since some will repeat another
 
 
 class Quotation(NamedTuple):
@@ -57,8 +58,8 @@ def index_type(features: int) -> np.dtype[Any]:
 def index_reviews(numbers: Ints, mined: Mined) -> NDArray[Any]:
     index = np.empty(len(numbers), index_type(mined.opinions.shape[1]))
     index["number"], index["clarity"] = numbers, mined.clarity
-    index["side"] = (mined.opinions > NEUTRAL).astype("i1") - (mined.opinions < NEUTRAL)
-    index["side"][mined.opinions == 0] = UNMENTIONED
+    side = (mined.opinions > NEUTRAL).astype("i1") - (mined.opinions < NEUTRAL)
+    index["side"] = np.where(mined.opinions > 0, side, np.int8(UNMENTIONED))
     return index
 
 
@@ -88,16 +89,12 @@ def quotations(
 
 def _clearest(index: NDArray[Any], column: int, count: int) -> dict[int, int]:
     """The numbers of the reviews worth reading for quotations, each with its side."""
-    found = {}
+    found: dict[int, int] = {}
     clarity = index["clarity"][:, column]
     ranked = np.argsort(BYTE - clarity, kind="stable")[: np.sum(clarity >= int(QUOTABLE * BYTE))]
     for side in (FOR, AGAINST):
-        best = ranked[index["side"][ranked, column] == side]
-        # A sentence that many repeat is equally clear each time, and must not take every place.
-        unlike = best[np.diff(clarity[best], prepend=0) != 0]
-        places = np.concatenate([best[:count], unlike[:count], best[count : 2 * count]])
-        numbers = list(dict.fromkeys(index["number"][places].tolist()))
-        found |= dict.fromkeys(numbers[: 2 * count], side)
+        best = ranked[index["side"][ranked, column] == side][: CANDIDATES_PER_QUOTATION * count]
+        found |= dict.fromkeys(index["number"][best].tolist(), side)
     return found
 
 

@@ -1,6 +1,7 @@
 """The jobs that the console gives the worker."""
 
 import logging
+import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -8,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from django.conf import settings
 from django.db import InterfaceError, OperationalError
 from django.db.models import F
 
@@ -31,7 +33,7 @@ class Stopped(Exception):
 @contextmanager
 def uploads(job: Job) -> Iterator[tuple[Path, Path | None]]:
     """A job's product file and any review file, on this machine's disk for a while."""
-    with TemporaryDirectory(prefix="recsite-") as folder:
+    with TemporaryDirectory(prefix=f"upload-{job.pk}-", dir=settings.DATA_DIR) as folder:
         paths = {}
         for file in job.files.all():
             path = paths[file.role] = Path(folder, file.role, file.name)
@@ -48,6 +50,8 @@ def run(job: Job) -> None:
         if not waiting.update(state=Job.State.RUNNING, attempts=F("attempts") + 1):
             return
         job.refresh_from_db()
+        for left_by_a_kill in settings.DATA_DIR.glob(f"upload-{job.pk}-*"):
+            shutil.rmtree(left_by_a_kill, ignore_errors=True)
         try:
             if job.attempts > MOST_ATTEMPTS:
                 raise InputError(

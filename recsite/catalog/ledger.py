@@ -5,10 +5,12 @@ random by every batch of a large import.
 """
 
 import datetime
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from hashlib import blake2b
+from itertools import compress, repeat
+from operator import attrgetter
 from typing import Any, Self
 
 import numpy as np
@@ -19,8 +21,9 @@ from critiquing.types import Bools, Ints
 from recsite.catalog import files
 from recsite.catalog.importers.records import ReviewRecord
 from recsite.catalog.models import Review
-from recsite.catalog.writing import BATCH_ROWS, Writer
+from recsite.catalog.writing import Writer, batches
 
+BATCH_REVIEWS = 4000
 BATCH_CHARACTERS = 1 << 20
 FACTS = np.dtype(
     [
@@ -55,7 +58,7 @@ class Ledger:
         """Keep each link once, and the first facts of each linked review."""
         linked, review = np.unique(identity, return_inverse=True)
         known, first = np.unique(facts["identity"], return_index=True)
-        facts = facts[first[np.searchsorted(known, linked)]]
+        facts = facts.take(first[np.searchsorted(known, linked)])
         newest = np.lexsort((facts["number"], -facts["day"]))
         rank = np.empty_like(newest)
         rank[newest] = np.arange(len(newest))
@@ -107,21 +110,17 @@ def store_reviews(
         if len(known):
             old = before.facts.take(np.searchsorted(known, found["identity"]), mode="clip")
             found["number"] = np.where(_unchanged(old, found), old["number"], 0)
-        new = []
-        for place in np.flatnonzero(found["number"] == 0).tolist():
-            if identity[place] not in seen:
-                seen.add(identity[place])
-                new.append(place)
-        found["number"][new] = np.arange(number, number + len(new))
-        if new:
-            values = enumerate(new, number)
-            writer.insert(
-                Review,
-                [(catalog, n, stars[at], title[at], text[at], _iso(date[at])) for n, at in values],
+        new = (found["number"] == 0) & _first_sightings(identity, seen)
+        numbers = range(number, number + np.count_nonzero(new))
+        number = numbers.stop
+        if numbers:
+            found["number"][new] = np.arange(numbers.start, numbers.stop)
+            columns = (
+                compress(each, new.tolist()) for each in (stars, title, text, map(_iso, date))
             )
-        number += len(new)
-        facts.append(found[found["number"] > 0])
-        products.append(np.array([rows[key] for key in product], np.int32))
+            writer.insert(Review, list(zip(repeat(catalog), numbers, *columns)))
+        facts.append(found.compress(found["number"] > 0))
+        products.append(np.fromiter(map(rows.__getitem__, product), np.int32))
         identities.append(found["identity"].copy())
         progress(read := read + len(batch))
     seen.clear()
@@ -136,14 +135,24 @@ def store_reviews(
 
 def _batches(records: Iterable[ReviewRecord]) -> Iterator[list[ReviewRecord]]:
     batch, characters = [], 0
-    for record in records:
-        batch.append(record)
-        characters += len(record.text)
-        if len(batch) == BATCH_ROWS or characters > BATCH_CHARACTERS:
+    for some in batches(records, 100):
+        batch += some
+        characters += sum(map(len, map(attrgetter("text"), some)))
+        if len(batch) >= BATCH_REVIEWS or characters > BATCH_CHARACTERS:
             yield batch
             batch, characters = [], 0
     if batch:
         yield batch
+
+
+def _first_sightings(identities: Sequence[int], seen: set[int]) -> Bools:
+    """Which of these are new to `seen`, which then has them all."""
+    first = np.ones(len(identities), bool)
+    for place, identity in enumerate(identities):
+        if identity in seen:
+            first[place] = False
+        seen.add(identity)
+    return first
 
 
 def _unchanged(old: NDArray[Any], new: NDArray[Any]) -> Bools:

@@ -20,7 +20,7 @@ from django.db import Error, transaction
 from pydantic import Field
 
 from critiquing.domain import Domain
-from critiquing.types import InputError, Record
+from critiquing.types import InputError, Ints, Record
 from explain.opinions import load_engine
 from explain.settings import PRESETS
 from recsite.catalog import cleanup, evidence, files, importers, snapshots
@@ -152,7 +152,7 @@ def _seldom_collecting() -> Iterator[None]:
         gc.set_threshold(*usual)
 
 
-def describe(catalog_id: int, **description: Any) -> None:
+def redescribe(catalog_id: int, **description: Any) -> None:
     """Publish the same data with other fields of `Description`."""
     with transaction.atomic():
         catalog = Catalog.objects.select_for_update().get(pk=catalog_id)
@@ -214,12 +214,14 @@ def _build(
     if source:
         stored = _store(writer, build, before, domain, source, plan.mode, progress)
     else:
-        stored = _carry_over(build, Snapshot.objects.get(pk=catalog.published_id), domain)
+        assert before
+        stored = _carry_over(build, before, domain)
     ledger = stored.ledger
     ledger.save(build.pk)
 
     numbers = ledger.facts["number"]
-    mined, keys, texts = Mined.blank(len(numbers), len(domain.keys)), np.empty(0, np.int64), 0
+    keys: Ints = np.empty(0, np.int64)
+    mined, texts = Mined.blank(len(numbers), len(domain.keys)), 0
     if engine:
         mined, keys, texts = mine_reviews(
             writer, numbers, engine, progress, mine_new=plan.mine, scheduler=plan.scheduler
@@ -309,7 +311,7 @@ def _saved_report(build: Build) -> Iterator[importers.Report]:
 def _insert_products(
     writer: Writer, build: Build, records: list[ProductRecord], ledger: Ledger, mined: Mined
 ) -> None:
-    index = evidence.index_reviews(ledger.facts["number"], mined)[ledger.review]
+    index = evidence.index_reviews(ledger.facts["number"], mined).take(ledger.review)
     starts = np.searchsorted(ledger.product, np.arange(len(records) + 1)).tolist()
     rows = (
         (

@@ -128,7 +128,8 @@ def dump_domain(domain: Domain) -> str:
 
 def read_reviews(build_id: int) -> Reviews:
     arrays = dict(files.load_arrays(build_id, "reviews"))
-    return Reviews(**arrays | {"mentions": arrays["mentions"].astype(np.int32)})
+    arrays["mentions"] = arrays["mentions"].astype(np.int32)
+    return Reviews(**arrays)
 
 
 def save_reviews(build_id: int, reviews: Reviews) -> None:

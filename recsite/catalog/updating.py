@@ -79,7 +79,7 @@ def update_products(
     added = len(new) - len(np.unique(heirs[heirs >= 0]))
     if mode == "update":
         heirs[missing] = range(len(new), len(new) + len(missing))
-        products += [old[place] for place in missing]
+        products += [old[place] for place in missing.tolist()]
     rows = {product.id: row for product, row in zip(old, heirs.tolist(), strict=True)} | rows
     kept = len(products) - len(new)
     if mode == "replace":

@@ -20,6 +20,8 @@ def work(*, once: bool = False) -> None:
             if run_next():
                 continue
         except Error as error:
+            if once:
+                raise
             log.warning("The worker will try the database again: %s", type(error).__name__)
             connection.close()
             time.sleep(RETRY_SECONDS)

@@ -112,7 +112,8 @@ class Writer:
                 whole = len(rows) - len(rows) % ROWS_PER_STATEMENT
                 for size, some in [(ROWS_PER_STATEMENT, rows[:whole]), (1, rows[whole:])]:
                     sql = f"INSERT INTO {target} VALUES {', '.join([places] * size)}"
-                    cursor.executemany(sql, batches(chain.from_iterable(some), size * len(columns)))
+                    values = chain.from_iterable(some)
+                    cursor.executemany(sql, list(batches(values, size * len(columns))))
 
     def delete(self, rows: models.QuerySet[Any], field: str, values: Iterable[int]) -> None:
         """Delete those of `rows` whose `field` is one of `values`."""

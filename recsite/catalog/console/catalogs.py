@@ -101,7 +101,7 @@ def settings(request: ConsoleRequest, slug: str) -> HttpResponse:
         changes = {name: form.cleaned_data[name] for name in form.changed_data}
         frozen = {field.name for field in Description._meta.fields} & set(changes)
         if frozen:
-            pipeline.describe(catalog.pk, **{name: changes.pop(name) for name in frozen})
+            pipeline.redescribe(catalog.pk, **{name: changes.pop(name) for name in frozen})
         Catalog.objects.filter(pk=catalog.pk).update(**changes)
         messages.success(request, "Saved.")
         return redirect("catalog:overview", slug)

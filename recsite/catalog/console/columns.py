@@ -70,7 +70,9 @@ def posted_options(data: QueryDict, domain: Domain | None) -> importers.Options:
     """The options that a `ColumnsForm` sent. The importer checks them against the files."""
     chosen = {name: data.get(f"map.{name}", AUTOMATIC) for name in importers.fields(domain)}
     units = {key: data.get(f"units.{key}", "").strip() for key in _measured(domain)}
-    options: dict[str, Any] = {name: data[name].strip() for name in DETAILS if data.get(name)}
+    options: dict[str, Any] = {
+        name: value for name in DETAILS if (value := data.get(name, "").strip())
+    }
     options["map"] = {name: value[1:] for name, value in chosen.items() if value != AUTOMATIC}
     options["units"] = {key: unit for key, unit in units.items() if unit}
     if "\0" in "".join(map(str, data.values())):

@@ -127,8 +127,8 @@ def _upload_page(
 def _create_job(request: ConsoleRequest, name: str, domain: str) -> Job:
     """The first job of a new catalog, under the first slug that is free."""
     stem = slugify(name)[: SLUG_LENGTH - 8].strip("-_") or "catalog"
-    for number in count(1):
-        slug = stem if number == 1 else f"{stem}-{number}"
+    slug, numbers = stem, count(2)
+    while True:
         try:
             with transaction.atomic():
                 catalog = Catalog.objects.create(slug=slug, name=name, owner=request.user)
@@ -136,7 +136,7 @@ def _create_job(request: ConsoleRequest, name: str, domain: str) -> Job:
         except IntegrityError:
             if not Catalog.objects.filter(slug=slug).exists():
                 raise
-    raise AssertionError("unreachable")
+            slug = f"{stem}-{next(numbers)}"
 
 
 def _attach_uploads(form: UploadForm, job: Job) -> None:

@@ -49,7 +49,7 @@ def test_nothing_is_deleted_during_an_import(old):
 
 
 def test_data_that_two_snapshots_describe_outlives_the_first():
-    pipeline.describe(make_catalog().pk, source="Elsewhere")
+    pipeline.redescribe(make_catalog().pk, source="Elsewhere")
     assert prune() == 1
     assert evidence.quotations(snapshots.published("cams"), "c0", ["zoom"])["zoom"]
 

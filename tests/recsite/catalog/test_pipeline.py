@@ -10,8 +10,8 @@ from critiquing.types import InputError
 from explain.settings import PRESETS
 from recsite.accounts.models import User
 from recsite.catalog import evidence, pipeline, snapshots
+from recsite.catalog.ledger import BATCH_REVIEWS
 from recsite.catalog.models import Build, Catalog, File, Lease, Product, Review, Snapshot
-from recsite.catalog.writing import BATCH_ROWS
 from tests.recsite.catalog.catalogs import make_catalog, product, publish, review, texts_of
 
 pytestmark = pytest.mark.django_db
@@ -139,7 +139,7 @@ def counts():
 
 
 def reviews_then(error):
-    yield from (review("a", f"Review {number}") for number in range(BATCH_ROWS + 1))
+    yield from (review("a", f"Review {number}") for number in range(BATCH_REVIEWS + 1))
     raise error
 
 
@@ -202,7 +202,7 @@ def test_a_preset_stays_with_the_catalog():
 
 def test_a_new_description_is_a_new_snapshot_of_the_same_data():
     first = make_catalog().published
-    pipeline.describe(first.catalog_id, fictional=True)
+    pipeline.redescribe(first.catalog_id, fictional=True)
     old, new = snapshots.load(first.pk), snapshots.published("cams")
     assert (old.fictional, new.fictional, new.cards) == (False, True, old.cards)
     assert make_catalog().fictional

@@ -39,7 +39,7 @@ call_command("work")
 WAIT = """
 import json, time
 from recsite.catalog.models import *
-while Job.objects.exclude(state="failed").exists():
+while Job.objects.exclude(state="failed").exists() or Lease.objects.exists():
     time.sleep(0.2)
 found = [snapshot.summary for snapshot in Snapshot.objects.all()]
 print(json.dumps({"summaries": found, "stored": Review.objects.count()}))
@@ -85,6 +85,7 @@ def test_an_import_resumes_after_a_kill_without_mining_again(tmp_path):
     (summary,) = result["summaries"]
     assert summary["reviews"] == result["stored"] == REVIEWS
     assert 0 < summary["mined"] < REVIEWS
+    assert not list(tmp_path.glob("upload-*"))
 
 
 @pytest.mark.skipif(not PG_CTL, reason="PostgreSQL is not installed")

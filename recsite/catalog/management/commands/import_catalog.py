@@ -1,21 +1,23 @@
 import datetime
 from argparse import ArgumentTypeError, BooleanOptionalAction
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from django.core.management.base import CommandParser
 from pydantic import ValidationError
 from tqdm import tqdm
 
-from critiquing.domain import load_domain
-from critiquing.types import InputError
+from critiquing.domain import Domain, load_domain
+from critiquing.types import InputError, Record
 from explain.opinions import ENGINES
 from explain.settings import PRESETS
 from recsite import command
 from recsite.accounts.models import User
 from recsite.catalog import importers, pipeline, reports, snapshots
+
+R = TypeVar("R", bound=Record)
 
 PAIRS = {"map": "FIELD=COLUMN", "units": "KEY=UNIT"}
 
@@ -76,15 +78,7 @@ class Command(command.Command):
             given["owner_id"] = _user_id(given["owner"])
         if "private" in given:
             given["listed"] = not given["private"]
-        try:
-            reading, plan = (
-                kind.model_validate(
-                    {name: given[name] for name in kind.model_fields if name in given}
-                )
-                for kind in (importers.Options, pipeline.Plan)
-            )
-        except ValidationError as error:
-            raise InputError.from_validation("An option", error) from error
+        reading, plan = _checked(importers.Options, given), _checked(pipeline.Plan, given)
         domain = load_domain(given["domain"]) if "domain" in given else _current_domain(slug)
         source = pipeline.from_files(domain, options["products"], options["reviews"], reading)
         if report:
@@ -98,13 +92,20 @@ class Command(command.Command):
         self.report(snapshot.summary, "\n".join(lines))
 
 
+def _checked(kind: type[R], given: dict[str, Any]) -> R:
+    try:
+        return kind(**{name: given[name] for name in kind.model_fields if name in given})
+    except ValidationError as error:
+        raise InputError.from_validation("An option", error) from error
+
+
 def _user_id(username: str) -> int:
     if user := User.objects.filter(username=username).first():
         return user.pk
     raise InputError(f"There is no account {username!r}.")
 
 
-def _current_domain(slug: str) -> Any:
+def _current_domain(slug: str) -> Domain:
     try:
         return snapshots.published(slug).domain
     except InputError:
@@ -118,7 +119,7 @@ def _check_writable(report: Path, *inputs: Path | None) -> None:
 
 
 @contextmanager
-def _progress_bars() -> Iterator[Callable[[str, int, int | None], None]]:
+def _progress_bars() -> Iterator[pipeline.Progress]:
     bars: dict[str, tqdm] = {}
     with ExitStack() as open_bar:
 

@@ -1,0 +1,82 @@
+"""A shop owner brings in a kind of product that Recsite has never seen."""
+
+import re
+
+from playwright.sync_api import expect
+
+from tests.recsite.catalog.kettles import write_kettles
+
+WORKER_MS = 120_000
+
+
+def click(page, name, role="button"):
+    page.get_by_role(role, name=name, exact=True).first.click()
+
+
+def upload(page, site, files):
+    page.goto(f"{site.url}/console/catalogs/")
+    click(page, "New catalog", "link")
+    page.get_by_label("What are the products?").fill("Kettles")
+    page.get_by_label("Product file").set_input_files(files[0])
+    page.get_by_label("Review file").set_input_files(files[1])
+
+
+def test_from_two_files_to_a_purchase(
+    sample_site, researcher_page, new_page, assert_accessible, tmp_path
+):
+    page = researcher_page(sample_site)
+    upload(page, sample_site, write_kettles(tmp_path))
+    assert_accessible(page)
+    click(page, "Upload")
+
+    page.wait_for_url("**/features/", timeout=WORKER_MS)
+    expect(page.get_by_role("group", name="noise").get_by_label("How it is")).to_have_value("less")
+    page.get_by_label("Use spout").uncheck()
+    page.get_by_role("group", name="lid").get_by_label("Reviewers' words").fill("lid, cover")
+    assert_accessible(page)
+    click(page, "Continue")
+
+    power = page.get_by_label("Power", exact=True)
+    examples = page.locator(".mapping", has=power).get_by_role("list", include_hidden=True)
+    power.select_option("Do not read")
+    expect(examples).to_be_empty()
+    power.select_option(":Power")
+    expect(examples).to_contain_text("00 W")
+    assert_accessible(page)
+    click(page, "Import")
+
+    expect(page.get_by_text("30 products · 300 reviews")).to_be_visible(timeout=WORKER_MS)
+    expect(page.get_by_role("row", name="Power 100%")).to_be_visible()
+    expect(page.get_by_role("row", name="Most popular")).to_be_visible(timeout=WORKER_MS)
+    page.get_by_label("Feature to check").select_option("lid")
+    expect(page.locator("#sentences .tag", has_not_text="Lid")).to_have_count(0)
+    expect(page.locator("#sentences mark").first).to_contain_text("lid")
+    assert_accessible(page)
+
+    shopper = new_page()
+    shopper.goto(sample_site.url)
+    expect(shopper.get_by_role("link", name="Kettles")).to_have_count(0)
+    click(page, "List it in the shop")
+    expect(page.get_by_text("It is now in the shop")).to_be_visible()
+    shopper.reload()
+    shopper.get_by_role("link", name="Kettles").click()
+    shopper.locator("[name='max.price']").fill("60")
+    click(shopper, "Show my best match")
+    expect(shopper.get_by_role("main")).to_contain_text(
+        re.compile(r"better (lid|handle) reviews", re.I)
+    )
+    expect(shopper.get_by_role("main")).not_to_contain_text("spout reviews")
+    shopper.locator("button[value^='choose:']").first.click()
+    expect(shopper.get_by_role("main")).to_contain_text("Your choice")
+
+
+def test_on_a_phone_without_javascript(sample_site, researcher_page, tmp_path):
+    page = researcher_page(sample_site, width=390, java_script_enabled=False)
+    upload(page, sample_site, write_kettles(tmp_path, text_column="Zzz"))
+    click(page, "Upload")
+    page.get_by_role("link", name="Correct it").click(timeout=WORKER_MS)
+    page.get_by_label("Text", exact=True).select_option(":Zzz")
+    click(page, "Suggest features")
+    page.get_by_role("button", name="Continue").click(timeout=WORKER_MS)
+    click(page, "Import")
+    expect(page.get_by_text("30 products · 300 reviews")).to_be_visible(timeout=WORKER_MS)
