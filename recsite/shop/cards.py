@@ -13,8 +13,9 @@ from django.utils.safestring import SafeString, mark_safe
 from django.utils.text import capfirst
 
 from critiquing.domain import PRICE
-from critiquing.facets import remembered
+from critiquing.memory import remembered
 from critiquing.products import Products
+from explain.fit import POINTS
 from explain.titles import phrase
 from explain.tradeoffs import all_tradeoffs
 from explain.turns import Tradeoff
@@ -99,6 +100,15 @@ def cards(
 
 def card(scene: Scene, item: Item) -> dict[str, Any]:
     return cards(scene, [item.id], scene.turn.state.shortlist)[0]
+
+
+def scored_cards(scene: Scene, ids: Sequence[str]) -> list[dict[str, Any]]:
+    """Cards with each product's fit, out of 100, and whether it meets every wish."""
+    found = cards(scene, ids, scene.turn.state.shortlist)
+    for each in found:
+        row = each["item"].row
+        each |= {"fit": f"{POINTS * scene.fit.scores[row]:.0f}", "meets": scene.fit.meets[row]}
+    return found
 
 
 def offers(scene: Scene, ids: Sequence[str]) -> dict[str, list[str]]:

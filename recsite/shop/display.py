@@ -20,6 +20,7 @@ from recsite.catalog import snapshots
 CURRENCY_SIGNS = {"USD": "$", "EUR": "€", "GBP": "£", "INR": "₹", "JPY": "¥", "BRL": "R$", "": ""}
 KEPT_ITEMS = 2000
 TINTS = 6
+BRAND = "brand"
 
 
 class TableRow(NamedTuple):
@@ -72,7 +73,10 @@ class Shelf:
         self.picture = lru_cache(KEPT_ITEMS)(self._picture)
 
     def name(self, product: str) -> str:
-        return self.loaded.cards[product].name
+        """With its brand, which a table may keep in a column of its own."""
+        name, brands = self.loaded.cards[product].name, self.products.choices.get(BRAND)
+        brand = brands[self.products.row(product)] if brands else ""
+        return name if brand.partition(" ")[0].casefold() in name.casefold() else f"{brand} {name}"
 
     def format(self, key: str, value: float) -> str:
         """A value with its unit, or nothing if it is unknown."""
@@ -140,7 +144,7 @@ class Shelf:
     @cached_property
     def alphabetical(self) -> np.ndarray:
         """(P,) each product's place in the order of names."""
-        names = [card.name.casefold() for card in self.loaded.cards.values()]
+        names = [self.name(product).casefold() for product in self.products.ids]
         return np.argsort(sorted(range(len(names)), key=names.__getitem__))
 
     def _item(self, product: str) -> Item:
@@ -150,13 +154,13 @@ class Shelf:
         texts = {key: card.labels.get(key) or self.format(key, value) for key, value in numbers}
         values = {key: text for key, text in texts.items() if text}
         chosen = {key: names[row] for key, names in products.choices.items() if names[row]}
-        maker = next(iter(chosen.values()), "") or card.name.partition(" ")[0]
+        maker = chosen.get(BRAND) or card.name.partition(" ")[0]
         stars = float(products.opinions.stars[row])
         specs = (self._spec(key, text) for key, text in values.items() if key != PRICE)
         return Item(
             id=product,
             row=row,
-            name=card.name,
+            name=self.name(product),
             maker=maker,
             tint=zlib.crc32(maker.casefold().encode()) % TINTS,
             price=values.get(PRICE, ""),

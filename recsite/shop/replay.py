@@ -2,31 +2,66 @@
 
 import logging
 import re
+from typing import Any
+from urllib.parse import urlencode
 
+from django.http import QueryDict
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString, mark_safe
 
 from explain.actions import Start
 from explain.conversation import advance
 from recsite.catalog.models import Catalog
+from recsite.shop import panels
 from recsite.shop.display import shelf
-from recsite.shop.models import Step
+from recsite.shop.looks import Looking, chart, comparison, listing, product
+from recsite.shop.models import Event, Step
 from recsite.shop.results import page_of
 from recsite.shop.scene import Scene, scene_of
 
 WARMED_CATALOGS = 3
+LOOKS: dict[str, Looking] = {
+    Event.Kind.PREFERENCES: panels.preferences,
+    Event.Kind.PRODUCT: product.product,
+    Event.Kind.CRITIQUE_PANEL: product.critique,
+    Event.Kind.EVIDENCE: product.evidence,
+    Event.Kind.REVIEWS: product.reviews,
+    Event.Kind.WHY: product.why,
+    Event.Kind.COMPARISON: comparison.compare,
+    Event.Kind.LIST: listing.everything,
+    Event.Kind.CHART: chart.chart,
+}
 
 logger = logging.getLogger(__name__)
 
 
 def render_step(step: Step) -> SafeString:
     """A step as its shopper saw it, read-only. The caller has checked who is asking."""
-    return render_still(scene_of(step))
+    return render_results(scene_of(step))
 
 
-def render_still(scene: Scene) -> SafeString:
-    """A scene's page with its buttons disabled and its links undone."""
-    template, context = page_of(scene)
+def render_look(event: Event) -> SafeString | None:
+    """The page that an event opened, in the same way. None if it opened no page of a step."""
+    if event.step is None or (event.kind not in LOOKS and event.kind != Event.Kind.RESULTS):
+        return None
+    scene = scene_of(event.visit.steps.get(number=event.step))
+    if event.kind == Event.Kind.RESULTS:
+        return render_results(scene)
+    arguments: dict[str, int | str] = {}
+    if event.product:
+        arguments["row"] = scene.shelf.products.row(event.product)
+    if event.feature:
+        arguments["feature"] = event.feature
+    look = LOOKS[event.kind](scene, QueryDict(urlencode(event.detail, doseq=True)), **arguments)
+    return _still(scene, look.template, look.context)
+
+
+def render_results(scene: Scene) -> SafeString:
+    return _still(scene, *page_of(scene))
+
+
+def _still(scene: Scene, template: str, context: dict[str, Any]) -> SafeString:
+    """A page with its controls disabled and its links undone."""
     still = {"layout": "shop/layouts/still.html", "still": True, "share": ""}
     page = render_to_string(template, scene.context() | context | still)
     # All else on the page is escaped, so only our own links can match.
@@ -41,7 +76,7 @@ def warm_up() -> None:
             display = shelf(catalog.published_id or 0)
             settings = display.loaded.settings
             turn = advance(display.loaded.snapshot, settings, None, Start())
-            render_still(Scene(catalog, display, settings, None, turn))
+            render_results(Scene(catalog, display, settings, None, turn))
         except Exception:
             # One unreadable catalog must not keep the others, or the console, from starting.
             logger.exception("The catalog %s cannot be shown.", catalog.slug)

@@ -20,7 +20,7 @@ from recsite.shop.reasons import reasons, standouts
 from recsite.shop.scene import Scene
 
 UNFOLDED = 3
-MISSED = ' <span class="mark missed">Misses on {}</span>'
+MISSED = ' <span class="mark missed">Misses {}</span>'
 VERDICTS_ON_TOP = 6
 
 
@@ -39,7 +39,7 @@ def spotlight(scene: Scene, item: Item) -> dict[str, Any]:
     return {
         **card(scene, item),
         **standouts(reasons(shelf, scene.fit.breakdown(item.id))),
-        "misses": misses(scene, item.id),
+        "misses": wishes.misses(scene, item.id),
         "facts": [
             (shelf.labels[key], item.values.get(key, ""))
             for key in shelf.domain.keys
@@ -58,11 +58,6 @@ def quick_critiques(scene: Scene, item: Item) -> list[tuple[str, str, int]]:
         )
         for each in quick_options(scene.shelf.loaded.snapshot, scene.settings, scene.turn, item.id)
     ]
-
-
-def misses(scene: Scene, product: str) -> list[str]:
-    """The wishes that a product breaks, or is not known to meet."""
-    return [wishes.facet_name(scene.shelf, *facet) for facet in scene.fit.unmet(product)]
 
 
 def _results(scene: Scene) -> dict[str, Any]:
@@ -112,7 +107,7 @@ def _rows(scene: Scene, top: str, ids: tuple[str, ...]) -> dict[str, str]:
     for product, (before, after) in offers(scene, ids).items():
         said = marks(scene, scene.shelf.item(product), top, differing[product])
         if not scene.turn.page.matches:
-            said += format_html(MISSED, ", ".join(misses(scene, product)))
+            said += format_html(MISSED, ", ".join(wishes.misses(scene, product)))
         rows[product] = f"{before}{said}{after}"
     return rows
 

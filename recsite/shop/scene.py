@@ -20,7 +20,7 @@ from explain.turns import Turn
 from recsite.catalog.models import Catalog
 from recsite.shop import access, queries, visits
 from recsite.shop.display import Item, Shelf, shelf
-from recsite.shop.models import Event, Step, Visit, new_key
+from recsite.shop.models import Step, Visit, new_key
 
 # By the element that htmx is to fill. A request without one gets the whole page.
 LAYOUTS = {"stage": "shop/layouts/stage.html", "sheet": "shop/layouts/sheet.html"}
@@ -116,12 +116,6 @@ class Scene(Backdrop):
         """The step's address, from which those of its pages follow."""
         return self.step.get_absolute_url() if self.step else ""
 
-    def look(
-        self, kind: Event.Kind, item: Item | None = None, feature: str = "", **detail: Any
-    ) -> None:
-        if self.visit:
-            visits.look(self.visit, self.step, kind, item.id if item else "", feature, **detail)
-
     def context(self) -> dict[str, Any]:
         return super().context() | {
             "here": mark_safe(self.here),
@@ -175,7 +169,7 @@ def in_visit(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
 
 
 def on_step(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
-    """Hand a view the scene of the step that its address names."""
+    """Hand a view the step that its address names."""
 
     @in_visit
     @wraps(view)
@@ -188,6 +182,6 @@ def on_step(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
             arguments |= {"key": visit.key, "number": step.number}
             name = request.resolver_match and request.resolver_match.view_name
             return redirect(reverse(name, kwargs=arguments, query=request.GET))
-        return view(request, scene_of(step), **arguments)
+        return view(request, step, **arguments)
 
     return staged

@@ -1,24 +1,27 @@
 from django.urls import include, path
 
-from recsite.shop.views import entrance, overview, product, steps
+from recsite.shop import panels
+from recsite.shop.looks import chart, comparison, listing, product
+from recsite.shop.views import entrance, steps
+from recsite.shop.views.steps import view_of
 
 app_name = "shop"
 
 of_a_product = [
-    path("", product.product, name="product"),
-    path("critique/", product.critique, name="critique"),
-    path("why/", product.why, name="why"),
-    path("reviews/", product.reviews, name="reviews"),
-    path("reviews/<slug:feature>/", product.reviews, name="feature_reviews"),
-    path("evidence/<slug:feature>/", product.evidence, name="evidence"),
+    path("", view_of(product.product), name="product"),
+    path("critique/", view_of(product.critique), name="critique"),
+    path("why/", view_of(product.why), name="why"),
+    path("reviews/", view_of(product.reviews), name="reviews"),
+    path("reviews/<slug:feature>/", view_of(product.reviews), name="feature_reviews"),
+    path("evidence/<slug:feature>/", view_of(product.evidence), name="evidence"),
 ]
 # Templates build these addresses by appending to the step's, which costs less than reversing each.
 of_a_step = [
-    path("", steps.step, name="step"),
-    path("preferences/", overview.preferences, name="preferences"),
-    path("all/", overview.everything, name="everything"),
-    path("compare/", overview.compare, name="compare"),
-    path("chart/", overview.chart, name="chart"),
+    path("", steps.results, name="step"),
+    path("preferences/", view_of(panels.preferences), name="preferences"),
+    path("all/", view_of(listing.everything), name="everything"),
+    path("compare/", view_of(comparison.compare), name="compare"),
+    path("chart/", view_of(chart.chart), name="chart"),
     path("product/<int:row>/", include(of_a_product)),
 ]
 urlpatterns = [

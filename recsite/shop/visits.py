@@ -90,20 +90,12 @@ def turn_of(step: Step) -> Turn:
     return Turn.model_validate({"state": step.state, "page": step.page})
 
 
-def look(
-    visit: Visit,
-    step: Step | None,
-    kind: Event.Kind,
-    product: str = "",
-    feature: str = "",
-    **detail: Any,
-) -> None:
+def look(visit: Visit, step: Step | None, event: Event) -> None:
     """Record a look, unless the shopper was already looking at just that."""
-    viewing = digest(step and step.origin, kind, product, feature, detail)
-    if visit.viewing == viewing or (kind == Event.Kind.RESULTS and _is_fresh(visit, step)):
+    viewing = digest(step and step.origin, event.kind, event.product, event.feature, event.detail)
+    if visit.viewing == viewing or (event.kind == Event.Kind.RESULTS and _is_fresh(visit, step)):
         return
-    number = step.number if step else None
-    event = Event(step=number, kind=kind, product=product, feature=feature, detail=detail)
+    event.step = step.number if step else None
     _append_events(visit, [event], viewing)
 
 

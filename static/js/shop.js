@@ -165,7 +165,11 @@ if (stage) {
     record("close", { on: "panel", ms: Date.now() - openedAt });
     flush();
   });
-  // A page from the browser's memory may lack what was saved since.
-  addEventListener("pageshow", (event) => event.persisted && one("[data-step]") && location.reload());
+  // A page from the browser's memory may lack what was saved since, and Back or Forward may have
+  // moved on to another step before htmx was listening.
+  addEventListener("pageshow", ({ persisted }) => {
+    const step = one("[data-step]")?.dataset.step;
+    if (step && (persisted || location.pathname.split("/")[3] !== step)) location.reload();
+  });
   watchProducts();
 }

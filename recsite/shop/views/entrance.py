@@ -11,10 +11,10 @@ from explain.conversation import advance
 from recsite.accounts.throttle import creates_visitors
 from recsite.catalog import evidence
 from recsite.catalog.models import Catalog
-from recsite.shop import access, forms, visits, wishes
+from recsite.shop import access, forms, panels, visits
 from recsite.shop.display import shelf
 from recsite.shop.models import Event, Visit
-from recsite.shop.replay import render_still
+from recsite.shop.replay import render_results
 from recsite.shop.scene import Backdrop, Scene, backdrop_of, in_visit, leave, see_other
 from recsite.shop.views.steps import explains_refusals, reads_or_posts
 
@@ -66,9 +66,9 @@ def visit(request: HttpRequest, visit: Visit) -> HttpResponse:
     if latest := visit.steps.order_by("number").last():
         return see_other(latest.get_absolute_url())
     if search := forms.search_text(request.GET):
-        visits.look(visit, None, Event.Kind.LIST, search=search)
+        visits.look(visit, None, Event(kind=Event.Kind.LIST, detail={"q": search}))
     else:
-        visits.look(visit, None, Event.Kind.PREFERENCES)
+        visits.look(visit, None, Event(kind=Event.Kind.PREFERENCES))
     return _start_page(request, backdrop_of(visit), {})
 
 
@@ -85,7 +85,7 @@ def shared(request: HttpRequest, slug: str) -> HttpResponse:
         fields.pop("product", None)  # the catalog has moved on since the link was made
     action = forms.read_start(fields, backdrop.shelf)
     turn = advance(backdrop.shelf.loaded.snapshot, backdrop.settings, None, action)
-    preview = render_still(Scene(**vars(backdrop), turn=turn))
+    preview = render_results(Scene(**vars(backdrop), turn=turn))
     copied = [(name, texts) for name, texts in fields.lists() if forms.is_shared(name)]
     return backdrop.render(request, "shop/shared.html", {"preview": preview, "copied": copied})
 
@@ -124,4 +124,4 @@ def _start_page(request: HttpRequest, backdrop: Backdrop, context: dict[str, Any
         "search": search,
         "found": [{"item": item, "picture": backdrop.picture(item)} for item in found],
     }
-    return backdrop.render(request, "shop/start.html", wishes.start_form(backdrop) | context)
+    return backdrop.render(request, "shop/start.html", panels.start_form(backdrop) | context)

@@ -7,14 +7,15 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.views.decorators.http import require_http_methods, require_POST
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from critiquing.types import InputError
 from recsite.shop import access, forms, visits
-from recsite.shop.models import Event
+from recsite.shop.looks import Looking
+from recsite.shop.models import Event, Step
 from recsite.shop.reports import read_batch
 from recsite.shop.results import page_of
-from recsite.shop.scene import Scene, leave, on_step, see_other
+from recsite.shop.scene import Scene, backdrop_of, leave, on_step, scene_of, see_other
 
 reads_or_posts = require_http_methods(["GET", "HEAD", "POST"])
 # The pages of a step that one stays on after saving a product.
@@ -39,19 +40,33 @@ def explains_refusals(view: Callable[..., HttpResponse]) -> Callable[..., HttpRe
 @reads_or_posts
 @on_step
 @explains_refusals
-def step(request: HttpRequest, scene: Scene) -> HttpResponse:
+def results(request: HttpRequest, step: Step) -> HttpResponse:
     if request.method == "POST":
-        return _act(request, scene)
-    scene.look(Event.Kind.RESULTS)
+        return _act(request, step)
+    visits.look(step.visit, step, Event(kind=Event.Kind.RESULTS))
+    scene = scene_of(step)
     return scene.render(request, *page_of(scene))
 
 
-def _act(request: HttpRequest, before: Scene) -> HttpResponse:
-    assert before.visit and before.step
-    visit = before.visit
+def view_of(looking: Looking) -> Callable[..., HttpResponse]:
+    """Serve a look at a step, and log it."""
+
+    @require_safe
+    @on_step
+    def view(request: HttpRequest, step: Step, **arguments: Any) -> HttpResponse:
+        scene = scene_of(step)
+        template, context, event = looking(scene, request.GET, **arguments)
+        visits.look(step.visit, step, event)
+        return scene.render(request, template, context)
+
+    return view
+
+
+def _act(request: HttpRequest, parent: Step) -> HttpResponse:
+    visit, before = parent.visit, backdrop_of(parent.visit)
     action = forms.read_action(request.POST, before.shelf)
-    token = forms.token_of(request, action, visit.key, before.step.number)
-    step, turn = visits.act(visit, before.step, action, token)
+    token = forms.token_of(request, action, visit.key, parent.number)
+    step, turn = visits.act(visit, parent, action, token)
     if visit.closed:
         return leave(request, visit.exit_url)
     after = Scene(before.catalog, before.shelf, before.settings, visit, turn, step)

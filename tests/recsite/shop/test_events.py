@@ -4,6 +4,8 @@ import pytest
 
 from recsite.shop import visits
 from recsite.shop.models import Event, Step, Visit
+from recsite.shop.replay import render_look
+from tests.recsite.shop.shopper import Page, crawl
 
 SEEN = {"kind": "seen", "step": 1, "row": 2, "on": "results", "ms_ago": 40}
 
@@ -44,6 +46,15 @@ def test_every_look_is_an_event_and_no_get_makes_a_step(catalog, shopper):
     assert logged() == list(looks.values())
     assert Step.objects.count() == 1
     assert shopper.press("category:0").path.endswith(f"/{len(looks) + 2}/")
+
+
+def test_every_look_can_be_replayed(catalog, shopper):
+    here = shopper.press(shopper.start("cams").buttons("save")[3]).path
+    for link in (f"{here}all/?sort=-zoom&q=model&page=2", *(page.path for page in crawl(shopper))):
+        seen, event = shopper.open(link), Event.objects.latest("number")
+        replayed = Page("", 200, render_look(event))
+        assert replayed.text.replace("Share ", "") in seen.text.replace("Share ", ""), link
+        assert len(replayed.text) > 100 and not replayed.links
 
 
 def test_the_page_that_an_action_leads_to_is_no_look(catalog, shopper):

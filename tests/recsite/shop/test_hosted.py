@@ -42,7 +42,7 @@ def test_it_shows_its_task_and_no_way_out(shopper, host):
     assert len(pages) > 20
     for page in pages:
         assert page.status == 200 and "Buy for a &lt;friend&gt;." in page.html
-        assert all(link.startswith(visit.get_absolute_url()) for link in page.links), page.path
+        assert {link for link in page.links if visit.key not in link} == {"/health"}
         assert not re.search("published|senti|lcrm|bayes|shop.example", page.html, re.IGNORECASE)
 
 

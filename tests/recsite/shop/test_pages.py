@@ -49,6 +49,12 @@ def test_values_are_printed_with_their_units(catalog):
     assert table.headers[:2] == ["Price", "Resolution"] and table.rows[0].name == "Belmar Model 1"
 
 
+def test_a_name_that_lacks_its_brand_is_given_it(db):
+    publish([product("a", "250 G6", brand="Arvo"), product("b", "ARVO 15", brand="Arvo Ltd")])
+    display = shelf(snapshots.published("cams").id)
+    assert [display.name(key) for key in "ab"] == ["Arvo 250 G6", "ARVO 15"]
+
+
 def test_the_list_sorts_both_ways_with_unknown_values_last(db, shopper):
     publish([product("b", price=20.0), product("a"), product("c", price=10.0)], listed=True)
     shopper.start("cams", max_price=15)
@@ -75,7 +81,7 @@ def test_a_comparison_holds_four_and_can_leave_out_what_is_alike(db, shopper):
     page = shopper.open(f"{here}compare/")
     assert page.buttons("choose") == [f"choose:{row}" for row in range(4)]
     assert "Price $100 Best $200 $300 $400" in page.text and "Zoom 5x 5x" in page.text
-    page = shopper.open(f"{here}compare/?p=4&p=1&p=5&differences")
+    page = shopper.open(f"{here}compare/?p=4&p=1&p=5&differences=only")
     assert "Price $500 $200 Best" in page.text and "Zoom" not in page.text
 
 

@@ -1,27 +1,24 @@
 """Closer looks at one product."""
 
-from django.http import Http404, HttpRequest, HttpResponse
-from django.views.decorators.http import require_safe
+from django.http import Http404, QueryDict
 
 from explain.options import options
 from explain.tradeoffs import differences
 from recsite.catalog import evidence as reviewers
-from recsite.shop import wishes
+from recsite.shop import panels, wishes
 from recsite.shop.cards import card, marks, verdicts
+from recsite.shop.looks import Look
 from recsite.shop.models import Event
 from recsite.shop.reasons import reasons, standouts
-from recsite.shop.results import misses, quick_critiques
-from recsite.shop.scene import Scene, on_step
+from recsite.shop.results import quick_critiques
+from recsite.shop.scene import Scene
 
 QUOTATIONS = 6
 FIRST_REVIEWS = 3
 
 
-@require_safe
-@on_step
-def product(request: HttpRequest, scene: Scene, row: int) -> HttpResponse:
+def product(scene: Scene, query: QueryDict, row: int) -> Look:
     shelf, item, top = scene.shelf, scene.item_at(row), scene.turn.page.top
-    scene.look(Event.Kind.PRODUCT, item)
     heard = verdicts(scene, item, shelf.domain.keys)
     features = [
         {
@@ -37,7 +34,7 @@ def product(request: HttpRequest, scene: Scene, row: int) -> HttpResponse:
     ]
     context = {
         "page": f"product/{row}/",
-        "card": card(scene, item) | {"misses": misses(scene, item.id)},
+        "card": card(scene, item) | {"misses": wishes.misses(scene, item.id)},
         "is_top": top == item.id,
         "dismissed": item.id in scene.turn.state.dismissed,
         "features": features,
@@ -49,37 +46,31 @@ def product(request: HttpRequest, scene: Scene, row: int) -> HttpResponse:
     if top is not None and top != item.id:
         differing = differences(shelf.products, scene.settings, top, [item.id])[item.id]
         context |= {"top": shelf.item(top), "marks": marks(scene, item, top, differing)}
-    return scene.render(request, "shop/product.html", context)
+    return Look("shop/product.html", context, Event(kind=Event.Kind.PRODUCT, product=item.id))
 
 
-@require_safe
-@on_step
-def reviews(request: HttpRequest, scene: Scene, row: int, feature: str = "") -> HttpResponse:
+def reviews(scene: Scene, query: QueryDict, row: int, feature: str = "") -> Look:
     item = scene.item_at(row)
     heard = verdicts(scene, item, scene.shelf.domain.keys)
     if feature and feature not in heard:
         raise Http404
-    found = reviewers.reviews(
-        scene.shelf.loaded, item.id, feature=feature, page=request.GET.get("page")
-    )
-    scene.look(Event.Kind.REVIEWS, item, feature, page=found.number)
+    found = reviewers.reviews(scene.shelf.loaded, item.id, feature=feature, page=query.get("page"))
     context = {
         "item": item,
         "reviews": found,
         "topic": heard.get(feature),
         "topics": [each for each in heard.values() if each.total],
     }
-    return scene.render(request, "shop/reviews.html", context)
+    event = Event(kind=Event.Kind.REVIEWS, product=item.id, feature=feature)
+    event.detail = {"page": found.number}
+    return Look("shop/reviews.html", context, event)
 
 
-@require_safe
-@on_step
-def evidence(request: HttpRequest, scene: Scene, row: int, feature: str) -> HttpResponse:
+def evidence(scene: Scene, query: QueryDict, row: int, feature: str) -> Look:
     item = scene.item_at(row)
     heard = verdicts(scene, item, scene.shelf.domain.keys)
     if feature not in heard:
         raise Http404
-    scene.look(Event.Kind.EVIDENCE, item, feature)
     quotations = reviewers.quotations(scene.shelf.loaded, item.id, [feature], QUOTATIONS)[feature]
     offered = options(scene.shelf.loaded.snapshot, scene.settings, scene.turn, item.id)
     better = (
@@ -99,27 +90,24 @@ def evidence(request: HttpRequest, scene: Scene, row: int, feature: str) -> Http
         ],
         "better": next((each for each in better if each.leaves), None),
     }
-    return scene.render(request, "shop/evidence.html", context)
+    event = Event(kind=Event.Kind.EVIDENCE, product=item.id, feature=feature)
+    return Look("shop/evidence.html", context, event)
 
 
-@require_safe
-@on_step
-def critique(request: HttpRequest, scene: Scene, row: int) -> HttpResponse:
+def critique(scene: Scene, query: QueryDict, row: int) -> Look:
     item = scene.item_at(row)
-    scene.look(Event.Kind.CRITIQUE_PANEL, item)
     context = {
         "item": item,
         "quick": quick_critiques(scene, item),
-        "features": wishes.critique_form(scene, item),
+        "features": panels.critique_form(scene, item),
     }
-    return scene.render(request, "shop/critique.html", context)
+    return Look(
+        "shop/critique.html", context, Event(kind=Event.Kind.CRITIQUE_PANEL, product=item.id)
+    )
 
 
-@require_safe
-@on_step
-def why(request: HttpRequest, scene: Scene, row: int) -> HttpResponse:
+def why(scene: Scene, query: QueryDict, row: int) -> Look:
     item, fit = scene.item_at(row), scene.fit
-    scene.look(Event.Kind.WHY, item)
     breakdown = fit.breakdown(item.id)
     heard = verdicts(scene, item, scene.shelf.domain.keys)
     found = reasons(scene.shelf, breakdown)
@@ -128,15 +116,16 @@ def why(request: HttpRequest, scene: Scene, row: int) -> HttpResponse:
     context = {
         "item": item,
         "is_top": item.id == scene.turn.page.top,
+        "anchored": item.id == scene.turn.state.anchor,
         "breakdown": breakdown,
         "reasons": rows,
         "card": standouts(found),
         "has_unknowns": not all(part.known for part in breakdown.parts),
         "place": int(ahead.sum()) + 1 if fit.meets[row] else None,
         "matches": scene.turn.page.matches,
-        "misses": misses(scene, item.id),
+        "misses": wishes.misses(scene, item.id),
     }
-    return scene.render(request, "shop/why.html", context)
+    return Look("shop/why.html", context, Event(kind=Event.Kind.WHY, product=item.id))
 
 
 def _usual_value(scene: Scene, key: str) -> str:

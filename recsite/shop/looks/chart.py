@@ -5,21 +5,36 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from django.http import Http404, QueryDict
 from django.utils.html import format_html_join
 
 from critiquing.domain import PRICE
 from critiquing.facets import level
 from critiquing.types import Floats, Ints
+from recsite.shop.cards import scored_cards
+from recsite.shop.looks import Look
+from recsite.shop.models import Event
 from recsite.shop.scene import Scene
 
 MOST_DOTS = 240
+MOST_BEST_BUYS = 16
 MOST_TICKS = 6
 BEYOND = 1.4  # how far the chart reaches past the prices of the matches
 DOT = '<circle cx="{}" cy="{}" r="4.5" data-open="{}"><title>{}</title></circle>'
 MARGIN = 4  # percent of the plot, on each side
 
 
-def plot(scene: Scene, best_buys: Ints) -> dict[str, Any] | None:
+def chart(scene: Scene, query: QueryDict) -> Look:
+    if PRICE not in scene.shelf.valued:
+        raise Http404
+    rows = scene.fit.best_buys()
+    rows = _thinned(rows[::-1], MOST_BEST_BUYS)[::-1]
+    ids = [scene.shelf.products.ids[row] for row in rows]
+    context = {"tab": "chart", "buys": scored_cards(scene, ids), "plot": _plot(scene, rows)}
+    return Look("shop/chart.html", context, Event(kind=Event.Kind.CHART, detail={"shown": ids}))
+
+
+def _plot(scene: Scene, best_buys: Ints) -> dict[str, Any] | None:
     """The dots, the steps between the best buys, and the axes. None if no product has a price."""
     fit, shelf = scene.fit, scene.shelf
     prices, scores = level(shelf.products, PRICE, "value"), 100 * fit.scores
