@@ -1,5 +1,6 @@
 """A first domain for a new kind of product, from its columns and its reviews."""
 
+import re
 from pathlib import Path
 
 from critiquing.domain import PRICE, Domain, Feature
@@ -25,7 +26,13 @@ def draft_domain(
             features[key] = features[key].model_copy(update={"vocabulary": vocabulary})
         elif proposed.key not in {*features, *importers.fields(domain)}:
             features[proposed.key] = proposed.feature
-    return Domain(name=name, noun=found.noun, features=features)
+    noun = _singular(name) if found.noun == "product" else found.noun
+    return Domain(name=name, noun=noun, features=features)
+
+
+def _singular(name: str) -> str:
+    """A guess, which the owner can correct."""
+    return re.sub(r"(?<=ch|sh|ss|.x)es$|(?<=\w[^s])s$", "", re.sub(r"ies$", "y", name))
 
 
 def _names(feature: Feature, proposed: ProposedFeature) -> bool:

@@ -83,13 +83,13 @@ def main():
         site = Site(Path(scratch, "data"))
         site.run("work", "--once")
         least, least_cpu = floor(folder)
-        print("| Run | Seconds | Times the floor | CPU seconds | Peak MB | Longest wait to write |")
-        print("|---|---|---|---|---|---|")
-        print(f"| Parse and insert (the floor) | {least:.1f} | 1.0 | {least_cpu:.1f} | | |")
+        print("| Run | Seconds | CPU seconds | Peak MB | Another writer's longest wait |")
+        print("|---|---|---|---|---|")
+        print(f"| Parse and insert (the floor) | {least:.1f} | {least_cpu:.1f} | | |")
         for name in ("Import", "The same files again"):
             seconds, cpu, peak, wait = timed_import(site, folder)
-            figures = f"{seconds:.1f} | {seconds / least:.1f} | {cpu:.1f} | {peak:.0f}"
-            print(f"| {name} | {figures} | {1000 * wait:.0f} ms |", flush=True)
+            times = f"{seconds:.1f} ({seconds / least:.1f}x) | {cpu:.1f} ({cpu / least_cpu:.1f}x)"
+            print(f"| {name} | {times} | {peak:.0f} | {1000 * wait:.0f} ms |", flush=True)
 
 
 if __name__ == "__main__":

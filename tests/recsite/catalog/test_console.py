@@ -109,6 +109,15 @@ def test_a_new_kind_is_drafted_from_columns_and_reviews_then_edited(client, owne
     assert products.opinions.known[:, products.domain.column("capacity")].all()
 
 
+@pytest.mark.parametrize(
+    ("name", "noun"), [("Suitcases", "suitcase"), ("Watches", "watch"), ("Batteries", "battery")]
+)
+def test_without_reviews_the_noun_comes_from_the_name(client, owner, name, noun):
+    upload(client, name=name, kind="other")
+    worker.work(once=True)
+    assert client.get(url("features", name.lower())).context["form"].domain.noun == noun
+
+
 def test_reviews_in_an_unknown_column_can_be_mapped_before_features_are_drafted(
     client, owner, tmp_path
 ):
