@@ -118,7 +118,7 @@ class ListingReader:
             self.report.skip(row, f"a name of over {limits.NAME_CHARACTERS:,} characters", name)
         else:
             bullets = _bullets(self._cell(row, "bullets"))
-            url, picture = (self._address(row, field) for field in ("url", "picture"))
+            url, picture = self._address(row, "url"), self._address(row, "picture")
             return Listing(row, key, name, bullets, url, picture)
         return None
 
