@@ -20,6 +20,7 @@ FORMAT = 1
 MOST_BYTES = 500_000
 READY_MADE = settings.BASE_DIR / "fixtures" / "studies"
 QUESTIONNAIRES = ("background", "after_task", "closing")
+ONLY_IN = {"screening": "background", "manipulation": "after_task"}  # checks, and where they go
 
 Code = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]{0,40}$")]
 Questions = Annotated[tuple[Question, ...], Field(max_length=100)]
@@ -93,17 +94,17 @@ class Recruiting(Record):
         max_length=500,
         pattern=r"^(https?://[^\s\x00-\x1f/]+(/[^\s\x00-\x1f]*)?)?$",
         title="Completion address",
-        description="Where participants go afterwards, as the recruiter gives it, with {code} in "
-        "place of the completion code.",
+        description="Where participants go afterwards, with {code} in place of the completion "
+        "code. Prolific's is https://app.prolific.com/submissions/complete?cc={code}",
     )
     done_code: Code = Field("", title="Code for finishing")
     declined_code: Code = Field("", title="Code for declining or withdrawing")
     screened_out_code: Code = Field("", title="Code for being screened out")
 
     @model_validator(mode="after")
-    def _keeps_the_done_code_secret(self) -> Self:
+    def _is_coherent(self) -> Self:
         _refuse_repeats("completion code", filter(None, self.codes.values()))
-        if self.done_code and self.done_code in self.completion_url:
+        if self.completion_url and any(self.codes.values()) and "{code}" not in self.completion_url:
             raise ValueError("In the completion address, write {code} in place of the code.")
         return self
 
@@ -175,10 +176,8 @@ class Design(Record):
         return self
 
     def _check_question(self, question: Question) -> None:
-        if question.check == "screening" and question not in self.background:
-            raise ValueError("Only a background question can screen people out.")
-        if question.check == "manipulation" and question not in self.after_task:
-            raise ValueError("A manipulation check must come after a task.")
+        if (home := ONLY_IN.get(question.check)) and question not in getattr(self, home):
+            raise ValueError(f"A {question.check} check belongs among the {home} questions.")
         if impossible := set(question.accept) - set(question.choices(self.points)):
             raise ValueError(f"“{min(impossible)}” is no possible answer to “{question.text}”.")
 
@@ -210,6 +209,13 @@ class Design(Record):
     @cached_property
     def cells(self) -> tuple[Cell, ...]:
         return cells_for(len(self.conditions), len(self.scenarios), self.subjects == "within")
+
+    def condition_of(self, cell: int, position: int) -> Condition:
+        """That of a cell's task, counted from 1."""
+        return self.conditions[self.cells[cell][position - 1].condition]
+
+    def scenario_of(self, cell: int, position: int) -> Scenario:
+        return self.scenarios[self.cells[cell][position - 1].scenario]
 
     def cell_name(self, cell: int) -> str:
         several = len(self.scenarios) > 1

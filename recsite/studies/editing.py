@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from functools import reduce
 from typing import Any, Literal, NamedTuple, get_args, get_origin
 
 from django import forms
@@ -17,7 +16,7 @@ from explain.settings import Settings
 from recsite.studies import design as designs
 from recsite.studies import lifecycle
 from recsite.studies.answering import ProseField
-from recsite.studies.design import Design
+from recsite.studies.design import ONLY_IN, Design
 from recsite.studies.models import Study
 from recsite.studies.questions import Question
 
@@ -33,7 +32,7 @@ SETTING_LABELS = {
     "m": "Categories (m)",
     "z": "Products in a category (z)",
 }
-EXPLAINED: dict[str, dict[Any, str]] = {  # choices that are put as sentences, by their path
+EXPLAINED: dict[str, dict[str, str]] = {  # choices that are put as sentences, by their path
     "subjects": {
         "between": "One condition (between subjects)",
         "within": "Every condition, in counterbalanced order (within subjects)",
@@ -115,16 +114,14 @@ class PartForm(forms.Form):
                 self.stored[name][index] if index < len(self.stored[name]) else self._new()
             )
         for path in part.paths:
-            *parents, leaf = path.split(".")
-            model: Any = reduce(
-                lambda outer, key: outer.model_fields[key].annotation, parents, part.item or Design
-            )
-            info = model.model_fields[leaf]
-            self.fields[leaf] = field = _field(info, EXPLAINED.get(path), self._choices(path))
+            group, _, leaf = path.rpartition(".")
+            model: Any = part.item or Design
+            info = (model.model_fields[group].annotation if group else model).model_fields[leaf]
+            self.fields[leaf] = field = _field(info, self._explained(path), self._choices(path))
             field.label = SETTING_LABELS.get(leaf) or info.title or capfirst(leaf.replace("_", " "))
             field.help_text = info.description or ""
             default = None if info.is_required() else info.default
-            field.initial = reduce(dict.__getitem__, parents, self.stored).get(leaf, default)
+            field.initial = self.stored.get(group, self.stored).get(leaf, default)
         if part.item is Question:
             self.fields["key"].required = False
             self.fields["key"].help_text = "Leave it empty to have one made."
@@ -137,11 +134,16 @@ class PartForm(forms.Form):
     def _new(self) -> dict[str, Any]:
         """A new condition starts as the first one, so that it differs only where it is meant to."""
         names = self.design.condition_names
-        return {
+        starts: dict[str, dict[str, Any]] = {
             "conditions": {"settings": self.design.conditions[0].settings.model_dump()},
             "scenarios": {"text": self.design.scenarios[0].text},
             "hypotheses": {"condition": names[0], "baseline": names[-1]},
-        }.get(self.name, {})  # type: ignore[return-value]
+        }
+        return starts.get(self.name, {})
+
+    def _explained(self, path: str) -> dict[str, str]:
+        offered = EXPLAINED.get(path, {}).items()
+        return {key: text for key, text in offered if ONLY_IN.get(key, self.name) == self.name}
 
     def _choices(self, path: str) -> Mapping[str, str] | None:
         if path == "catalog":
@@ -171,8 +173,8 @@ class PartForm(forms.Form):
         edited, data = self.stored, self.design.model_dump(mode="json")
         old_name = edited.get("name")
         for path in self.part.paths:
-            *parents, leaf = path.split(".")
-            reduce(dict.__getitem__, parents, edited)[leaf] = self.cleaned_data[leaf]
+            group, _, leaf = path.rpartition(".")
+            edited.get(group, edited)[leaf] = self.cleaned_data[leaf]
         if self.index is None:
             return self.design.revised(**edited)
         if self.part.item is Question:
@@ -247,7 +249,7 @@ def _as_key(text: str) -> str:
 
 
 def _field(
-    info: FieldInfo, explained: Mapping[Any, str] | None, choices: Mapping[str, str] | None
+    info: FieldInfo, explained: Mapping[str, str], choices: Mapping[str, str] | None
 ) -> forms.Field:
     kind, many = info.annotation, get_origin(info.annotation) is tuple
     limits = {
@@ -265,7 +267,7 @@ def _field(
         values = get_args(kind)
         return forms.TypedChoiceField(
             choices=explained or {value: str(value) for value in values},
-            coerce=type(values[0]),
+            coerce={str(value): value for value in values}.__getitem__,
             widget=forms.RadioSelect if explained else forms.Select,
         )
     if kind is bool:
@@ -274,7 +276,7 @@ def _field(
         number = forms.IntegerField if kind is int else forms.FloatField
         return number(min_value=limits.get("ge"), max_value=limits.get("le"))
     if many:
-        return LinesField(required=False, widget=forms.Textarea({"rows": 4}))
+        return LinesField(required=False, widget=forms.Textarea({"rows": 7}))
     required = info.is_required() or "min_length" in limits
     if limits.get("max_length", 0) > LONGEST_LINE:
         return ProseField(required=required, max_length=limits["max_length"])

@@ -184,20 +184,20 @@ def judge(participant: Participant, user: User | None, exclude: bool, reason: st
 
 def record_look(study: Study, user: User | None, what: str) -> None:
     """Note that real outcomes were seen while more could still come in."""
-    if not (study.is_draft or study.is_closed):
+    if not study.is_closed and _real(study).exists():
         note(study, user, Note.Kind.LOOKED, what)
 
 
 def may_look(study: Study) -> bool:
     """Whether the results as they stand can be seen without that being a new look."""
-    done = finished(study)
-    looks = study.notes.filter(kind=Note.Kind.LOOKED, finished=done)
-    return study.is_closed or not done or looks.exists()
+    last_look = study.notes.filter(kind=Note.Kind.LOOKED).order_by("pk").last()
+    since = last_look.created if last_look else study.created
+    unseen = _real(study).filter(status=Participant.Status.FINISHED, ended__gt=since)
+    return study.is_closed or not unseen.exists()
 
 
 def finished(study: Study) -> int:
-    real = Participant.objects.filter(cohort__study=study, cohort__kind=Cohort.Kind.REAL)
-    return real.filter(status=Participant.Status.FINISHED).count()
+    return _real(study).filter(status=Participant.Status.FINISHED).count()
 
 
 def note(
@@ -212,6 +212,10 @@ def note(
     )
 
 
+def _real(study: Study) -> QuerySet[Participant]:
+    return Participant.objects.filter(cohort__study=study, cohort__kind=Cohort.Kind.REAL)
+
+
 def _unchanged_draft(study: Study, digest: str) -> Study:
     study = study.locked()
     if not study.is_draft:
@@ -224,5 +228,4 @@ def _unchanged_draft(study: Study, digest: str) -> Study:
 def _forget_purged(study: Study) -> None:
     """The digests of purged ids keep people from entering twice, until nobody can enter."""
     if study.is_closed and study.design.recruiting.method == "prolific":
-        purged = study.cohort(Cohort.Kind.REAL).participants.filter(recruiter={})
-        purged.update(claim=None, proof="")
+        _real(study).filter(recruiter={}).update(claim=None, proof="")

@@ -54,6 +54,11 @@ class Study(models.Model):
     def is_closed(self) -> bool:
         return self.state == self.State.CLOSED
 
+    def pilots(self) -> int:
+        return Participant.objects.filter(
+            cohort__study=self, cohort__kind=Cohort.Kind.PILOT
+        ).count()
+
     def cohort(self, kind: str) -> "Cohort":
         return self.cohorts.get(kind=kind)
 

@@ -9,7 +9,6 @@ from recsite.catalog import snapshots
 from recsite.catalog.models import Snapshot
 from recsite.shop import visits
 from recsite.studies import assignment, lifecycle
-from recsite.studies.counterbalancing import Pairing
 from recsite.studies.models import Answer, Cohort, Participant, Study, Task, Ticket
 from recsite.studies.recruiting import Caller, TurnedAway, returning
 from recsite.studies.stages import Stage, stages_of
@@ -57,10 +56,6 @@ def stage_of(participant: Participant) -> Stage | None:
     return stages_of(participant.cohort.study.design)[participant.stage]
 
 
-def pairing(participant: Participant, stage: Stage) -> Pairing:
-    return participant.cohort.study.design.cells[participant.cell or 0][stage.position - 1]
-
-
 def task_of(participant: Participant, stage: Stage) -> Task:
     return participant.tasks.select_related("visit").get(position=stage.position)
 
@@ -90,7 +85,7 @@ def answer(participant: Participant, stage: Stage, answers: Mapping[str, str]) -
 
 def begin_task(participant: Participant, stage: Stage, snapshot_id: int, text: str) -> None:
     def store(current: Participant) -> None:
-        condition = current.cohort.study.design.conditions[pairing(current, stage).condition]
+        condition = current.cohort.study.design.condition_of(current.cell or 0, stage.position)
         visit = visits.create_visit(
             Snapshot(pk=snapshot_id),
             condition.settings,

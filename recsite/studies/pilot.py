@@ -75,7 +75,8 @@ class Person:
             if stage.kind == "task":
                 self.shop()
             elif stage.kind == "switching":
-                self.keep_or_switch()
+                other = self.rng.choice(self.page.offers["product"])
+                self.send(decision="switch" if self.switches() else "keep", product=other)
             else:
                 numbered = enumerate(stage.questions, 1)
                 self.send(**{f"q{n}": self.answer(each) for n, each in numbered})
@@ -99,13 +100,10 @@ class Person:
             self.transport(rng.choice(products), None)
         self.send(do=rng.choice(self.page.verbs("choose:")))
 
-    def keep_or_switch(self) -> None:
+    def switches(self) -> bool:
         odds = SWITCHING_RATE / (1 - SWITCHING_RATE)
         odds *= math.exp(LOGIT_PER_D * self.leanings.get("switched", 0))
-        if self.rng.random() < odds / (1 + odds):
-            self.send(decision="switch", product=self.rng.choice(self.page.offers["product"]))
-        else:
-            self.send(decision="keep")
+        return self.rng.random() < odds / (1 + odds)
 
     def answer(self, question: Question) -> str:
         rng, points = self.rng, self.design.points
@@ -163,18 +161,23 @@ def run(
                 yield False
                 break
             if kind == "task" and effect:
-                person.leanings = _leanings(cohort, person.link, effect)
+                person.leanings = leanings(study.design, _condition(cohort, person.link), effect)
         else:
             yield True
 
 
-def _leanings(cohort: Cohort, link: str, effect: float) -> dict[str, float]:
-    """What the hypotheses expect of the condition that this person is in, which no page tells."""
-    participant = cohort.participants.get(key=resolve(link).kwargs["key"])
-    design = cohort.study.design
-    pairing = participation.pairing(participant, stages_of(design)[participant.stage])
+def leanings(design: Design, condition: str, effect: float) -> dict[str, float]:
+    """What the hypotheses expect of a condition, by outcome."""
     return {
         hypothesis.outcome: effect if hypothesis.expect == "higher" else -effect
         for hypothesis in design.hypotheses
-        if hypothesis.condition == design.conditions[pairing.condition].name
+        if hypothesis.condition == condition
     }
+
+
+def _condition(cohort: Cohort, link: str) -> str:
+    """The one that this person is now in, which no page tells."""
+    participant = cohort.participants.get(key=resolve(link).kwargs["key"])
+    design = cohort.study.design
+    position = stages_of(design)[participant.stage].position
+    return design.condition_of(participant.cell or 0, position).name

@@ -4,20 +4,18 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cached_property
-from itertools import islice
 from statistics import fmean
-from typing import TypeVar
 
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from recsite.catalog.writing import batches
 from recsite.studies.design import Design
 from recsite.studies.measures import Effort, efforts
 from recsite.studies.models import Answer, Cohort, Participant, Task
 from recsite.studies.questions import Question
 
 BATCH = 500
-T = TypeVar("T")
 
 
 @dataclass
@@ -108,17 +106,11 @@ def oldest_place(design: Design) -> datetime:
     return timezone.now() - timedelta(minutes=design.assignment.time_limit_minutes)
 
 
-def batches(items: Iterable[T]) -> Iterator[list[T]]:
-    remaining = iter(items)
-    while batch := list(islice(remaining, BATCH)):
-        yield batch
-
-
 def records(cohort: Cohort, participants: QuerySet[Participant] | None = None) -> Iterator[Record]:
     """All of a cohort, or some of it, in order of arrival. It takes four queries a batch."""
     design = cohort.study.design
     people = cohort.participants.all() if participants is None else participants
-    for batch in batches(people.order_by("number").iterator()):
+    for batch in batches(people.order_by("number").iterator(), BATCH):
         found = {each.pk: Record(design, each, Sheet(design.points)) for each in batch}
         sheets = {(pk, 0): record.sheet for pk, record in found.items()}
         tasks = Task.objects.using(people.db).filter(participant__in=found).order_by("position")

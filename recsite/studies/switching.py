@@ -15,7 +15,8 @@ from recsite.shop.display import Shelf, shelf
 
 PER_PAGE = 300
 ROW = (
-    '<tr><th scope="row"><label><input type="radio" name="product" value="{row}"> {name}</label>'
+    '<tr id="row-{row}"><th scope="row">'
+    '<label><input type="radio" name="product" value="{row}"> {name}</label>'
     "</th>{cells}<td>{reviews}</td></tr>"
 )
 

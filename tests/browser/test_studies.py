@@ -94,6 +94,7 @@ def test_a_study_is_designed_launched_taken_analysed_and_exported(
     assert_accessible(console)
     press(console, "P001", "link")
     press(console, "Replay page by page", "link")
+    press(console, "Next", "link")
     expect(console.get_by_role("button", name="Choose this camera").first).to_be_disabled()
     press(console, "Results", "link")
     press(console, "Record a look and show the results")

@@ -71,7 +71,8 @@ class Funnel:
 
     @property
     def columns(self) -> list[Flow]:
-        return [*self.conditions, self.unassigned, self.everyone]
+        unassigned = [self.unassigned] if self.unassigned.people else []
+        return [*self.conditions, *unassigned, self.everyone]
 
     @property
     def stages(self) -> list[tuple[str, list[tuple[int, int]]]]:

@@ -40,7 +40,7 @@ class Finding(NamedTuple):
     hypothesis: Hypothesis
     primary: Contrast
     adjusted_p: float | None
-    verdict: str  # supported, contradicted, not shown or untested
+    verdict: str  # supported, contradicted, not supported or untested
     secondary: list[Contrast]
 
 
@@ -103,7 +103,7 @@ class Results:
             if not primary.comparison:
                 verdict = "untested"
             elif p >= self.design.significance:
-                verdict = "not shown"
+                verdict = "not supported"
             else:
                 as_expected = (primary.comparison.sign > 0) == (each.expect == "higher")
                 verdict = "supported" if as_expected else "contradicted"

@@ -123,7 +123,7 @@ def _t_test(
     t = difference / error
     p = float(2 * stats.t.sf(abs(t), df))
     interval = _t_interval(difference, error, df)
-    statistic = f"t({round(df, 1):g}) = {t:.2f}"
+    statistic = f"t({round(df, 1):g}) = {t:z.2f}".replace("-", "−")
     return Comparison(name, statistic, p, effect_name, effect, interval, _sign(t))
 
 

@@ -14,12 +14,12 @@ from zipstream import ZipStream
 
 from recsite import __version__
 from recsite.catalog.models import Catalog
+from recsite.catalog.writing import batches
 from recsite.shop.models import Visit
 from recsite.spreadsheet import csv_chunks
 from recsite.studies.export import log_tables, study_tables
 from recsite.studies.export.tables import Table, timestamp
 from recsite.studies.models import Cohort, Study
-from recsite.studies.records import batches
 
 FORMAT = 1
 BEGIN_READING = {

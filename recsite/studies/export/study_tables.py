@@ -7,12 +7,13 @@ from typing import Any
 from django.db.models import F, QuerySet
 
 from explain.settings import Settings
+from recsite.catalog.writing import batches
 from recsite.shop.models import Visit
 from recsite.studies.design import Design
 from recsite.studies.export.tables import Column, Row, Table, Type
 from recsite.studies.measures import MEASURES, Effort, efforts
 from recsite.studies.models import Cohort, Study
-from recsite.studies.records import Record, Sheet, batches, records
+from recsite.studies.records import BATCH, Record, Sheet, records
 from recsite.studies.recruiting import PROLIFIC
 
 PARTICIPANT = Column("participant", "string", "The participant's label, in order of arrival")
@@ -36,12 +37,12 @@ def participants_table(cohorts: Sequence[Cohort], recruiter_ids: bool) -> Table:
     def rows() -> Iterator[Row]:
         for record in _records(cohorts):
             person, design = record.participant, record.design
-            assigned = person.cell is not None and person.turn is not None
             yield {
                 **_standing(record),
                 **{name.lower(): value for name, value in person.recruiter.items()},
                 **_scores(design, record.sheet, "background", "closing"),
-                **(_assignment(design, person.cell, person.turn) if assigned else {}),  # type: ignore[arg-type]
+                **_cell(design, person.cell),
+                "assigned": None if person.turn is None else person.turn + 1,
                 "reason": record.reason,
                 "failed_checks": record.failed_checks,
                 "consented": person.consented,
@@ -72,10 +73,11 @@ def participants_table(cohorts: Sequence[Cohort], recruiter_ids: bool) -> Table:
 def tasks_table(cohorts: Sequence[Cohort], visits: QuerySet[Visit]) -> Table:
     def rows() -> Iterator[Row]:
         if not cohorts:
-            for batch in batches(visits.order_by("pk").values_list("pk", "created").iterator()):
+            starts = visits.order_by("pk").values_list("pk", "created")
+            for batch in batches(starts.iterator(), BATCH):
                 spent, described = efforts(batch, visits.db), describe([pk for pk, _ in batch])
                 yield from (described[pk] | _effort(effort) for pk, effort in spent.items())
-        for people in batches(_records(cohorts)):
+        for people in batches(_records(cohorts), BATCH):
             described = describe([task.visit for record in people for task in record.tasks])
             yield from (
                 described[task.visit]
@@ -142,14 +144,14 @@ def answers_table(cohorts: Sequence[Cohort]) -> Table:
             people = cohort.participants.order_by("number").prefetch_related("answers")
             for person in people.iterator(200):
                 for answer in sorted(person.answers.all(), key=lambda answer: answer.pk):
-                    question, conditions = design.questions[answer.question], design.conditions
-                    cell = design.cells[person.cell or 0]
+                    question, position = design.questions[answer.question], answer.position
+                    condition = (
+                        design.condition_of(person.cell or 0, position) if position else None
+                    )
                     yield {
                         "participant": person.label,
-                        "position": answer.position,
-                        "condition": conditions[cell[answer.position - 1].condition].name
-                        if answer.position
-                        else None,
+                        "position": position,
+                        "condition": condition and condition.name,
                         "question": question.key,
                         "scale": question.scale,
                         "reversed": question.reversed,
@@ -180,10 +182,8 @@ def withdrawals_table(cohorts: Sequence[Cohort]) -> Table:
     def rows() -> Iterator[Row]:
         for cohort in cohorts:
             for cell, count in sorted(cohort.withdrawn.items()):
-                assignment = (
-                    _assignment(cohort.study.design, int(cell), 0) if cell.isdigit() else {}
-                )
-                yield assignment | {"pilot": not cohort.is_real, "withdrawn": count}
+                named = _cell(cohort.study.design, int(cell) if cell.isdigit() else None)
+                yield named | {"pilot": not cohort.is_real, "withdrawn": count}
 
     columns = [
         STANDING[0],
@@ -234,12 +234,10 @@ def _standing(record: Record) -> Row:
     }
 
 
-def _assignment(design: Design, cell: int, turn: int) -> Row:
-    return {
-        "condition": design.conditions[design.cells[cell][0].condition].name,
-        "cell": design.cell_name(cell),
-        "assigned": turn + 1,
-    }
+def _cell(design: Design, cell: int | None) -> Row:
+    if cell is None:
+        return {}
+    return {"condition": design.condition_of(cell, 1).name, "cell": design.cell_name(cell)}
 
 
 def _effort(effort: Effort) -> Row:

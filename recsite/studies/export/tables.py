@@ -1,6 +1,6 @@
 """The shape of an exported table, which gives both its rows and their description."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
@@ -33,7 +33,7 @@ class Table:
     columns: Sequence[Column]
     rows: Callable[[], Iterable[Row]]  # a column that a row lacks is empty
     key: Sequence[str] = ()
-    references: dict[str, Sequence[str]] = field(default_factory=dict)  # columns, by their table
+    references: Mapping[str, Sequence[str]] = field(default_factory=dict)  # columns, by their table
 
     def cells(self) -> Iterator[list[Any]]:
         """The header, then the rows."""

@@ -45,9 +45,9 @@ def study_view(view: View) -> View:
 
 
 def chosen_cohort(request: ConsoleRequest, study: Study) -> Cohort:
-    """The pilot if that is asked for, or if it is all that a draft can have."""
-    asked = request.GET.get("who") or ("pilot" if study.is_draft else "real")
-    return study.cohort(Cohort.Kind.PILOT if asked == "pilot" else Cohort.Kind.REAL)
+    return study.cohort(
+        Cohort.Kind.PILOT if request.GET.get("who") == "pilot" else Cohort.Kind.REAL
+    )
 
 
 @require_safe
@@ -96,7 +96,7 @@ def overview(request: ConsoleRequest, study: Study) -> HttpResponse:
         "link": link + (PROLIFIC_QUERY if method == "prolific" else ""),
         "is_local": urlsplit(link).hostname in ("localhost", "127.0.0.1", "::1"),
         "pilot_link": request.build_absolute_uri(pilot.get_absolute_url()),
-        "pilots": pilot.participants.count(),
+        "pilots": study.pilots(),
         "piloted_at_once": PILOTED_AT_ONCE,
         "tickets": real.tickets.aggregate(all=Count("pk"), used=Count("pk", Q(used=True))),
         "unused": real.tickets.filter(used=False).order_by("pk")[:TICKETS_SHOWN],

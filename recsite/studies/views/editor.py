@@ -13,7 +13,7 @@ from critiquing.types import InputError
 from recsite.accounts.access import ConsoleRequest
 from recsite.studies import editing, lifecycle, participation
 from recsite.studies.design import scale_label
-from recsite.studies.models import Cohort, Study
+from recsite.studies.models import Study
 from recsite.studies.views.console import study_view
 
 SMALLEST_GAP = 1  # percentage points
@@ -91,7 +91,7 @@ def edit(
         messages.success(request, "Saved.")
         return redirect(back)
     context: dict[str, Any] = {"study": study, "design": study.design, "form": form, "back": back}
-    context["pilots"] = study.cohort(Cohort.Kind.PILOT).participants.count()
+    context["pilots"] = study.pilots()
     if "scale" in form.fields:
         context["scales"] = list(map(scale_label, study.design.scales(part)))
     return render(request, "studies/console/edit.html", context)

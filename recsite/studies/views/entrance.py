@@ -99,8 +99,9 @@ def withdraw(request: HttpRequest, key: str) -> HttpResponse:
         participant = find_participant(key)
         participation.withdraw(participant)
         cohort = participant.cohort
-    request.session.pop(cohort.key, None)
-    access.release(request)
+    if request.session.get(cohort.key) == key:
+        del request.session[cohort.key]
+        access.release(request)
     return redirect(reverse("studies:withdrawn", args=[cohort.key]))
 
 

@@ -1,6 +1,5 @@
 """A study while it runs: the funnel, each participant, and the results."""
 
-from operator import attrgetter
 from typing import Any
 
 from django import forms
@@ -11,21 +10,22 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from recsite.accounts.access import ConsoleRequest
 from recsite.shop.display import shelf
-from recsite.shop.models import Event, Step
-from recsite.shop.replay import render_step
-from recsite.studies import lifecycle, participation
+from recsite.studies import lifecycle, participation, replaying
 from recsite.studies.analysis.funnel import Funnel
 from recsite.studies.models import Note, Participant, Study
 from recsite.studies.records import Record, Sheet, records
 from recsite.studies.views.console import chosen_cohort, study_view
 
 PEOPLE_PER_PAGE = 50
-EVENTS_SHOWN = 200
 
 
 class VerdictForm(forms.Form):
     exclude = forms.BooleanField(required=False, widget=forms.HiddenInput)
-    reason = forms.CharField(max_length=300, help_text="It goes into the journal and the export.")
+    reason = forms.CharField(
+        label="Reason to change that",
+        max_length=300,
+        help_text="It goes into the journal and the export.",
+    )
 
 
 @require_safe
@@ -79,21 +79,8 @@ def replay(
 ) -> HttpResponse:
     participant = _participant(study, kind, number)
     visit = get_object_or_404(participant.tasks, position=position).visit
-    page = Paginator(visit.steps.order_by("number"), 1).get_page(request.GET.get("page"))
-    context = {"study": study, "design": study.design, "participant": participant, "page": page}
-    for step in page:
-        catalog, events = shelf(visit.snapshot_id), _events_after(step)
-        for event in events:
-            event.product = event.product and catalog.name(event.product)
-        product = step.action.get("product")
-        context |= {
-            "step": step,
-            "product": product and catalog.name(product),
-            "seconds": (step.created - visit.created).total_seconds(),
-            "shown": render_step(step),
-            "looks": [event for event in events if event.kind != Event.Kind.SEEN],
-            "seen": [event.product for event in events if event.kind == Event.Kind.SEEN],
-        }
+    context = {"study": study, "design": study.design, "participant": participant}
+    context |= replaying.frame(visit, request.GET.get("page"))
     return render(request, "studies/console/replay.html", context)
 
 
@@ -113,7 +100,7 @@ def results(request: ConsoleRequest, study: Study) -> HttpResponse:
     everyone, funnel = list(records(cohort)), Funnel(cohort)
     applied = request.GET.get("exclusions") != "off"
     shown, other = (Results(study.design, everyone, each) for each in (applied, not applied))
-    unfinished = list(map(attrgetter("unfinished"), funnel.conditions))
+    unfinished = [flow.unfinished for flow in funnel.conditions]
     finished = [flow.people - flow.unfinished for flow in funnel.conditions]
     context |= {
         "results": shown,
@@ -150,10 +137,3 @@ def _answers(record: Record, sheet: Sheet) -> list[tuple[str, str, bool]]:
         for key, each in record.design.questions.items()
         if (text := sheet.answers.get(key)) is not None
     ]
-
-
-def _events_after(step: Step) -> list[Event]:
-    later = step.visit.events.filter(number__gt=step.number).order_by("number")
-    if following := step.visit.steps.filter(number__gt=step.number).order_by("number").first():
-        later = later.filter(number__lt=following.number)
-    return list(later[:EVENTS_SHOWN])

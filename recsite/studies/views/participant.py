@@ -4,6 +4,7 @@ from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_http_methods
 
 from recsite.catalog import evidence
@@ -68,7 +69,7 @@ def _questions(request: HttpRequest, participant: Participant, stage: Stage) -> 
 def _scenario(request: HttpRequest, participant: Participant, stage: Stage) -> HttpResponse:
     design = participant.cohort.study.design
     (loaded,) = _catalogs(participant, stage).values()
-    scenario = design.scenarios[participation.pairing(participant, stage).scenario]
+    scenario = design.scenario_of(participant.cell or 0, stage.position)
     text = worded(scenario.text, loaded.domain.noun)
     if request.method == "GET":
         return _page(request, participant, "scenario", stage=stage, text=text)
@@ -102,7 +103,7 @@ def _switching(request: HttpRequest, participant: Participant, stage: Stage) -> 
     order = request.GET.get("order", "")
     listing = switching.listing(visit.snapshot_id, search, order, request.GET.get("page"))
     shown = {"search": search, "order": order if order in listing.orders else ""}
-    visits.look(visit, None, Event.Kind.LIST, during="switching", page=listing.page.number, **shown)
+    _log_look(visit, Event.Kind.LIST, page=listing.page.number, **shown)
     (yours,) = catalog.table([chosen]).rows
     return _page(
         request,
@@ -124,8 +125,19 @@ def _reviews(
     if not (product := _product(loaded, request.GET["reviews"])):
         raise Http404
     page = evidence.reviews(loaded, product, page=request.GET.get("page"))
-    visits.look(visit, None, Event.Kind.REVIEWS, product, during="switching", page=page.number)
-    return _page(request, participant, "reviews", page=page, name=loaded.cards[product].name)
+    _log_look(visit, Event.Kind.REVIEWS, product, page=page.number)
+    last_list = visit.events.filter(kind=Event.Kind.LIST, step=None).order_by("number").last()
+    left_at = last_list.detail if last_list else {}
+    query = {name: left_at[name] for name in ("search", "order", "page") if left_at.get(name)}
+    row = loaded.products.row(product)
+    back = reverse("studies:take_part", args=[participant.key], query=query, fragment=f"row-{row}")
+    name = loaded.cards[product].name
+    return _page(request, participant, "reviews", page=page, name=name, back=back)
+
+
+def _log_look(visit: Visit, kind: Event.Kind, product: str = "", **detail: Any) -> None:
+    detail["during"] = "switching"
+    visits.look(visit, None, Event(kind=kind, product=product, detail=detail))
 
 
 def _ended(request: HttpRequest, participant: Participant) -> HttpResponse:
@@ -142,7 +154,7 @@ def _catalogs(participant: Participant, stage: Stage) -> dict[str, Loaded]:
     catalogs = participation.catalogs_of(study)
     if not stage.position:
         return catalogs
-    slug = study.design.scenarios[participation.pairing(participant, stage).scenario].catalog
+    slug = study.design.scenario_of(participant.cell or 0, stage.position).catalog
     return {slug: catalogs[slug]}
 
 

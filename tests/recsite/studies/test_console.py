@@ -10,7 +10,8 @@ from recsite.shop.models import Event, Visit
 from recsite.studies import urls
 from recsite.studies.models import Answer, Participant, Study
 from recsite.studies.records import records
-from tests.recsite.studies.helpers import Walker, make_study
+from recsite.studies.views import console
+from tests.recsite.studies.helpers import NO_QUESTIONS, Walker, make_study
 
 ARGUMENTS = {"verb": "paused", "part": "texts", "kind": "real", "number": 1, "position": 1}
 MARKUP = "<script>alert(1)</script>"
@@ -89,13 +90,23 @@ def test_the_funnel_counts_each_stage_by_condition(client, study):
 
 
 def test_a_replay_shows_each_page_and_logs_nothing(client, study):
-    visit = Walker(study).finish().row.tasks.get().visit
-    for page, step in enumerate(visit.steps.order_by("number"), 1):
-        response = client.get(f"{study.get_absolute_url()}monitor/real/1/task/1/", {"page": page})
-        shown = step.action["product"] if step.kind == "choose" else step.page["top"]
-        assert (
-            response.context["step"] == step and f"Model {shown[1:]}" in response.context["shown"]
-        )
+    walker = Walker(study).until("task")
+    walker.send(do="start")
+    walker.client.get(f"{walker.page.path}product/5/reviews/")
+    walker.send(do="choose:7")
+    visit = Visit.objects.get()
+    path = f"{study.get_absolute_url()}monitor/real/1/task/1/"
+    frames = [client.get(path, {"page": page}).context for page in range(1, 5)]
+    assert [frame["entry"].kind for frame in frames] == [
+        "preferences",
+        "start",
+        "reviews",
+        "choose",
+    ]
+    for frame, product in zip(
+        frames[1:], (frames[1]["entry"].page["top"], "c5", "c7"), strict=True
+    ):
+        assert f"Model {product[1:]}" in frame["shown"]
     assert Visit.objects.get().length == visit.length
 
 
@@ -154,6 +165,25 @@ def test_study_data_is_protected_until_a_closed_study_is_deleted_on_purpose(clie
     assert "cannot be undone" in client.post(f"{do}/delete/", follow=True).text
     client.post(f"{do}/delete/", {"sure": "on"})
     assert not any(model.objects.exists() for model in (Study, Participant, Visit))
+
+
+def test_a_pilot_from_the_console_stays_out_of_the_results(client, study, monkeypatch):
+    monkeypatch.setattr(console, "PILOTED_AT_ONCE", 2)
+    assert "2 finished" in client.post(f"{study.get_absolute_url()}do/pilot/", follow=True).text
+    assert "0 participants analysed" in client.get(f"{study.get_absolute_url()}results/").text
+
+
+@pytest.mark.parametrize("count", [1, 3])
+def test_results_need_neither_hypotheses_nor_exactly_two_conditions(
+    client, catalog, researcher, count
+):
+    conditions = [
+        {"name": name, "settings": {"interface": name}} for name in ("list", "org", "senti-org")
+    ]
+    study = make_study(researcher, **NO_QUESTIONS, conditions=conditions[:count])
+    Walker(study).finish()
+    page = client.post(f"{study.get_absolute_url()}results/?exclusions=off").text
+    assert page.count("Switching rate") == count and "Time (seconds)" in page
 
 
 def test_single_use_links_are_made_and_downloaded(client, catalog, researcher):

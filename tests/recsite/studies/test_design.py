@@ -39,7 +39,7 @@ def test_a_design_survives_its_file():
         ({"closing": [STATEMENT | {"key": "age"}]}, "“age” is used twice"),
         ({"closing": [STATEMENT | {"scale": "cycles"}]}, "“cycles” is used twice"),
         ({"closing": [CHOICE | {"options": ["x", "x"]}]}, "all different"),
-        ({"closing": [CHOICE | {"check": "screening", "accept": ["x"]}]}, "Only a background"),
+        ({"closing": [CHOICE | {"check": "screening", "accept": ["x"]}]}, "among the background"),
         ({"closing": [STATEMENT | {"check": "attention", "accept": ["6"]}]}, "no possible answer"),
         ({"closing": [STATEMENT | {"check": "attention"}]}, "list what passes"),
         ({"recruiting": {"completion_url": "javascript:alert(1)"}}, "completion_url"),

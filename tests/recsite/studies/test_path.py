@@ -211,6 +211,8 @@ def test_the_whole_catalog_can_be_searched_ordered_and_read():
     assert get(order="image_quality", page="x", search="\0").status_code == 200
     reviews = get(reviews="3").text
     assert "Reviews of Arvo Model 3" in reviews and "<mark" not in reviews
+    get(order="zoom")
+    assert f'"{walker.link}?order=zoom&amp;page=1#row-3"' in get(reviews="3").text
     assert [get(reviews=row).status_code for row in ("12", "-1", "²", "")] == [404] * 4
 
     walker.send(decision="switch", product="12")
@@ -218,7 +220,7 @@ def test_the_whole_catalog_can_be_searched_ordered_and_read():
     walker.send(decision="switch", product="3")
     (record,) = records(study.cohort("real"))
     assert (record.tasks[0].final, record.tasks[0].effort.reviews_opened) == ("c3", 0)
-    assert Event.objects.get(kind="reviews").detail["during"] == "switching"
+    assert Event.objects.filter(kind="reviews")[0].detail["during"] == "switching"
 
 
 def test_a_launched_study_keeps_its_snapshot(catalog):

@@ -1,0 +1,102 @@
+"""False alarms and power of the analysis, and the memory that a large export takes."""
+
+import argparse
+import os
+import random
+import sqlite3
+import subprocess
+import tempfile
+import time
+import zipfile
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+
+from tests.benchmarks.harness import print_table, set_up_django
+from tests.sites import Site
+
+MORE_EVENTS = """
+    WITH RECURSIVE more(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM more WHERE n < ?)
+    INSERT INTO shop_event (visit_id, number, created, format, version, step, kind, product,
+                            feature, detail)
+    SELECT id, length + n, created, 1, '1.0.0', 2, 'seen', printf('c%03d', n % 194 + 1), '',
+           json_object('on', 'results', 'ms_ago', abs(random()) % 5000)
+    FROM shop_visit, more
+"""
+
+
+def simulated_study(design, effect, rng):
+    """The records that simulated participants would leave, made without the pages."""
+    from recsite.studies.measures import Effort
+    from recsite.studies.models import Participant
+    from recsite.studies.pilot import Person, leanings
+    from recsite.studies.records import Record, Sheet, TaskRecord
+
+    for number in range(design.sample_size):
+        person, cell = Person(design, None, rng), design.cells[number % len(design.cells)]
+        record = Record(design, Participant(status="finished"), Sheet(design.points))
+        for position, (condition, scenario) in enumerate(cell, 1):
+            name = design.conditions[condition].name
+            person.leanings = leanings(design, name, effect)
+            sheet = Sheet(design.points, {q.key: person.answer(q) for q in design.after_task})
+            effort, final = Effort(None, chosen="a"), "b" if person.switches() else "a"
+            record.tasks.append(
+                TaskRecord(position, 0, 0, name, scenario, effort, final, None, sheet)
+            )
+        yield record
+
+
+def error_rates(studies):
+    from recsite.studies.analysis.results import Results
+    from recsite.studies.design import ready_made
+
+    rows, rng = [], random.Random(0)
+    for subjects, people in (("between", 200), ("within", 100)):
+        design = ready_made()["senti-org"].revised(subjects=subjects, sample_size=people)
+        for effect, count in ((0, studies), (0.5, studies // 5)):
+            plain, corrected = [], []
+            for _ in range(count):
+                found = Results(design, list(simulated_study(design, effect, rng)), False).findings
+                plain.append([each.primary.comparison.p < 0.05 for each in found])
+                corrected.append(any(each.verdict != "not supported" for each in found))
+            shares = [*np.mean(plain, axis=0), np.mean(corrected)]
+            rows.append([f"{subjects}, {people}", effect, count, *(f"{s:.1%}" for s in shares)])
+    header = ["Design", "Planted", "Studies", "H1, p < .05", "H2", "H3", "Any, after Holm"]
+    print_table(header, rows)
+
+
+def export_memory(events):
+    with tempfile.TemporaryDirectory() as folder:
+        site, out = Site(folder), Path(folder, "export.zip")
+        site.run("create_study", "senti-org")
+        site.run("pilot_study", "senti-org", "--participants=50")
+        with closing(sqlite3.connect(site.data_dir / "recsite.sqlite3")) as database, database:
+            database.execute(MORE_EVENTS, [events // 50])
+        command = [
+            *site.program,
+            "export_logs",
+            "--study=senti-org",
+            "--include-pilot",
+            "--out",
+            out,
+        ]
+        began = time.perf_counter()
+        process = subprocess.Popen(command, env=site.env, stdout=subprocess.DEVNULL)
+        usage, seconds = os.wait4(process.pid, 0)[2], time.perf_counter() - began
+        with zipfile.ZipFile(out) as export:
+            lines = sum(1 for _ in export.open("events.jsonl"))
+        row = [lines, usage.ru_maxrss / 1024, usage.ru_utime + usage.ru_stime, seconds]
+    print_table(["Events", "Peak memory (MB)", "CPU (s)", "Wall (s)"], [row])
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--studies", type=int, default=1000)
+    parser.add_argument("--events", type=int, default=1_000_000)
+    options = parser.parse_args()
+    if options.events:
+        export_memory(options.events)
+    if options.studies:
+        set_up_django()
+        error_rates(options.studies)
