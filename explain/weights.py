@@ -30,7 +30,7 @@ def effective_weights(
     if settings.learner != "bayes":
         nudges = on_feature_axis(snapshot, state.lessons.nudges, otherwise=0)
         return (prior + nudges).clip(LEAST_WEIGHT, MOST_WEIGHT)
-    samples = np.empty((0, len(prior)))
+    samples: Floats = np.empty((0, len(prior)))
     if settings.rank_with_reviews:
         samples = snapshot.recommender(settings.recommender).samples
     return posterior_mean(
