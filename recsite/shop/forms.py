@@ -8,7 +8,7 @@ from django.http import HttpRequest, QueryDict
 from pydantic import ValidationError
 
 from critiquing.critiques import Wish
-from critiquing.preferences import Aspect, Bound, Preferences
+from critiquing.preferences import MOST_WEIGHT, Aspect, Bound, Preferences
 from critiquing.types import InputError
 from explain import actions
 from explain.settings import Settings
@@ -18,6 +18,7 @@ from recsite.shop.visits import digest
 
 SHORTEST_TOKEN = 8
 LONGEST_TEXT = 100
+LARGEST_NUMBER = 1e12
 # The prefixes of the fields that hold the two ends of a limit.
 ENDS: dict[Aspect, tuple[str, str]] = {
     "value": ("min", "max"),
@@ -171,6 +172,8 @@ def _preferences(data: QueryDict, shelf: Shelf, kind: str = "") -> Preferences:
             low, high = (number(prefix, key) for prefix in prefixes)
             if on == "value" and (has := data.get(f"has.{key}")):
                 low, high = (1, None) if has == "yes" else (None, 0)
+                if has == "yes" and data.get("do", "").startswith("start"):
+                    weights.setdefault(key, MOST_WEIGHT)  # so that how well it is done counts too
             if low is not None or high is not None:
                 limits.append(Bound(feature=key, on=on, low=low, high=high))
     kind = kind or data.get("kind", "")
@@ -200,7 +203,7 @@ def _number(text: str, label: str) -> float | None:
         number = float(text)
     except ValueError:
         number = math.nan
-    if not math.isfinite(number):
+    if not abs(number) < LARGEST_NUMBER:
         raise InputError(f"Write {label} as a plain number, such as 250 or 2.5.")
     return number
 

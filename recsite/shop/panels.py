@@ -15,7 +15,7 @@ from recsite.shop.forms import ENDS
 from recsite.shop.looks import Look
 from recsite.shop.models import Event
 from recsite.shop.scene import Backdrop, Scene
-from recsite.shop.wishes import chips, describe, inferred_from
+from recsite.shop.wishes import chips, describe_all, inferred_from
 
 MOST_CHOICES = 40
 MOST_HIDDEN = 20
@@ -69,12 +69,13 @@ def preferences(scene: Scene, query: QueryDict) -> Look:
 
 def critique_form(scene: Scene, item: Item) -> list[dict[str, Any]]:
     """For each feature, what can be asked of it and how many products that leaves."""
-    shelf, rows = scene.shelf, {}
+    shelf = scene.shelf
+    rows: dict[str, dict[str, Any]] = {}
     for option in options(shelf.loaded.snapshot, scene.settings, scene.turn, item.id):
         key = option.wish.feature
         if key in scene.weighed:
             row = rows.setdefault(key, _critique_row(shelf, item, key))
-            drops = get_text_list([describe(shelf, bound) for bound in option.drops], "and")
+            drops = describe_all(shelf, option.drops)
             move = option.wish.move
             label = "Better reviews" if move == "improve_opinion" else capfirst(option.label)
             row["options"].append((move, label, option.leaves, drops))
@@ -87,7 +88,7 @@ def _critique_row(shelf: Shelf, item: Item, key: str) -> dict[str, Any]:
     return {
         "key": key,
         "label": shelf.labels[key],
-        "value": item.values.get(key, ""),
+        "value": item.values.get(key, "Not stated" if feature.direction else ""),
         "by_amount": by_amount,
         "unit": shelf.sign if key == PRICE else feature.unit,
         "options": [],

@@ -5,14 +5,17 @@ import re
 from typing import Any
 from urllib.parse import urlencode
 
+from django.conf import settings as django_settings
 from django.http import QueryDict
-from django.template.loader import render_to_string
+from django.template.loader import get_template, render_to_string
+from django.urls import reverse
 from django.utils.safestring import SafeString, mark_safe
 
 from explain.actions import Start
 from explain.conversation import advance
 from recsite.catalog.models import Catalog
 from recsite.shop import panels
+from recsite.shop.cards import offers
 from recsite.shop.display import shelf
 from recsite.shop.looks import Looking, chart, comparison, listing, product
 from recsite.shop.models import Event, Step
@@ -20,6 +23,7 @@ from recsite.shop.results import page_of
 from recsite.shop.scene import Scene, scene_of
 
 WARMED_CATALOGS = 3
+WARMED_PRODUCTS = 300
 LOOKS: dict[str, Looking] = {
     Event.Kind.PREFERENCES: panels.preferences,
     Event.Kind.PRODUCT: product.product,
@@ -70,13 +74,20 @@ def _still(scene: Scene, template: str, context: dict[str, Any]) -> SafeString:
 
 def warm_up() -> None:
     """Import, load and compile now what the first shopper would otherwise wait for."""
+    reverse("shop:home")  # imports every view
+    templates = django_settings.BASE_DIR / "templates"
+    for path in templates.glob("shop/**/*.html"):
+        get_template(path.relative_to(templates).as_posix())
     catalogs = Catalog.objects.filter(listed=True, published__isnull=False).order_by("pk")
     for catalog in catalogs[:WARMED_CATALOGS]:
         try:
             display = shelf(catalog.published_id or 0)
             settings = display.loaded.settings
             turn = advance(display.loaded.snapshot, settings, None, Start())
-            render_results(Scene(catalog, display, settings, None, turn))
+            scene = Scene(catalog, display, settings, None, turn)
+            render_results(scene)
+            panels.start_form(scene)
+            offers(scene, [display.products.ids[row] for row in scene.fit.order(WARMED_PRODUCTS)])
         except Exception:
             # One unreadable catalog must not keep the others, or the console, from starting.
             logger.exception("The catalog %s cannot be shown.", catalog.slug)

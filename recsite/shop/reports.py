@@ -34,7 +34,7 @@ def read_batch(text: str, visit: Visit) -> list[Event]:
     except ValidationError as error:
         raise InputError.from_validation("The report", error) from error
     ids = shelf(visit.snapshot_id).products.ids
-    steps = {each.step for each in batch.events} - {None}
+    steps = {each.step for each in batch.events if each.step}
     if visit.steps.filter(number__in=steps).count() < len(steps):
         raise InputError("The report names a step that this visit does not have.")
     for each in batch.events:

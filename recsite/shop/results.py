@@ -4,9 +4,12 @@ from typing import Any
 
 from django.urls import reverse
 from django.utils.html import format_html
-from django.utils.safestring import mark_safe
+from django.utils.safestring import SafeString, mark_safe
 from django.utils.text import capfirst, get_text_list
 
+from critiquing.domain import PRICE
+from critiquing.memory import remembered
+from critiquing.products import Products
 from explain.options import quick_options
 from explain.titles import title_parts
 from explain.tradeoffs import differences
@@ -22,6 +25,8 @@ from recsite.shop.scene import Scene
 UNFOLDED = 3
 MISSED = ' <span class="mark missed">Misses {}</span>'
 VERDICTS_ON_TOP = 6
+ASKED_FOR = 4  # a feature with a limit or a critique is shown as if it weighed at least this
+UNSTATED = ' <span class="mark unknown">{} not stated</span>'
 
 
 def page_of(scene: Scene) -> tuple[str, dict[str, Any]]:
@@ -33,8 +38,9 @@ def page_of(scene: Scene) -> tuple[str, dict[str, Any]]:
 
 def spotlight(scene: Scene, item: Item) -> dict[str, Any]:
     """A product's specifications, and its reviews on what matters most to this shopper."""
-    shelf, weights = scene.shelf, scene.turn.page.weights
-    keys = sorted(shelf.domain.keys, key=lambda key: -weights[key])
+    shelf, state, weights = scene.shelf, scene.turn.state, scene.turn.page.weights
+    asked = {bound.feature for bound in (*state.preferences.limits, *state.bounds)}
+    keys = sorted(shelf.domain.keys, key=lambda key: -max(weights[key], ASKED_FOR * (key in asked)))
     heard = [each for each in verdicts(scene, item, keys).values() if each.known]
     return {
         **card(scene, item),
@@ -43,20 +49,22 @@ def spotlight(scene: Scene, item: Item) -> dict[str, Any]:
         "facts": [
             (shelf.labels[key], item.values.get(key, ""))
             for key in shelf.domain.keys
-            if key != "price" and (key in shelf.valued or key in item.values)
+            if key != PRICE and (key in shelf.valued or key in item.values)
         ],
         "verdicts": heard[:VERDICTS_ON_TOP],
     }
 
 
-def quick_critiques(scene: Scene, item: Item) -> list[tuple[str, str, int]]:
+def quick_critiques(scene: Scene, item: Item) -> list[dict[str, str]]:
+    offered = quick_options(scene.shelf.loaded.snapshot, scene.settings, scene.turn, item.id)
     return [
-        (
-            f"critique:{item.row}:{each.wish.feature}:{each.wish.move}",
-            capfirst(each.label),
-            each.leaves,
-        )
-        for each in quick_options(scene.shelf.loaded.snapshot, scene.settings, scene.turn, item.id)
+        {
+            "do": f"critique:{item.row}:{each.wish.feature}:{each.wish.move}",
+            "label": capfirst(each.label),
+            "leaves": f"{each.leaves:,}",
+            "drops": wishes.describe_all(scene.shelf, each.drops),
+        }
+        for each in offered
     ]
 
 
@@ -69,7 +77,7 @@ def _results(scene: Scene) -> dict[str, Any]:
         "chips": chips,
         "weights": wishes.weights(scene),
         "inferred_from": wishes.inferred_from(scene),
-        "dropped": [wishes.describe(shelf, bound) for bound in page.dropped],
+        "dropped": wishes.describe_all(shelf, page.dropped),
         "obstacles": [_obstacle(obstacle, chips) for obstacle in page.obstacles],
         "share": _share_link(scene),
     }
@@ -102,21 +110,33 @@ def _results(scene: Scene) -> dict[str, Any]:
 
 def _rows(scene: Scene, top: str, ids: tuple[str, ...]) -> dict[str, str]:
     """The markup of each alternative, with its differences from the top candidate."""
-    differing = differences(scene.shelf.products, scene.settings, top, ids)
+    shelf = scene.shelf
+    differing = differences(shelf.products, scene.settings, top, ids)
+    comparable = [key for key in shelf.valued if key != PRICE and key in shelf.item(top).values]
     rows = {}
     for product, (before, after) in offers(scene, ids).items():
-        said = marks(scene, scene.shelf.item(product), top, differing[product])
+        item = shelf.item(product)
+        said = marks(scene, item, top, differing[product])
+        # Or a product that states little would seem to lose nothing.
+        if unstated := tuple(key for key in comparable if key not in item.values):
+            said += _unstated(shelf.products, unstated)
         if not scene.turn.page.matches:
             said += format_html(MISSED, ", ".join(wishes.misses(scene, product)))
         rows[product] = f"{before}{said}{after}"
     return rows
 
 
+@remembered(most=256)
+def _unstated(products: Products, keys: tuple[str, ...]) -> SafeString:
+    labels = [products.domain.features[key].label for key in keys]
+    return format_html(UNSTATED, capfirst(get_text_list(labels, "and")))
+
+
 def _standing(scene: Scene) -> str:
     """Why the top candidate is on top."""
     page, domain = scene.turn.page, scene.shelf.domain
     if page.top == scene.turn.state.anchor:
-        return "Your starting point"
+        return "Your starting point" if scene.step else "Top of this search"
     if page.matches > 1:
         return f"Your best match of {page.matches:,} {domain.name}"
     return "Your only match" if page.matches else "The closest"

@@ -9,11 +9,11 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.middleware.csrf import get_token
 from django.shortcuts import redirect
 from django.template.loader import render_to_string
-from django.urls import reverse
 from django.utils.cache import add_never_cache_headers
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
+from critiquing.domain import PRICE
 from explain.fit import Fit
 from explain.settings import Settings
 from explain.turns import Turn
@@ -122,7 +122,7 @@ class Scene(Backdrop):
             "step": self.step,
             "undo": self.step and self.step.undo and self.step.address_of(self.step.undo),
             "saved_count": len(self.turn.state.shortlist),
-            "has_prices": "price" in self.shelf.valued,
+            "has_prices": PRICE in self.shelf.valued,
         }
 
 
@@ -179,9 +179,8 @@ def on_step(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
         if step is None:
             raise Http404
         if step.number != number:
-            arguments |= {"key": visit.key, "number": step.number}
-            name = request.resolver_match and request.resolver_match.view_name
-            return redirect(reverse(name, kwargs=arguments, query=request.GET))
+            rest = request.get_full_path().split("/", 4)[-1]  # after /visit/KEY/NUMBER/
+            return redirect(step.get_absolute_url() + rest)
         return view(request, step, **arguments)
 
     return staged

@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from recsite.shop import panels
 from recsite.shop.looks import chart, comparison, listing, product
@@ -16,7 +16,7 @@ of_a_product = [
     path("evidence/<slug:feature>/", view_of(product.evidence), name="evidence"),
 ]
 # Templates build these addresses by appending to the step's, which costs less than reversing each.
-of_a_step = [
+of_a_step: list[URLPattern | URLResolver] = [
     path("", steps.results, name="step"),
     path("preferences/", view_of(panels.preferences), name="preferences"),
     path("all/", view_of(listing.everything), name="everything"),

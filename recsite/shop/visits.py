@@ -10,6 +10,7 @@ from typing import Any
 from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 
+from critiquing.types import InputError
 from explain.actions import Action, Choose, Shortlist, Start
 from explain.conversation import advance
 from explain.settings import Settings
@@ -19,7 +20,8 @@ from recsite.catalog.models import Snapshot
 from recsite.shop import queries
 from recsite.shop.models import Event, Step, Visit
 
-MOST_EVENTS = 20_000  # in one visit; its steps are stored whatever their number
+# The length of a visit at which it stops storing events, and then steps.
+MOST_EVENTS, MOST_STEPS = 20_000, 25_000
 
 
 class Closed(Exception):
@@ -71,6 +73,8 @@ def begin(
 
 def act(visit: Visit, parent: Step | None, action: Action, token: str) -> tuple[Step, Turn]:
     """Take an action and store its step, or find the step that this token already made."""
+    if visit.length >= MOST_STEPS:
+        raise InputError("This search has grown too long. Start a new one.")
     snapshot = snapshots.load(visit.snapshot_id).snapshot
     before = turn_of(parent) if parent else None
     turn = advance(snapshot, settings_of(visit), before, action, visit.seed)

@@ -1,6 +1,7 @@
 """What a shopper wants, in words."""
 
 import math
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from django.utils.text import capfirst, get_text_list
@@ -46,6 +47,10 @@ def describe(shelf: Shelf, bound: Bound) -> str:
     return f"{name} up to {most}" if most else f"{name} {least} or {'better' if tiers else 'more'}"
 
 
+def describe_all(shelf: Shelf, bounds: Iterable[Bound]) -> str:
+    return get_text_list([f"“{describe(shelf, bound)}”" for bound in bounds], "and")
+
+
 def chips(scene: Scene) -> list[Chip]:
     """Every limit, bound and dismissal."""
     shelf, state = scene.shelf, scene.turn.state
@@ -82,6 +87,8 @@ def weights(scene: Scene) -> list[dict[str, Any]]:
 def inferred_from(scene: Scene) -> str:
     """Where the weights that were not stated come from."""
     page, sources = scene.turn.page, []
+    if scene.turn.state.preferences.weights.keys() >= set(scene.weighed):
+        return ""
     if page.kind is not None:
         sources.append(f"“{scene.kinds[page.kind].name}” reviewers")
     elif scene.kinds:

@@ -10,7 +10,7 @@ const TYPING_PAUSE_MS = 250;
 
 let pending = null; // the request under way
 let retry = null;
-let openedAt = 0;
+let opened = null; // when the panel opened, and over which step
 let typing = 0;
 
 function send(request) {
@@ -87,7 +87,7 @@ function act(form, button) {
 function openPanel(link) {
   const done = () => {
     if (!dialog.open) dialog.showModal();
-    openedAt = Date.now();
+    opened = { at: Date.now(), step: Number(one("[data-step]").dataset.step) };
     dialog.scrollTop = 0;
     one("#panel-title").focus();
   };
@@ -162,7 +162,7 @@ if (stage) {
   document.addEventListener("htmx:afterSwap", () => pending?.done?.());
   document.addEventListener("htmx:afterRequest", finish);
   dialog.addEventListener("close", () => {
-    record("close", { on: "panel", ms: Date.now() - openedAt });
+    record("close", { on: "panel", step: opened.step, ms: Date.now() - opened.at });
     flush();
   });
   // A page from the browser's memory may lack what was saved since, and Back or Forward may have

@@ -110,7 +110,7 @@ def privacy(request: HttpRequest) -> HttpResponse:
 
 def _backdrop(request: HttpRequest, slug: str) -> Backdrop:
     catalog = get_object_or_404(Catalog.objects.visible_to(request.user), slug=slug)
-    display = shelf(catalog.published_id)
+    display = shelf(catalog.published_id or 0)
     return Backdrop(catalog, display, display.loaded.settings, None)
 
 

@@ -14,7 +14,7 @@ def test_a_start_records_what_was_stated_and_keeps_its_limits(catalog, shopper):
     page = shopper.start("cams", max_price=300, weight_zoom=5, has_waterproof="yes")
     step = Step.objects.get()
     stated = step.state["preferences"]
-    assert stated["weights"] == {"zoom": 5}
+    assert stated["weights"] == {"zoom": 5, "waterproof": 5}
     assert [(each["feature"], each["low"], each["high"]) for each in stated["limits"]] == [
         ("price", None, 300),
         ("waterproof", 1, None),

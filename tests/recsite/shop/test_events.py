@@ -101,9 +101,13 @@ def test_a_bad_batch_is_refused_whole(report, client):
     assert not Event.objects.exists()
 
 
-def test_a_full_visit_takes_no_more_events_but_still_takes_steps(report, shopper, monkeypatch):
+def test_a_full_visit_stops_storing_events_before_it_stops_taking_steps(
+    report, shopper, monkeypatch
+):
     monkeypatch.setattr(visits, "MOST_EVENTS", 3)
     for batch in ("first batch", "second batch"):
         report(SEEN, SEEN, batch=batch)
     assert Event.objects.count() == 2
     assert shopper.press("category:0").path.endswith("/4/")
+    monkeypatch.setattr(visits, "MOST_STEPS", 4)
+    assert "grown too long" in shopper.press("save:0").text

@@ -55,6 +55,14 @@ def test_a_name_that_lacks_its_brand_is_given_it(db):
     assert [display.name(key) for key in "ab"] == ["Arvo 250 G6", "ARVO 15"]
 
 
+def test_a_row_says_what_it_cannot_be_compared_on(db, shopper):
+    publish(
+        [product("a", price=100.0, zoom=30.0, screen=3.0), product("b", price=90.0)], listed=True
+    )
+    page = shopper.start("cams", "start:product:0")
+    assert "Cheaper by $10 Zoom and screen not stated" in page.text
+
+
 def test_the_list_sorts_both_ways_with_unknown_values_last(db, shopper):
     publish([product("b", price=20.0), product("a"), product("c", price=10.0)], listed=True)
     shopper.start("cams", max_price=15)
