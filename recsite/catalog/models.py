@@ -127,6 +127,10 @@ class Evidence(models.Model):
     opinions = models.TextField()
 
 
+# The features form was opened and left: there is nothing to come back to.
+UNTOUCHED_JOB = models.Q(state="draft", kind="", plan={})
+
+
 class Job(models.Model):
     """Work on a catalog that is set up in the console and done by the worker."""
 

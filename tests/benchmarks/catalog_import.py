@@ -1,6 +1,6 @@
 """A large import without mining, beside Python's own time to parse the file and insert its rows.
 
-python -m tests.benchmarks.catalog_import [--products N] [--reviews N] [--keep FOLDER]
+python -m tests.benchmarks.catalog_import [--products N] [--reviews N] [--sentences N N]
 """
 
 import argparse
@@ -19,7 +19,7 @@ from tests.recsite.catalog.kettles import REMARKS
 from tests.sites import Site
 
 
-def write_files(folder, products, reviews):
+def write_files(folder, products, reviews, sentences_each=(3, 10)):
     rng = random.Random(0)
     with (folder / "products.csv").open("w", newline="") as file:
         table = csv.writer(file)
@@ -34,7 +34,9 @@ def write_files(folder, products, reviews):
         table = csv.writer(file)
         table.writerow(["product_id", "rating", "title", "text", "date"])
         for number in range(reviews):
-            text = " ".join([f"My order was {number}.", *rng.sample(sentences, rng.randint(3, 10))])
+            text = " ".join(
+                [f"My order was {number}.", *rng.sample(sentences, rng.randint(*sentences_each))]
+            )
             product = int(products * rng.random() ** 2)
             table.writerow([f"p{product}", rng.randint(1, 5), "My camera", text, rng.choice(days)])
 
@@ -73,13 +75,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--products", type=int, default=50_000)
     parser.add_argument("--reviews", type=int, default=1_000_000)
+    parser.add_argument("--sentences", type=int, nargs=2, default=(3, 10), help="Least and most.")
     parser.add_argument("--keep", type=Path, help="Keep the generated files here for next time.")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = options.keep or Path(scratch)
         if not (folder / "reviews.csv").exists():
             folder.mkdir(exist_ok=True)
-            write_files(folder, options.products, options.reviews)
+            write_files(folder, options.products, options.reviews, options.sentences)
         site = Site(Path(scratch, "data"))
         site.run("work", "--once")
         least, least_cpu = floor(folder)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 import tomli_w
 from django.contrib import messages
-from django.db.models import F, QuerySet
+from django.db.models import F, OuterRef, QuerySet
 from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import content_disposition_header
@@ -15,7 +15,7 @@ from recsite.accounts.access import ConsoleRequest, console_view
 from recsite.catalog import cleanup, evidence, pipeline, reports, snapshots
 from recsite.catalog.console import health
 from recsite.catalog.console.forms import SettingsForm
-from recsite.catalog.models import Catalog, Description, Job
+from recsite.catalog.models import UNTOUCHED_JOB, Catalog, Description, Job
 from recsite.spreadsheet import csv_chunks
 
 form_view = require_http_methods(["GET", "HEAD", "POST"])
@@ -40,7 +40,7 @@ def index(request: ConsoleRequest) -> HttpResponse:
     catalogs = own_catalogs(request).annotate(
         products=F("published__product_count"),
         reviews=F("published__review_count"),
-        state=F("job__state"),
+        state=Job.objects.filter(~UNTOUCHED_JOB, catalog=OuterRef("pk")).values("state"),
     )
     return render(request, "catalog/index.html", {"catalogs": catalogs.order_by("name", "pk")})
 
@@ -55,7 +55,7 @@ def overview(request: ConsoleRequest, slug: str) -> HttpResponse:
     context = {
         "catalog": catalog,
         "loaded": loaded,
-        "job": Job.objects.filter(catalog=catalog).only("state").first(),
+        "job": Job.objects.filter(~UNTOUCHED_JOB, catalog=catalog).only("state").first(),
         "counts": reports.counts(catalog.published.summary),
         "completeness": health.completeness(loaded.products),
         "sparse": health.sparse_attributes(loaded.products),

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from django import forms
 from django.http import QueryDict
+from django.utils.text import capfirst
 from pydantic import ValidationError
 
 from critiquing.domain import PRICE, Domain
@@ -57,12 +58,19 @@ class Row(NamedTuple):
     examples: list[str]
 
 
+def _label(name: str, domain: Domain | None = None) -> str:
+    if domain and name in domain.features:
+        return capfirst(domain.features[name].label)
+    return LABELS.get(name) or capfirst(name.removeprefix("review.").replace("_", " "))
+
+
 def in_console_terms(message: str) -> str:
     """Name this page's fields where a message names a command's options."""
     labels = {name.replace("_", "-"): f"“{field.label}”" for name, field in DETAILS.items()}
-    labels |= {"map": "the column menus", "units": "“Unit in the file”"}
+    labels["units"] = "“Unit in the file”"
     labels["drop-missing"] = "upload again and choose “Remove them”"
-    flag = rf"--({'|'.join(labels)})\b(?: [\w.]+=COLUMN| \w+=)?"
+    flag = rf"--({'|'.join(labels)})\b(?: \w+=)?"
+    message = re.sub(r"--map ([\w.]+)=COLUMN", lambda at: f"the “{_label(at[1])}” menu", message)
     return re.sub(flag, lambda found: labels[found[1]] + " " * found[0].endswith("="), message)
 
 
@@ -94,9 +102,8 @@ class ColumnsForm(forms.Form):
     ) -> None:
         super().__init__(initial=options.model_dump(exclude_defaults=True), label_suffix="")
         self.fields.update(DETAILS)
-        labels = {key: each.label for key, each in domain.features.items()} if domain else {}
         for key in _measured(domain):
-            self.fields[f"units.{key}"] = _text(f"Unit in the file: {labels[key]}", "")
+            self.fields[f"units.{key}"] = _text(f"Unit in the file: {_label(key, domain)}", "")
             self.initial[f"units.{key}"] = options.units.get(key)
         self.details = [self[name] for name in self.fields]
         self.has_details = any(field.initial for field in self.details)
@@ -105,8 +112,7 @@ class ColumnsForm(forms.Form):
             of_reviews = name.startswith("review.")
             sample = preview.reviews if of_reviews else preview.products
             if sample and sample.headers:
-                label = labels.get(name) or LABELS.get(name) or name.removeprefix("review.")
-                row = self._add_row(name, label.replace("_", " "), options.map.get(name), sample)
+                row = self._add_row(name, _label(name, domain), options.map.get(name), sample)
                 self.tables.setdefault("Reviews" if of_reviews else "Products", []).append(row)
 
     def _add_row(self, name: str, label: str, chosen: str | None, sample: importers.Sample) -> Row:
@@ -115,12 +121,14 @@ class ColumnsForm(forms.Form):
             automatic = "Automatic"
         elif sample.mapping.get(name):
             automatic = f"{sample.mapping[name]} (guessed)"
+        elif examples:
+            automatic = "The same as the name" if name == "id" else "Found in the text"
         else:
-            automatic = "Found in the text" if examples else "Not found"
+            automatic = "Not found"
         choices = {AUTOMATIC: automatic, UNREAD: "Do not read"}
         choices |= {COLUMN + header: header for header in sample.headers if header}
         self.fields[f"map.{name}"] = forms.ChoiceField(
-            label=label[:1].upper() + label[1:],
+            label=label,
             choices=choices,
             required=False,
             widget=forms.Select({"class": "form-select form-select-sm"}),

@@ -30,7 +30,11 @@ class FeatureForm(forms.Form):
     direction = forms.ChoiceField(label="How it is compared", choices=DIRECTIONS, required=False)
     unit = forms.CharField(required=False, max_length=30)
     target = forms.FloatField(required=False)
-    words = forms.CharField(label="Reviewers' words for it, with commas between", required=False)
+    words = forms.CharField(
+        label="Reviewers' words for it, with commas between",
+        required=False,
+        widget=forms.TextInput({"placeholder": "Found by its name"}),
+    )
     help = forms.CharField(label="A line of help for shoppers (optional)", required=False)
 
     def __init__(self, *args: Any, domain: Domain, **kwargs: Any) -> None:

@@ -25,7 +25,7 @@ from recsite.catalog.console.columns import ColumnsForm, in_console_terms, poste
 from recsite.catalog.console.features import DomainForm
 from recsite.catalog.console.forms import OTHER, TOO_LARGE, NewCatalogForm, UpdateForm, UploadForm
 from recsite.catalog.importers.limits import UPLOAD_BYTES
-from recsite.catalog.models import SLUG_LENGTH, Catalog, Job
+from recsite.catalog.models import SLUG_LENGTH, UNTOUCHED_JOB, Catalog, Job
 from recsite.catalog.snapshots import dump_domain
 
 FORM_BYTES = 2 << 20  # what a request may hold beside its two files
@@ -96,7 +96,8 @@ def update(request: ConsoleRequest, slug: str) -> HttpResponse:
     if not form.is_valid():
         return _upload_page(request, form, catalog)
     with transaction.atomic():
-        job = Job.objects.filter(catalog=catalog).first() or _next_job(catalog)
+        waiting = Job.objects.filter(~UNTOUCHED_JOB, catalog=catalog).first()
+        job = waiting or _next_job(catalog)
         Job.objects.filter(catalog=catalog).delete()
         job.pk, job.state = None, Job.State.DRAFT
         if catalog.published:
@@ -151,6 +152,7 @@ def _attach_uploads(form: UploadForm, job: Job) -> None:
 def revise(request: ConsoleRequest, slug: str) -> HttpResponse:
     """Start to edit the features of a published catalog."""
     catalog, _ = own_published(request, slug)
+    Job.objects.filter(UNTOUCHED_JOB, catalog=catalog).delete()
     Job.objects.bulk_create([_next_job(catalog)], ignore_conflicts=True)
     return redirect("catalog:features", slug)
 

@@ -125,7 +125,7 @@ def test_reviews_in_an_unknown_column_can_be_mapped_before_features_are_drafted(
     upload(client, products, kind="other", reviews=file(reviews))
     worker.work(once=True)
     failure = client.get(url("progress")).text
-    assert "the column menus" in failure and "--map" not in failure
+    assert "the “Text” menu" in failure and "--map" not in failure
     start(client, **{"map.review.text": ":Zzz"})
     worker.work(once=True)
     assert "lid" in client.get(url("features")).context["form"].domain.keys
@@ -161,6 +161,20 @@ def test_a_bad_feature_is_explained(client, owner, change, message):
     upload(client)
     fields = feature_fields(client.get(url("features")), zoom=change)
     assert message in client.post(url("features"), fields).text
+
+
+def test_only_an_upload_is_said_to_be_waiting(client, owner):
+    def waiting():
+        index, overview = (
+            client.get(at).text for at in (reverse("catalog:index"), url("overview"))
+        )
+        return "waits for you" in index, "waiting for you" in overview
+
+    publish([product("a")], owner_id=owner.pk)
+    client.post(url("revise"))
+    assert waiting() == (False, False)
+    client.post(url("update"), {"products": file(CAMERAS), "mode": "update"})
+    assert waiting() == (True, True)
 
 
 def test_a_file_that_cannot_be_read_is_explained_and_not_imported(client, owner):
