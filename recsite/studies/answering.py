@@ -1,5 +1,6 @@
 """A questionnaire as a form."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -78,4 +79,6 @@ class ProseField(forms.CharField):
 
 
 def worded(text: str, noun: str) -> str:
+    if noun.startswith(tuple("aeio")):
+        text = re.sub(r"\b([Aa]) (?=\{product\})", r"\1n ", text)
     return text.replace("{product}", noun)

@@ -33,7 +33,7 @@ def _refuse_repeats(what: str, names: Iterable[str]) -> None:
 
 
 class Condition(Record):
-    name: Line = Field(min_length=1, max_length=40, description="Participants never see it.")
+    name: Line = Field(min_length=1, description="Participants never see it.")
     settings: Settings = Settings()
 
 
@@ -41,7 +41,6 @@ class Scenario(Record):
     catalog: Line = Field(min_length=1)
     text: Prose = Field(
         min_length=1,
-        max_length=2000,
         title="What participants are asked to do",
         description="It stays on screen during the task. {product} stands for the kind of product.",
     )
@@ -125,7 +124,7 @@ class Recruiting(Record):
 
 class Design(Record):
     format: Literal[1] = 1
-    title: Line = Field(min_length=1, max_length=120, description="Only you see it.")
+    title: Line = Field(min_length=1, description="Only you see it.")
     public_title: Line = Field(
         "A study of online shopping",
         min_length=1,
@@ -178,7 +177,7 @@ class Design(Record):
     def _check_question(self, question: Question) -> None:
         if (home := ONLY_IN.get(question.check)) and question not in getattr(self, home):
             raise ValueError(f"A {question.check} check belongs among the {home} questions.")
-        if impossible := set(question.accept) - set(question.choices(self.points)):
+        if impossible := set(question.accept) - set(question.choices(self.points).values()):
             raise ValueError(f"“{min(impossible)}” is no possible answer to “{question.text}”.")
 
     def _check_hypothesis(self, label: str, hypothesis: Hypothesis) -> None:

@@ -89,6 +89,7 @@ PARTS = {
     "after_task": Part("Question after each task", QUESTION, Question),
     "closing": Part("Closing question", QUESTION, Question),
 }
+KEEP_PILOT = ("texts", "sampling", "analysis", "recruiting", "hypotheses")
 
 
 class LinesField(ProseField):
@@ -122,6 +123,12 @@ class PartForm(forms.Form):
             field.help_text = info.description or ""
             default = None if info.is_required() else info.default
             field.initial = self.stored.get(group, self.stored).get(leaf, default)
+        if name not in KEEP_PILOT and (pilots := study.pilots()):
+            self.fields["erase_pilot"] = forms.BooleanField(
+                required=False,
+                label=f"Erase the pilot's data ({pilots} so far) if it no longer fits the design",
+                help_text="Rewording never needs this.",
+            )
         if part.item is Question:
             self.fields["key"].required = False
             self.fields["key"].help_text = "Leave it empty to have one made."
@@ -163,7 +170,8 @@ class PartForm(forms.Form):
         if not self.is_valid():
             return False
         try:
-            lifecycle.revise(self.study, self._revised(), self.cleaned_data["based_on"])
+            based_on, erase_pilot = self.cleaned_data["based_on"], "erase_pilot" in self.data
+            lifecycle.revise(self.study, self._revised(), based_on, erase_pilot)
         except InputError as error:
             for field, message in faults(error):
                 self.add_error(field if field in self.fields else None, message)
@@ -221,15 +229,12 @@ def faults(error: InputError) -> list[tuple[str | None, str]]:
         message = fault["msg"].removeprefix("Value error, ")
         if fault["type"] == "string_pattern_mismatch":
             message = _pattern_advice(names[-1])
-        elif fault["type"] in ("too_short", "too_long") and len(names) == 1:
-            if any(len(other["loc"]) > 1 for other in error.__cause__.errors()):
-                continue  # it is short only because an item was refused
-            limit = (
-                "least one"
-                if fault["type"] == "too_short"
-                else f"most {fault['ctx']['max_length']}"
-            )
-            message = f"A study has at {limit} of these."
+        elif fault["type"] == "too_short":
+            if error.__cause__.error_count() > 1:
+                continue  # the list is short only because its item was refused
+            message = "A study needs at least one of these."
+        elif fault["type"] == "too_long":
+            message = f"There can be at most {fault['ctx']['max_length']} of these."
         found.append((names[-1] if names else None, message))
     return found
 

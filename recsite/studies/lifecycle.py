@@ -52,10 +52,15 @@ def create(design: Design, name: str, owner: User | None) -> Study:
 
 
 @transaction.atomic
-def revise(study: Study, design: Design, based_on: str) -> None:
+def revise(study: Study, design: Design, based_on: str, erase_pilot: bool = False) -> None:
     """Replace a draft's design, unless it has changed from the one with the digest `based_on`."""
     study = _unchanged_draft(study, based_on)
     if design.procedure != study.design.procedure:
+        if study.pilots() and not erase_pilot:
+            raise InputError(
+                "The pilot's data would no longer fit the design. Export it if you want it, then "
+                "tick the box that allows erasing it. Or copy the design to a new draft."
+            )
         erase(Participant.objects.filter(cohort__study=study))
         study.cohorts.update(arrived=0, assigned=0, withdrawn={})
     study.source = design.to_toml()

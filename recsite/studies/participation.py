@@ -77,7 +77,8 @@ def answer(participant: Participant, stage: Stage, answers: Mapping[str, str]) -
             for key, text in answers.items()
         )
         screens = (each for each in stage.questions if each.check == "screening")
-        if not all(question.passes(answers[question.key]) for question in screens):
+        points = current.cohort.study.design.points
+        if not all(question.passes(answers[question.key], points) for question in screens):
             current.status, current.ended = Participant.Status.SCREENED_OUT, now
 
     _leave_stage(participant, store)

@@ -109,7 +109,7 @@ class Person:
         rng, points = self.rng, self.design.points
         choices = list(question.choices(points))
         if question.accept and not (self.careless and question.check == "attention"):
-            return rng.choice(question.accept)
+            return rng.choice(question.passing(points))
         if not choices:
             return str(rng.randint(18, 70)) if question.type == "number" else "A simulated answer."
         if self.careless or not question.scale:

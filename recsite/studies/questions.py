@@ -47,8 +47,7 @@ class Question(Record):
         (),
         max_length=30,
         title="Answers that pass",
-        description="One on each line: an option's text, or a point on the scale, where 1 is "
-        "“strongly disagree”.",
+        description="One on each line, as participants see it, such as “Strongly agree”.",
     )
 
     @model_validator(mode="after")
@@ -80,5 +79,9 @@ class Question(Record):
             return None
         return points + 1 - int(answer) if self.reversed else int(answer)
 
-    def passes(self, answer: str) -> bool | None:
-        return answer in self.accept if self.accept else None
+    def passing(self, points: int) -> list[str]:
+        """The stored answers that pass. `accept` has words, as they outlast a change of scale."""
+        return [answer for answer, words in self.choices(points).items() if words in self.accept]
+
+    def passes(self, answer: str, points: int) -> bool | None:
+        return answer in self.passing(points) if self.accept else None

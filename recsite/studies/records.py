@@ -71,7 +71,7 @@ class Record:
     @cached_property
     def failed_checks(self) -> int:
         return sum(
-            not question.passes(answer)
+            not question.passes(answer, sheet.points)
             for sheet in (self.sheet, *(task.sheet for task in self.tasks))
             for key, answer in sheet.answers.items()
             if (question := self.design.questions[key]).check == "attention"

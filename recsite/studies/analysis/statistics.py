@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import optimize, stats
+from scipy import optimize, special, stats
 
 from critiquing.types import Floats
 from recsite.studies.measures import Shape
@@ -172,7 +172,7 @@ def _standardized(d: float, size: float, df: int) -> Estimate:
 
     def end(share: float) -> float:
         def miss(shift: float) -> float:
-            return stats.nct.cdf(t, df, shift) - share
+            return special.nctdtr(df, shift, t) - share
 
         return math.copysign(1, d) * optimize.brentq(miss, t - reach, t + reach) / math.sqrt(size)
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from datetime import datetime
 from typing import Any
 
 from django.db.models import F, QuerySet, TextField
@@ -128,15 +129,15 @@ def _entries(model: type[Step | Event], visits: QuerySet[Visit]) -> QuerySet[Any
 
 
 def _events(visits: QuerySet[Visit]) -> Iterator[Row]:
-    """`detail` stays the JSON text that is stored."""
-    fields = {
-        **{name: name for name in ("visit", "number")},
-        "time": "created",
-        **{name: name for name in ("step", "kind", "product", "feature", "version")},
-        "detail": Cast("detail", TextField()),
-    }
-    for values in _entries(Event, visits).values_list(*fields.values()).iterator():
-        yield dict(zip(fields, values, strict=True))
+    """`detail` stays JSON text, and times are parsed here: Django's converters are slow."""
+    stored = _entries(Event, visits).values(
+        *("visit", "number", "step", "kind", "product", "feature", "version"),
+        time=Cast("created", TextField()),
+        json=Cast("detail", TextField()),
+    )
+    for event in stored.iterator():
+        event["time"], event["detail"] = datetime.fromisoformat(event["time"]), event.pop("json")
+        yield event
 
 
 def _json(value: Any) -> str:

@@ -157,7 +157,7 @@ def answers_table(cohorts: Sequence[Cohort]) -> Table:
                         "reversed": question.reversed,
                         "answer": answer.text,
                         "score": question.score(answer.text, design.points),
-                        "passed": question.passes(answer.text),
+                        "passed": question.passes(answer.text, design.points),
                         "time": answer.created,
                     }
 

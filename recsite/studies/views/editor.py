@@ -84,14 +84,14 @@ def edit(
         if verb not in ("up", "down", "remove") or index >= len(getattr(study.design, part)):
             raise InputError("The design has changed since you opened this page.")
         rearranged = editing.rearranged(study.design, part, index, verb)
-        lifecycle.revise(study, rearranged, request.POST.get("based_on", ""))
+        based_on, erase_pilot = request.POST.get("based_on", ""), "erase_pilot" in request.POST
+        lifecycle.revise(study, rearranged, based_on, erase_pilot)
         return redirect(back)
     form = editing.PartForm(request.POST or None, study, part, index)
     if form.save():
         messages.success(request, "Saved.")
         return redirect(back)
     context: dict[str, Any] = {"study": study, "design": study.design, "form": form, "back": back}
-    context["pilots"] = study.pilots()
     if "scale" in form.fields:
         context["scales"] = list(map(scale_label, study.design.scales(part)))
     return render(request, "studies/console/edit.html", context)

@@ -73,7 +73,7 @@ def entrance(request: HttpRequest, key: str, ticket: str = "") -> HttpResponse:
         "design": design,
         "cohort": cohort,
         "consent": worded(design.consent, nouns(catalogs)),
-        "fictional": [loaded.domain.noun for loaded in catalogs.values() if loaded.fictional],
+        "made_up": [loaded.domain.noun for loaded in catalogs.values() if loaded.fictional],
     }
     return render(request, "studies/path/consent.html", context)
 

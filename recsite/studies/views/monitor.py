@@ -132,8 +132,9 @@ def _described(record: Record) -> dict[str, Any]:
 
 def _answers(record: Record, sheet: Sheet) -> list[tuple[str, str, bool]]:
     """Each question that was put, the answer in words, and whether it failed a check."""
+    points = sheet.points
     return [
-        (each.text, each.choices(sheet.points).get(text, text), each.passes(text) is False)
+        (each.text, each.choices(points).get(text, text), each.passes(text, points) is False)
         for key, each in record.design.questions.items()
         if (text := sheet.answers.get(key)) is not None
     ]

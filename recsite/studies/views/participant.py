@@ -114,6 +114,7 @@ def _switching(request: HttpRequest, participant: Participant, stage: Stage) -> 
         your_row=catalog.products.row(chosen),
         your_values=zip(listing.headers, yours.cells, strict=True),
         noun=catalog.domain.noun,
+        fictional=catalog.loaded.fictional,
         undecided=request.method == "POST",
         **shown,
     )
@@ -132,7 +133,9 @@ def _reviews(
     row = loaded.products.row(product)
     back = reverse("studies:take_part", args=[participant.key], query=query, fragment=f"row-{row}")
     name = loaded.cards[product].name
-    return _page(request, participant, "reviews", page=page, name=name, back=back)
+    return _page(
+        request, participant, "reviews", page=page, name=name, back=back, fictional=loaded.fictional
+    )
 
 
 def _log_look(visit: Visit, kind: Event.Kind, product: str = "", **detail: Any) -> None:

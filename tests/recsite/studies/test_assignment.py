@@ -84,7 +84,7 @@ def test_the_same_request_from_many_tabs_at_once_counts_once():
     study = make_study()
     (participant,) = set(at_once(lambda _: arrive(study, "one"), range(8)))
     stage = participation.stage_of(participant)
-    answers = {each.key: (each.accept or "1")[0] for each in stage.questions}
+    answers = {each.key: (each.passing(5) or "1")[0] for each in stage.questions}
     at_once(lambda _: participation.answer(participant, stage, answers), range(8))
     assert Answer.objects.count() == len(answers)
     assert (Participant.objects.get().stage, study.cohort("real").assigned) == (1, 1)

@@ -5,6 +5,7 @@ import pytest
 
 from critiquing.types import InputError
 from recsite.studies import counterbalancing, design
+from recsite.studies.answering import worded
 from recsite.studies.stages import stages_of
 from tests.recsite.studies.helpers import NO_QUESTIONS, PROLIFIC, make_design
 
@@ -45,6 +46,7 @@ def test_a_design_survives_its_file():
         ({"recruiting": {"completion_url": "javascript:alert(1)"}}, "completion_url"),
         ({"recruiting": PROLIFIC | {"declined_code": "DONE42"}}, "used twice"),
         ({"recruiting": PROLIFIC | {"completion_url": "http://127.0.0.1/DONE42"}}, "in place of"),
+        ({"scenarios": [{"catalog": "cams", "text": " "}]}, "at least 1 character"),
         ({"title": "a\0b"}, "title"),
         ({"colour": "red"}, "colour"),
     ],
@@ -73,6 +75,16 @@ def test_an_unreadable_file_is_refused(content, message):
 def test_an_address_with_no_place_for_a_code_is_only_for_finishers():
     recruiting = make_design(recruiting={"completion_url": "http://127.0.0.1/credit"}).recruiting
     assert list(map(recruiting.address, recruiting.codes)) == ["http://127.0.0.1/credit", "", ""]
+
+
+def test_an_attention_check_asks_for_the_same_words_on_either_scale():
+    check = make_design(points=7).questions["attention_2"]
+    assert "“Agree”" in check.text and (check.passing(5), check.passing(7)) == (["4"], ["6"])
+
+
+def test_the_article_suits_the_kind_of_product():
+    assert worded("A {product}, a new {product}", "air fryer") == "An air fryer, a new air fryer"
+    assert worded("a {product}", "kettle") == "a kettle"
 
 
 def test_empty_parts_are_no_stages():

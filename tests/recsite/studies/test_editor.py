@@ -94,11 +94,13 @@ def test_a_bad_change_is_explained_and_not_stored(draft, edit, part, index, chan
     assert draft.source == before
 
 
-def test_rewording_keeps_the_pilot_but_a_new_question_erases_it(draft, edit):
+def test_rewording_keeps_the_pilot_and_only_leave_to_do_so_erases_it(draft, edit):
     Walker(draft, kind="pilot").finish()
     edit("closing", 0, text="Any comments?")
+    assert "no longer fit" in edit("closing", 1, text="One more.")
+    assert "no longer fit" in edit("closing", 0, verb="remove")
     assert Participant.objects.count() == 1
-    edit("closing", 1, text="One more.")
+    edit("closing", 1, text="One more.", erase_pilot="on")
     assert not Participant.objects.exists()
 
 

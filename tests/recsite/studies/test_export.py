@@ -22,7 +22,7 @@ from recsite.studies.analysis.results import Results
 from recsite.studies.export import archive
 from recsite.studies.records import records
 from tests.recsite.catalog.catalogs import make_catalog
-from tests.recsite.studies.helpers import PROLIFIC, Walker, exported, make_study, table
+from tests.recsite.studies.helpers import PROLIFIC, Walker, exported, make_design, make_study, table
 
 pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.usefixtures("catalog")]
 AWKWARD = "=1+1, \"quoted\";\n'é' 📷"
@@ -173,6 +173,18 @@ def test_exporting_a_running_study_is_a_recorded_look(tmp_path):
         ("launched", "0"),
         ("looked", "1"),
     ]
+
+
+def test_a_design_file_is_launched_and_piloted_on_one_product_with_no_reviews(tmp_path, capsys):
+    make_catalog("tiny", products=1, reviews_each=0)
+    (tmp_path / "mine.toml").write_text(make_design().to_toml())
+    call_command(
+        "create_study", str(tmp_path / "mine.toml"), catalog="tiny", launch=True, json=True
+    )
+    made = json.loads(capsys.readouterr().out)
+    assert (made["slug"], made["state"], made["catalogs"]) == ("mine", "open", ["tiny"])
+    call_command("pilot_study", "mine", participants=2, json=True)
+    assert json.loads(capsys.readouterr().out)["finished"] == 2
 
 
 @pytest.mark.parametrize(
