@@ -28,6 +28,7 @@ __all__ = [
 
 QUICK_METHODS = ("lcrm-plus", "lcrm", "popular", "random")
 QUICK_REVIEWS = 5000
+QUICK_CLASSES = 6  # searching for K would take most of the time, and hardly moves a figure
 
 
 def prepare(products: Products, reviews: Reviews, **setup: Any) -> Experiment:
@@ -70,4 +71,4 @@ def quick_table(products: Products, reviews: Reviews) -> list[Row]:
         experiment = prepare(products, sample(reviews, QUICK_REVIEWS, np.random.default_rng(0)))
     except TooFewBuyers:
         return []
-    return experiment.run(fitters(QUICK_METHODS)).means()
+    return experiment.run(fitters(QUICK_METHODS, classes=QUICK_CLASSES)).means()

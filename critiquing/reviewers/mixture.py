@@ -5,7 +5,8 @@ over the features by `attention[k]`, and gives stars R ~ N(x'weights[k], x²'var
 a 1 followed by each opinion's distance from neutral, so the reviewer's own weights are integrated
 out. All classes share the first weight (the intercept) and the first variance (the noise).
 
-Arrays keep reviews on their last axis, where NumPy's loops are fastest.
+Arrays keep reviews on their last axis, where NumPy's loops are fastest, and the (K, N) ones are
+changed in place, because fresh memory costs as much as the arithmetic.
 """
 
 from collections.abc import Iterable, Iterator
@@ -66,6 +67,17 @@ class Observed:
         return self.leaning**2
 
     @cached_property
+    def pairs(self) -> Floats:
+        """The upper triangle of each review's outer product of (x, R) with itself, from which one
+        matrix product gives the normal equations of every class."""
+        both = np.vstack([self.leaning, self.stars])
+        rows, columns = np.triu_indices(len(both))
+        pairs = both[rows]
+        for pair, column in zip(pairs, columns, strict=True):
+            pair *= both[column]
+        return pairs
+
+    @cached_property
     def authorship(self) -> Floats:
         """(N,) each review's part of its reviewer, so that sums count a reviewer once."""
         if self.reviewer is None:
@@ -85,13 +97,13 @@ class Classes:
 
     def assign(self, data: Observed) -> tuple[Floats, Floats]:
         """The E-step: (K, N) memberships, and the (N,) log-likelihood of each review."""
-        variance = self.variances @ data.squares
-        joint = np.square(data.stars - self.weights @ data.leaning)
-        joint /= variance
-        joint += np.log(2 * np.pi * variance)
+        joint, work = _squared_errors(data, self.weights), self.variances @ data.squares
+        joint /= work
+        joint += np.log(work, out=work)
+        joint += np.log(2 * np.pi)
         joint *= -0.5 * data.rated
-        joint += np.log(self.attention) @ data.mentions
-        joint += np.log(self.choice).take(data.product, axis=1)
+        joint += np.matmul(np.log(self.attention), data.mentions, out=work)
+        joint += np.log(self.choice).take(data.product, axis=1, out=work, mode="clip")
         if data.reviewer is not None:
             joint = totals(joint, data.reviewer).take(data.reviewer, axis=1)
         joint += np.log(self.shares)[:, None]
@@ -121,9 +133,9 @@ class Classes:
     def improved(self, data: Observed, membership: Floats) -> Self:
         """The M-step. Each part raises the objective with the parts before it in place."""
         chosen = totals(membership, data.product, data.product_count)
-        precision = membership * data.rated
         variance = self.variances @ data.squares
-        precision /= variance
+        precision = membership / variance
+        precision *= data.rated
         weights = _weights(data, precision)
         return replace(
             self,
@@ -158,12 +170,20 @@ def _usual(features: int) -> tuple[Floats, Floats]:
     )
 
 
+def _squared_errors(data: Observed, weights: Floats) -> Floats:
+    errors = weights @ data.leaning
+    errors -= data.stars
+    return np.square(errors, out=errors)
+
+
 def _weights(data: Observed, precision: Floats) -> Floats:
     """Ridge regression for every class at once, the shared intercept by its Schur complement."""
     features = len(data.mentions)
     usual, _ = _usual(features)
-    gram = np.array([(data.leaning * row) @ data.leaning.T for row in precision])
-    moment = (precision * data.stars) @ data.leaning.T
+    rows, columns = np.triu_indices(features + 2)
+    sums = np.empty((len(precision), features + 2, features + 2))
+    sums[:, rows, columns] = sums[:, columns, rows] = (data.pairs @ precision.T).T
+    gram, moment = sums[:, :-1, :-1], sums[:, :-1, -1]
     cross = gram[:, 1:, 0]
     sides = np.stack([moment[:, 1:] + WEIGHT_PRIOR * usual[1:], cross], axis=-1)
     solved = np.linalg.solve(gram[:, 1:, 1:] + WEIGHT_PRIOR * np.eye(features), sides)
@@ -178,7 +198,7 @@ def _variances(
     data: Observed, precision: Floats, variance: Floats, weights: Floats, old: Floats
 ) -> Floats:
     """Minorise and maximise: scale each variance by the root of seen over expected scatter."""
-    scatter = np.square(data.stars - weights @ data.leaning)
+    scatter = _squared_errors(data, weights)
     scatter *= precision
     scatter /= variance
     seen, expected = scatter @ data.squares.T, precision @ data.squares.T

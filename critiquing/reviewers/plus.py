@@ -18,7 +18,7 @@ from critiquing.types import Floats, Ints, Record
 
 CLASS_MENTIONS = 3.0  # what a reviewer's class adds to their own mentions
 STATING_VARIANCE = 0.5  # a stated weight is only roughly what the shopper means
-MOST_FITTED = 200_000  # reviews that place the classes; all of them profile the products
+FITTED_CELLS = 25_000_000  # reviews times features squared; all reviews profile the products
 TURNS = 10
 
 
@@ -104,7 +104,7 @@ def _classes_and_weights(classes: Classes, reviews: Reviews) -> tuple[Floats, Fl
 def fit_plus(
     products: Products, reviews: Reviews, options: PlusOptions, rng: np.random.Generator
 ) -> Plus:
-    some = sample(reviews, MOST_FITTED, rng)
+    some = sample(reviews, FITTED_CELLS // (1 + len(products.domain.keys)) ** 2, rng)
     classes = fit_classes(some, len(products), options.classes, rng)
     members, stated = _classes_and_weights(classes, some)
     sizes = members.sum(axis=1)[:, None] + 1  # with one member who has the default weights
