@@ -1,5 +1,6 @@
 """What the page of a step holds: the results or, once a product is chosen, the closing page."""
 
+import re
 from typing import Any
 
 from django.urls import reverse
@@ -23,6 +24,7 @@ from recsite.shop.reasons import reasons, standouts
 from recsite.shop.scene import Scene
 
 UNFOLDED = 3
+ROW_IDS = re.compile(r'("(?:name|save)-\d+)"')
 MISSED = ' <span class="mark missed">Misses {}</span>'
 VERDICTS_ON_TOP = 6
 ASKED_FOR = 4  # a feature with a limit or a critique is shown as if it weighed at least this
@@ -85,11 +87,18 @@ def _results(scene: Scene) -> dict[str, Any]:
         return context
     rows = _rows(scene, page.top, page.shown[1:])
 
-    def group(products: tuple[str, ...], unfolded: int) -> dict[str, Any]:
+    placed: set[str] = set()
+
+    def group(number: int, products: tuple[str, ...], unfolded: int) -> dict[str, Any]:
+        # The published rule can put a product in several groups, and ids must stay unique.
+        markup = [
+            ROW_IDS.sub(rf'\1-{number}"', rows[product]) if product in placed else rows[product]
+            for product in products
+        ]
+        placed.update(products)
         unfolded += len(products) == unfolded + 1  # a fold is no shorter than one row
-        markup = [rows[product] for product in products]
         return {
-            "name": str(shelf.products.row(products[-1])) if products else "",
+            "number": str(number),
             "rows": mark_safe("".join(markup[:unfolded])),
             "folded": mark_safe("".join(markup[unfolded:])),
             "more": str(len(products) - unfolded),
@@ -101,10 +110,12 @@ def _results(scene: Scene) -> dict[str, Any]:
         "eyebrow": _standing(scene),
         "quick": quick_critiques(scene, top) if page.matches else [],
         "categories": [
-            _title(scene, category) | group(category.products, UNFOLDED)
-            for category in page.categories
+            _title(scene, category) | group(number, category.products, UNFOLDED)
+            for number, category in enumerate(page.categories)
         ],
-        "others": group(page.others, UNFOLDED if page.categories else len(page.others)),
+        "others": group(
+            len(page.categories), page.others, UNFOLDED if page.categories else len(page.others)
+        ),
     }
 
 
@@ -162,7 +173,7 @@ def _obstacle(obstacle: Obstacle, chips: list[wishes.Chip]) -> dict[str, Any]:
 
 
 def _share_link(scene: Scene) -> str:
-    if scene.hosted or not scene.catalog.listed or scene.step is None:
+    if scene.hosted or not scene.catalog.listed or not scene.step or not scene.turn.page.matches:
         return ""
     fields = shared_fields(scene.shelf, scene.settings, scene.turn)
     return f"{reverse('shop:shared', args=[scene.catalog.slug])}?{fields.urlencode()}"
@@ -173,10 +184,7 @@ def _closing(scene: Scene, chosen: str) -> dict[str, Any]:
     first_step = scene.visit.steps.order_by("number").first() if scene.visit else None
     first = visits.turn_of(first_step) if first_step else scene.turn
     result = outcome(shelf.loaded.snapshot, scene.settings, first, scene.turn)
-    context = {
-        "tab": "results",
-        "card": spotlight(scene, item),
-    }
+    context = {"tab": "results", "card": spotlight(scene, item)}
     if result.against is None:
         return context
     rival = shelf.item(result.against)

@@ -18,7 +18,7 @@ from explain.turns import Turn
 from recsite.catalog import snapshots
 from recsite.catalog.models import Snapshot
 from recsite.shop import queries
-from recsite.shop.models import Event, Step, Visit
+from recsite.shop.models import FORMAT, Event, Step, Visit
 
 # The length of a visit at which it stops storing events, and then steps.
 MOST_EVENTS, MOST_STEPS = 20_000, 25_000
@@ -91,6 +91,8 @@ def settings_of(visit: Visit) -> Settings:
 
 
 def turn_of(step: Step) -> Turn:
+    if step.format > FORMAT:
+        raise InputError("This page was stored by a later release of Recsite. Upgrade to open it.")
     return Turn.model_validate({"state": step.state, "page": step.page})
 
 
@@ -131,7 +133,7 @@ def _append_step(visit: Visit, parent: Step | None, action: Action, turn: Turn, 
         number=number,
         parent=parent_number,
         origin=same_page.origin if same_page else number,
-        undo=same_page.undo if same_page else parent_number,
+        undo=parent.undo if parent and (same_page or parent.state["chosen"]) else parent_number,
         kind=action.type,
         action=action.model_dump(mode="json"),
         state=turn.state.model_dump(mode="json"),

@@ -90,7 +90,7 @@ def inferred_from(scene: Scene) -> str:
     if scene.turn.state.preferences.weights.keys() >= set(scene.weighed):
         return ""
     if page.kind is not None:
-        sources.append(f"“{scene.kinds[page.kind].name}” reviewers")
+        sources.append(f"reviewers like you (the “{scene.kinds[page.kind].name}” kind)")
     elif scene.kinds:
         sources.append("what reviewers care about")
     if scene.turn.state.lessons.count and scene.settings.learner != "none":

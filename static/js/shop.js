@@ -59,9 +59,11 @@ function act(form, button) {
   };
   const done = () => {
     if (dialog.open) dialog.close();
-    for (const id of before.folds) document.getElementById(id)?.setAttribute("open", "");
-    scrollTo(0, before.scroll);
     const stays = verb.endsWith("save");
+    if (stays || before.place >= 0) {
+      for (const id of before.folds) document.getElementById(id)?.setAttribute("open", "");
+    }
+    scrollTo(0, before.scroll);
     watchProducts(stays);
     if (stays) {
       announce(verb === "save" ? "Saved to your shortlist." : "Taken off your shortlist.");

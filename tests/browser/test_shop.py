@@ -51,8 +51,11 @@ def exported(site, table):
     return [row for row in read[table] if row["visit"] == read["tasks"][-1]["visit"]]
 
 
-def test_the_export_holds_exactly_what_was_done_on_the_real_cameras(real_site, new_page):
+def test_the_export_holds_exactly_what_was_done_on_the_real_cameras(
+    real_site, new_page, assert_accessible
+):
     page = start(new_page(), real_site, "cameras", budget="400")
+    assert_accessible(page)
     second = page.locator(".tweaks button").nth(1)
     _, _, feature, move = second.get_attribute("value").split(":")
     step(page, second.click)

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 from django.http import Http404, QueryDict
-from django.utils.html import format_html_join
+from django.utils.html import escape
+from django.utils.safestring import SafeString, mark_safe
 
 from critiquing.domain import PRICE
 from critiquing.facets import level
@@ -16,7 +17,7 @@ from recsite.shop.looks import Look
 from recsite.shop.models import Event
 from recsite.shop.scene import Scene
 
-MOST_DOTS = 240
+MOST_DOTS = 200
 MOST_BEST_BUYS = 16
 MOST_TICKS = 6
 BEYOND = 1.4  # how far the chart reaches past the prices of the matches
@@ -27,8 +28,7 @@ MARGIN = 4  # percent of the plot, on each side
 def chart(scene: Scene, query: QueryDict) -> Look:
     if PRICE not in scene.shelf.valued:
         raise Http404
-    rows = scene.fit.best_buys()
-    rows = _thinned(rows[::-1], MOST_BEST_BUYS)[::-1]
+    rows = _thinned(scene.fit.best_buys(), MOST_BEST_BUYS)
     ids = [scene.shelf.products.ids[row] for row in rows]
     context = {"tab": "chart", "buys": scored_cards(scene, ids), "plot": _plot(scene, rows)}
     return Look("shop/chart.html", context, Event(kind=Event.Kind.CHART, detail={"shown": ids}))
@@ -45,7 +45,9 @@ def _plot(scene: Scene, best_buys: Ints) -> dict[str, Any] | None:
     if len(matching):
         reach = prices[priced & fit.meets]
         near &= (prices >= reach.min() / BEYOND) & (prices <= reach.max() * BEYOND)
-    outside = _thinned(np.flatnonzero(near & ~fit.meets), MOST_DOTS - len(matching) // 2)
+    outside = _thinned(
+        np.flatnonzero(near & ~fit.meets), max(MOST_DOTS - len(matching), MOST_DOTS // 4)
+    )
     drawn = np.concatenate([matching, outside, best_buys])
     if not len(drawn):
         return None
@@ -81,8 +83,8 @@ def _plot(scene: Scene, best_buys: Ints) -> dict[str, Any] | None:
     fit_ticks = np.arange(lowest, highest + 1, 5 if highest - lowest <= 30 else 10, dtype=float)
     buys = dots(best_buys)
     return {
-        "matching": format_html_join("", DOT, dots(np.setdiff1d(matching, best_buys))),
-        "outside": format_html_join("", DOT, dots(outside)),
+        "matching": _circles(dots(np.setdiff1d(matching, best_buys))),
+        "outside": _circles(dots(outside)),
         "buys": buys,
         "links": [(left[0], left[1], right[0], right[1]) for left, right in pairwise(buys)],
         "across": zip(
@@ -94,8 +96,13 @@ def _plot(scene: Scene, best_buys: Ints) -> dict[str, Any] | None:
     }
 
 
+def _circles(dots: list[tuple[str, str, str, str]]) -> SafeString:
+    return mark_safe("".join(DOT.format(x, y, row, escape(note)) for x, y, row, note in dots))
+
+
 def _thinned(rows: Ints, most: int) -> Ints:
-    return rows[:: math.ceil(len(rows) / most) or 1]
+    """Evenly spaced, with both ends kept."""
+    return rows[np.linspace(0, len(rows) - 1, min(most, len(rows))).round().astype(int)]
 
 
 def _places(values: Floats, low: float, high: float) -> list[str]:

@@ -53,6 +53,7 @@ def view_of(looking: Looking) -> Callable[..., HttpResponse]:
 
     @require_safe
     @on_step
+    @explains_refusals
     def view(request: HttpRequest, step: Step, **arguments: Any) -> HttpResponse:
         scene = scene_of(step)
         template, context, event = looking(scene, request.GET, **arguments)

@@ -32,7 +32,7 @@ def test_starting_from_a_kind_of_buyer_keeps_the_budget(db, shopper):
     publish(products, reviews, listed=True)
     last_kind = shopper.open("/shop/cams/").buttons("start:kind")[-1]
     name = shopper.page.find(r'class="tile"><strong>([^<]*)')[-1]
-    assert f"inferred from “{name}” reviewers" in shopper.press(last_kind, max_price=400).text
+    assert f"reviewers like you (the “{name}” kind)" in shopper.press(last_kind, max_price=400).text
     stated = Step.objects.get().state["preferences"]
     assert (stated["kind"], stated["limits"][0]["high"]) == (int(last_kind.split(":")[-1]), 400)
 

@@ -146,6 +146,18 @@ def test_only_its_owner_opens_a_visit(catalog, shopper, stranger, client):
     assert (Step.objects.count(), Event.objects.count()) == logged
 
 
+def test_keep_looking_leads_to_results_even_after_a_second_choice(catalog, shopper):
+    results = shopper.start("cams")
+    shopper.open(f"{shopper.press('choose:1').path}product/2/")
+    assert shopper.press("choose:2").find(r'href="([^"]*)"[^>]*>Keep looking') == [results.path]
+
+
+def test_a_step_from_a_later_release_is_refused_by_name(catalog, shopper):
+    here = shopper.start("cams").path
+    Step.objects.update(format=99)
+    assert "later release" in shopper.open(here).text
+
+
 def test_an_action_that_cannot_be_stored_is_not_acknowledged(catalog, monkeypatch):
     shopper = Shopper(through(Client(raise_request_exception=False)))
     form = shopper.start("cams").form("category:0")
@@ -179,6 +191,7 @@ def test_replaying_the_log_gives_the_same_pages(catalog, shopper, method):
         replayed = Page("", 200, render_step(step))
         assert products_on(replayed) == products_on(shown[step.get_absolute_url()])
         assert not replayed.links
+        assert len(ids := replayed.find(r' id="([^"]*)"')) == len(set(ids))
 
 
 def test_queries_are_few_and_do_not_grow_with_the_catalog(db, client):
