@@ -122,6 +122,8 @@ def _subject(words: Sequence[str], start: int, ends: dict[int, Mention]) -> Ment
                 break
             while place > 1 and words[place - 1] in english.DEGREES | {"can", "will", "to"}:
                 place -= 1
+            if words[place - 1] in ("and", "but"):  # "X is big but is dim" has one subject
+                return _subject(words, place - 1, ends)
             return ends.get(place - 1, words[place - 1])
         if word in english.CONTRASTS or (place in ends and ends[place].kind not in IMPLIED):
             break
