@@ -29,7 +29,7 @@ SHRINKAGE = 15.0  # reviews; also products, in the regression on specifications
 CLASS_SHRINKAGE = 5.0
 OWN_SLOPE = 0.02  # before any review, a strong value draws those who stress the feature
 MOST_CHOICES = 30
-BLOCK = 20_000  # reviews described at once, to bound memory
+BLOCK = 5000  # reviews described at once, to bound memory
 
 
 @dataclass(frozen=True)

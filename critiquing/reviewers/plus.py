@@ -18,7 +18,7 @@ from critiquing.types import Floats, Ints, Record
 
 CLASS_MENTIONS = 3.0  # what a reviewer's class adds to their own mentions
 STATING_VARIANCE = 0.5  # a stated weight is only roughly what the shopper means
-FITTED_CELLS = 25_000_000  # reviews times features squared; all reviews profile the products
+FITTED_CELLS = 3_000_000  # reviews times features squared; all reviews profile the products
 TURNS = 10
 
 
