@@ -76,11 +76,16 @@ class Fit:
         return best(self.products, self.scores + self.meets, everything, count or len(everything))
 
     def best_buys(self) -> Ints:
-        """The rows of the matches that fit better than every cheaper one, cheapest first."""
+        """The rows of the matches that fit better than every cheaper one, cheapest first.
+
+        Only the better half qualify, or the cheapest of all would, however poor.
+        """
         if PRICE not in self.products.domain.keys:
             return np.empty(0, dtype=int)
         rows = _by_price(self.products)
         rows = rows[self.meets[rows]]
+        if len(rows):
+            rows = rows[self.scores[rows] >= np.median(self.scores[rows])]
         rows = rows[np.diff(np.maximum.accumulate(self.scores[rows]), prepend=-1) > 0]
         prices = level(self.products, PRICE, "value")[rows]
         return rows[np.diff(prices, append=np.inf) > 0]

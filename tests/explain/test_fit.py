@@ -29,14 +29,15 @@ def test_the_list_of_everything_puts_matches_first_and_says_what_the_rest_miss()
     assert fit.unmet("vague") == [("price", "value"), ("power", "value")]
 
 
-def test_best_buys_are_the_matches_that_nothing_as_cheap_beats():
+def test_best_buys_are_the_better_matches_that_nothing_as_cheap_beats():
     snapshot = random_snapshot(2, products=200)
     fit = Fit.of(snapshot, Settings(), talk(snapshot, budget(900)))
     prices = snapshot.products.values[:, 0]
+    good = fit.meets & (fit.scores >= np.median(fit.scores[fit.meets & ~np.isnan(prices)]))
     expected = [
         row
         for row in np.argsort(prices)
-        if fit.meets[row] and not (fit.scores[prices <= prices[row]] > fit.scores[row]).any()
+        if good[row] and not (fit.scores[prices <= prices[row]] > fit.scores[row]).any()
     ]
     assert fit.best_buys().tolist() == expected and len(expected) > 1
 
