@@ -1,25 +1,17 @@
 """Tests of a whole installation, from outside, on each database."""
 
 from contextlib import ExitStack
-from pathlib import Path
 
 import pytest
 
 from tests.postgres import PG_CTL, Postgres
+from tests.site.contents import write_small_catalog
 from tests.sites import Site
-
-SAMPLES = Path(__file__).parents[2] / "fixtures/samples/cameras"
 
 
 @pytest.fixture(scope="session")
 def small_catalog(tmp_path_factory):
-    """Arguments that import thirty of the sample cameras as `cams`."""
-    folder = tmp_path_factory.mktemp("small")
-    for name, lines in (("products.csv", 31), ("reviews.csv", 400)):
-        kept = (SAMPLES / name).read_text().splitlines(keepends=True)[:lines]
-        (folder / name).write_text("".join(kept))
-    files = ["--products", folder / "products.csv", "--reviews", folder / "reviews.csv"]
-    return ["import_catalog", "cams", "--domain=cameras", *files]
+    return write_small_catalog(tmp_path_factory.mktemp("small"))
 
 
 @pytest.fixture(scope="module", params=["sqlite", "postgresql"])
