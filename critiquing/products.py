@@ -43,7 +43,7 @@ class Opinions:
         """Summarise reviews. A mention that takes no side says nothing about quality."""
 
         def per_product(rows: Floats | Bools) -> Floats:
-            return np.bincount(reviews.product, weights=rows, minlength=product_count)
+            return np.bincount(reviews.product, rows, product_count).astype(float)
 
         def per_feature(columns: Floats | Bools) -> Floats:
             return np.column_stack([per_product(column) for column in columns.T])

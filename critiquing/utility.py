@@ -68,7 +68,7 @@ def _known_worth(feature: Feature, values: Floats) -> Floats:
     merit = oriented(feature, values)
     low, high = np.percentile(merit, 5, method="higher"), np.percentile(merit, 95, method="lower")
     # Where nearly all products are alike, a difference that hardly matters must stay small.
-    return _squash((merit - (low + high) / 2) / max((high - low) / 2, 2 * step))
+    return _squash((merit - (low + high) / 2) / max(float(high - low) / 2, 2 * step))
 
 
 def _squash(distance: Floats) -> Floats:

@@ -175,9 +175,8 @@ def main():
             with site.serving("--workers=1", "--settings=tests.benchmarks.floor_settings"):
                 time_pages(site, slug, study, options.rounds)
                 workers = psutil.Process(site.process.pid).children()
-                print(
-                    f"The largest worker holds {max(w.memory_info().rss for w in workers) >> 20} MB.\n"
-                )
+                held = max(worker.memory_info().rss for worker in workers)
+                print(f"The largest worker holds {held >> 20} MB.\n")
             if not options.no_commands:
                 time_commands(site, slug, study, scratch)
 
