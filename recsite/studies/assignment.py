@@ -3,11 +3,9 @@
 from django.db.models import Count, Q, QuerySet
 
 from recsite.studies import counterbalancing
-from recsite.studies.models import Cohort, Participant
+from recsite.studies.models import FINISHED, Cohort, Participant
 from recsite.studies.records import oldest_place
 from recsite.studies.recruiting import TurnedAway
-
-FINISHED = Q(status=Participant.Status.FINISHED, over_quota=False)
 
 
 def check_room(cohort: Cohort) -> None:
@@ -19,7 +17,7 @@ def check_room(cohort: Cohort) -> None:
         raise TurnedAway("This study is not open just now", "Please try your link again later.")
     if study.is_closed:
         raise TurnedAway("This study has closed", "Thank you for your interest.", 410)
-    if cohort.participants.filter(FINISHED).count() >= design.sample_size:
+    if study.finished() >= design.sample_size:
         raise TurnedAway("This study is full", "Thank you for your interest.", 410)
     if design.assignment.method == "refill" and _holding(cohort).count() >= design.sample_size:
         raise TurnedAway("Every place is taken just now", "One may come free: please try later.")

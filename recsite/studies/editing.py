@@ -13,8 +13,8 @@ from pydantic.fields import FieldInfo
 from critiquing.reviewers import METHODS
 from critiquing.types import InputError
 from explain.settings import Settings
+from recsite.studies import catalogs, lifecycle
 from recsite.studies import design as designs
-from recsite.studies import lifecycle
 from recsite.studies.answering import ProseField
 from recsite.studies.design import ONLY_IN, Design
 from recsite.studies.models import Study
@@ -154,7 +154,7 @@ class PartForm(forms.Form):
 
     def _choices(self, path: str) -> Mapping[str, str] | None:
         if path == "catalog":
-            usable = lifecycle.usable_catalogs(self.study.owner).order_by("name")
+            usable = catalogs.usable(self.study.owner).order_by("name")
             return dict(usable.values_list("slug", "name"))
         conditions = {name: name for name in self.design.condition_names}
         return {
@@ -226,8 +226,10 @@ def faults(error: InputError) -> list[tuple[str | None, str]]:
     found: list[tuple[str | None, str]] = []
     for fault in error.__cause__.errors():
         names = [part for part in fault["loc"] if isinstance(part, str)]
-        message = fault["msg"].removeprefix("Value error, ")
-        if fault["type"] == "string_pattern_mismatch":
+        message = fault["msg"]
+        if fault["type"] == "value_error":
+            message = str(fault["ctx"]["error"])
+        elif fault["type"] == "string_pattern_mismatch":
             message = _pattern_advice(names[-1])
         elif fault["type"] == "too_short":
             if error.__cause__.error_count() > 1:

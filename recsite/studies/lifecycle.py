@@ -1,5 +1,6 @@
 """What a researcher does to a study, from creating it to closing it."""
 
+from collections.abc import Mapping
 from itertools import count
 
 from django.db import IntegrityError, transaction
@@ -11,10 +12,11 @@ from critiquing.types import InputError
 from recsite import __version__
 from recsite.accounts.models import User
 from recsite.catalog import snapshots
-from recsite.catalog.models import Catalog
 from recsite.shop import visits
 from recsite.shop.models import Visit
+from recsite.studies import catalogs
 from recsite.studies.design import Design
+from recsite.studies.journal import note
 from recsite.studies.models import SLUG_LENGTH, Cohort, Note, Participant, Pin, Study, Ticket
 
 MOST_TICKETS = 20_000
@@ -67,34 +69,12 @@ def revise(study: Study, design: Design, based_on: str, erase_pilot: bool = Fals
     study.save()
 
 
-def usable_catalogs(owner: User | None) -> QuerySet[Catalog]:
-    """A study made by a command, with no owner, may use any."""
-    if owner:
-        return Catalog.objects.visible_to(owner)
-    return Catalog.objects.filter(published__isnull=False)
-
-
-def adapted(design: Design, owner: User | None) -> Design:
-    """A ready-made design, moved to the oldest catalog at hand on a site that lacks its own."""
-    slugs = list(usable_catalogs(owner).order_by("pk").values_list("slug", flat=True))
-    return design.on_catalog(slugs[0]) if slugs and set(design.catalogs) - set(slugs) else design
-
-
-def snapshot_ids(study: Study) -> dict[str, int]:
-    """By catalog: those that the study was launched with or, for a draft, those now published."""
+def require_draft(study: Study) -> None:
     if not study.is_draft:
-        return dict(study.pins.values_list("catalog", "snapshot"))
-    usable = usable_catalogs(study.owner).filter(slug__in=study.design.catalogs)
-    return dict(usable.values_list("slug", "published"))
+        raise InputError("The study has been launched, so its design is frozen.")
 
 
-def missing_catalogs(study: Study) -> list[str]:
-    found = snapshot_ids(study)
-    missing = (slug for slug in study.design.catalogs if slug not in found)
-    return [f"There is no catalog “{slug}”." for slug in missing]
-
-
-def obstacles(study: Study) -> dict[str, str]:
+def obstacles(study: Study, pins: Mapping[str, int]) -> dict[str, str]:
     """What keeps a draft from being launched, by the part of the design that can mend it."""
     design, recruiting = study.design, study.design.recruiting
     texts = {"a contact": design.contact, "a consent text": design.consent}
@@ -105,7 +85,7 @@ def obstacles(study: Study) -> dict[str, str]:
     no_code = [ending.replace("_", " ") for ending in needed if not recruiting.codes[ending]]
     found = {
         "texts": lacking and f"It needs {lacking}.",
-        "scenarios": " ".join(missing_catalogs(study)),
+        "scenarios": " ".join(catalogs.faults(design, pins)),
         "recruiting": f"Prolific needs a completion code for: {', '.join(no_code)}."
         if recruiting.method == "prolific" and no_code
         else "",
@@ -115,9 +95,9 @@ def obstacles(study: Study) -> dict[str, str]:
 
 def launch(study: Study, user: User | None, based_on: str) -> None:
     """Freeze the design with the digest `based_on`, and its catalogs, and let people in."""
-    if problems := obstacles(study):
+    pins = catalogs.snapshot_ids(study)
+    if problems := obstacles(study, pins):
         raise InputError(f"The study cannot be launched. {' '.join(problems.values())}")
-    pins = snapshot_ids(study)
     for snapshot_id in pins.values():
         for condition in study.design.conditions:
             # Fitted now, if it never was, so that no participant waits for it.
@@ -187,44 +167,9 @@ def judge(participant: Participant, user: User | None, exclude: bool, reason: st
         note(study, user, kind, reason, participant)
 
 
-def record_look(study: Study, user: User | None, what: str) -> None:
-    """Note that real outcomes were seen while more could still come in."""
-    if not study.is_closed and _real(study).exists():
-        note(study, user, Note.Kind.LOOKED, what)
-
-
-def may_look(study: Study) -> bool:
-    """Whether the results as they stand can be seen without that being a new look."""
-    last_look = study.notes.filter(kind=Note.Kind.LOOKED).order_by("pk").last()
-    since = last_look.created if last_look else study.created
-    unseen = _real(study).filter(status=Participant.Status.FINISHED, ended__gt=since)
-    return study.is_closed or not unseen.exists()
-
-
-def finished(study: Study) -> int:
-    return _real(study).filter(status=Participant.Status.FINISHED).count()
-
-
-def note(
-    study: Study,
-    user: User | None,
-    kind: Note.Kind,
-    text: str = "",
-    participant: Participant | None = None,
-) -> None:
-    study.notes.create(
-        user=user, kind=kind, text=text, participant=participant, finished=finished(study)
-    )
-
-
-def _real(study: Study) -> QuerySet[Participant]:
-    return Participant.objects.filter(cohort__study=study, cohort__kind=Cohort.Kind.REAL)
-
-
 def _unchanged_draft(study: Study, digest: str) -> Study:
     study = study.locked()
-    if not study.is_draft:
-        raise InputError("The study has been launched, so its design is frozen.")
+    require_draft(study)
     if study.digest != digest:
         raise InputError("The design has changed since you opened this page. Please open it anew.")
     return study
@@ -233,4 +178,4 @@ def _unchanged_draft(study: Study, digest: str) -> Study:
 def _forget_purged(study: Study) -> None:
     """The digests of purged ids keep people from entering twice, until nobody can enter."""
     if study.is_closed and study.design.recruiting.method == "prolific":
-        _real(study).filter(recruiter={}).update(claim=None, proof="")
+        study.people().filter(recruiter={}).update(claim=None, proof="")

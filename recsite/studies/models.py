@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from recsite.studies.design import Design
 
 SLUG_LENGTH = 60
+FINISHED = models.Q(status="finished", over_quota=False)  # who count toward the sample size
 
 
 def new_key() -> str:
@@ -54,10 +55,14 @@ class Study(models.Model):
     def is_closed(self) -> bool:
         return self.state == self.State.CLOSED
 
+    def people(self, kind: str = "real") -> "models.QuerySet[Participant]":
+        return Participant.objects.filter(cohort__study=self, cohort__kind=kind)
+
     def pilots(self) -> int:
-        return Participant.objects.filter(
-            cohort__study=self, cohort__kind=Cohort.Kind.PILOT
-        ).count()
+        return self.people(Cohort.Kind.PILOT).count()
+
+    def finished(self) -> int:
+        return self.people().filter(FINISHED).count()
 
     def cohort(self, kind: str) -> "Cohort":
         return self.cohorts.get(kind=kind)

@@ -8,7 +8,7 @@ from django.utils import timezone
 from recsite.catalog import snapshots
 from recsite.catalog.models import Snapshot
 from recsite.shop import visits
-from recsite.studies import assignment, lifecycle
+from recsite.studies import assignment, catalogs, lifecycle
 from recsite.studies.models import Answer, Cohort, Participant, Study, Task, Ticket
 from recsite.studies.recruiting import Caller, TurnedAway, returning
 from recsite.studies.stages import Stage, stages_of
@@ -61,7 +61,7 @@ def task_of(participant: Participant, stage: Stage) -> Task:
 
 
 def catalogs_of(study: Study) -> dict[str, snapshots.Loaded]:
-    found = lifecycle.snapshot_ids(study)
+    found = catalogs.snapshot_ids(study)
     if len(found) < len(study.design.catalogs):
         raise TurnedAway("This study is not ready", "One of its catalogs is missing.", 409)
     return {slug: snapshots.load(found[slug]) for slug in study.design.catalogs}

@@ -12,11 +12,10 @@ from django.test import Client
 from django.urls import resolve
 
 from critiquing.types import InputError
-from recsite.studies import participation
+from recsite.studies import catalogs
 from recsite.studies.design import Design
 from recsite.studies.models import Cohort, Study
 from recsite.studies.questions import Question
-from recsite.studies.recruiting import TurnedAway
 from recsite.studies.stages import stages_of
 
 MOST_PARTICIPANTS = 1000
@@ -147,10 +146,7 @@ def run(
         raise InputError(f"A pilot takes from 1 to {MOST_PARTICIPANTS} participants.")
     if not (0 <= dropout <= 1 and abs(effect) <= 5):
         raise InputError("The drop-out rate must lie in 0 to 1, and the effect in -5 to 5.")
-    try:
-        participation.catalogs_of(study)
-    except TurnedAway as refusal:
-        raise InputError(f"{refusal.heading}. {refusal.advice}") from refusal
+    catalogs.require(study)
     cohort, browser = study.cohort(Cohort.Kind.PILOT), Browser()
     for number in range(cohort.arrived, cohort.arrived + participants):
         browser.client.cookies.clear()

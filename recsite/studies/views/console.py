@@ -17,8 +17,8 @@ from django.views.decorators.http import require_POST, require_safe
 from critiquing.types import InputError
 from recsite.accounts.access import ConsoleRequest, console_view
 from recsite.catalog.models import Catalog
+from recsite.studies import catalogs, editing, lifecycle
 from recsite.studies import design as designs
-from recsite.studies import editing, lifecycle
 from recsite.studies.models import Cohort, Note, Study
 from recsite.studies.recruiting import PROLIFIC_QUERY
 
@@ -53,10 +53,8 @@ def chosen_cohort(request: ConsoleRequest, study: Study) -> Cohort:
 @require_safe
 @console_view
 def index(request: ConsoleRequest) -> HttpResponse:
-    done = Q(cohorts__kind=Cohort.Kind.REAL, cohorts__participants__status="finished")
-    studies = Study.objects.filter(request.user.owns()).order_by("-created")
     context = {
-        "studies": studies.annotate(finished=Count("cohorts__participants", filter=done)),
+        "studies": Study.objects.filter(request.user.owns()).order_by("-created"),
         "ready_made": designs.ready_made(),
         "has_catalogs": Catalog.objects.filter(request.user.owns()).exists(),
     }
@@ -72,7 +70,7 @@ def new(request: ConsoleRequest) -> HttpResponse:
             design = designs.read(upload.read(designs.MOST_BYTES + 1))
             name = PurePath(upload.name or "").stem
         elif ready_made := designs.ready_made().get(name):
-            design = lifecycle.adapted(ready_made, request.user)
+            design = catalogs.adapted(ready_made, request.user)
         else:
             raise InputError("Pick a design file to import.")
     except InputError as error:
@@ -87,12 +85,12 @@ def overview(request: ConsoleRequest, study: Study) -> HttpResponse:
     real, pilot = study.cohort(Cohort.Kind.REAL), study.cohort(Cohort.Kind.PILOT)
     method = study.design.recruiting.method
     link = request.build_absolute_uri(real.get_absolute_url())
-    problems = lifecycle.obstacles(study) if study.is_draft else {}
+    problems = lifecycle.obstacles(study, catalogs.snapshot_ids(study)) if study.is_draft else {}
     context = {
         "study": study,
         "design": study.design,
         "obstacles": problems,
-        "finished": lifecycle.finished(study),
+        "finished": study.finished(),
         "link": link + (PROLIFIC_QUERY if method == "prolific" else ""),
         "is_local": urlsplit(link).hostname in ("localhost", "127.0.0.1", "::1"),
         "pilot_link": request.build_absolute_uri(pilot.get_absolute_url()),

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 from recsite.accounts.access import ConsoleRequest, console_view
 from recsite.catalog.models import Catalog
 from recsite.spreadsheet import csv_chunks
-from recsite.studies import lifecycle
+from recsite.studies import journal
 from recsite.studies.export import archive
 from recsite.studies.models import Cohort, Study
 from recsite.studies.views.console import study_view
@@ -23,7 +23,7 @@ def export(request: ConsoleRequest, study: Study) -> HttpResponseBase:
     if request.method == "GET":
         context = {"study": study, "design": study.design}
         return render(request, "studies/console/export.html", context)
-    lifecycle.record_look(study, request.user, "Export")
+    journal.record_look(study, request.user, "Export")
     chunks = archive.of_study(study, "pilot" in request.POST, "recruiter_ids" in request.POST)
     return _download(chunks, f"{study.slug}.zip", "application/zip")
 

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from critiquing.types import InputError
 from recsite.accounts.access import ConsoleRequest
-from recsite.studies import editing, lifecycle, participation
+from recsite.studies import catalogs, editing, lifecycle, participation
 from recsite.studies.design import scale_label
 from recsite.studies.models import Study
 from recsite.studies.views.console import study_view
@@ -77,8 +77,7 @@ def edit(
 ) -> HttpResponse:
     if part not in editing.PARTS or (index is None) != (editing.PARTS[part].item is None):
         raise Http404
-    if not study.is_draft:
-        raise InputError("The study has been launched, so its design is frozen.")
+    lifecycle.require_draft(study)
     back = reverse("studies:design", args=[study.slug], fragment=part)
     if (verb := request.POST.get("verb")) and index is not None:
         if verb not in ("up", "down", "remove") or index >= len(getattr(study.design, part)):
@@ -102,8 +101,7 @@ def edit(
 def preview(request: ConsoleRequest, study: Study, condition: int) -> HttpResponse:
     if condition >= len(study.design.conditions):
         raise Http404
-    if missing := lifecycle.missing_catalogs(study):
-        raise InputError(" ".join(missing))
+    catalogs.require(study)
     return redirect(participation.preview(study, condition))
 
 

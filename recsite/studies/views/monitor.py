@@ -10,7 +10,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from recsite.accounts.access import ConsoleRequest
 from recsite.shop.display import shelf
-from recsite.studies import lifecycle, participation, replaying
+from recsite.studies import journal, lifecycle, participation, replaying
 from recsite.studies.analysis.funnel import Funnel
 from recsite.studies.models import Note, Participant, Study
 from recsite.studies.records import Record, Sheet, records
@@ -92,11 +92,10 @@ def results(request: ConsoleRequest, study: Study) -> HttpResponse:
 
     cohort = chosen_cohort(request, study)
     context: dict[str, Any] = {"study": study, "design": study.design, "cohort": cohort}
-    if cohort.is_real and not lifecycle.may_look(study):
+    if cohort.is_real and not journal.may_look(study):
         if request.method == "GET":
-            context["finished"] = lifecycle.finished(study)
             return render(request, "studies/console/look.html", context)
-        lifecycle.record_look(study, request.user, "Results")
+        journal.record_look(study, request.user, "Results")
     everyone, funnel = list(records(cohort)), Funnel(cohort)
     applied = request.GET.get("exclusions") != "off"
     shown, other = (Results(study.design, everyone, each) for each in (applied, not applied))

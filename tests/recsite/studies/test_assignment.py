@@ -71,7 +71,7 @@ def test_refilling_evens_out_the_finishers_and_the_results_show_the_attrition(cl
     for wave in range(20):
         at_once(take_part, [(wave, each) for each in range(20)])
         let_time_run_out()
-        if lifecycle.finished(study) >= 101:
+        if study.finished() >= 101:
             break
     stayers, leavers = Funnel(study.cohort("real")).conditions
     assert sorted([stayers.finished, leavers.finished]) == [50, 51]
@@ -103,7 +103,7 @@ def test_a_place_is_held_until_its_holder_runs_out_of_time_or_is_excluded():
     assert complete(arrive(study, "third")).cell == slow.cell
     with pytest.raises(TurnedAway, match="full"):
         arrive(study, "late")
-    assert complete(slow).over_quota
+    assert complete(slow).over_quota and study.finished() == 2
     assert [flow.finished for flow in Funnel(study.cohort("real")).conditions] == [1, 1]
 
 

@@ -154,3 +154,31 @@ def test_the_ready_made_sample_is_large_enough_for_medium_effects(client, draft)
     assert "You need 192 people" in client.get(path).text
     assert "too few" in client.get(path, {"effect": 0.2}).text
     assert "one point apart" in client.get(path, {"higher": 20}).text
+
+
+@pytest.mark.parametrize("reviews_each", [0, 2], ids=["no reviews", "too few for an opinion"])
+def test_opinions_cannot_be_compared_on_a_catalog_that_has_none(client, draft, edit, reviews_each):
+    def launch():
+        path = f"{draft.get_absolute_url()}do/launch/"
+        return client.post(path, {"based_on": draft.digest}, follow=True).text
+
+    make_catalog("silent", products=3, reviews_each=reviews_each, listed=True)
+    edit("scenarios", 1, catalog="silent")
+    assert "“silent” has none to show" in client.get(draft.get_absolute_url()).text
+    assert "cannot be launched. The conditions differ in showing" in launch()
+    assert Study.objects.get().is_draft
+    edit("conditions", 1, interface="list")
+    launch()
+    assert not Study.objects.get().is_draft
+
+
+def test_a_study_with_no_owner_reaches_no_private_catalog_of_a_colleague(client, catalog):
+    operator = User.objects.create_superuser("operator")
+    for slug, owner in (("mine", operator), ("theirs", User.objects.create_user("colleague"))):
+        make_catalog(slug, products=2, owner=owner, listed=False)
+    client.force_login(operator)
+    study = make_study(launch=False, scenarios=[{"catalog": "theirs", "text": "Choose."}])
+    form = client.get(f"{study.get_absolute_url()}design/scenarios/0/").context["form"]
+    assert set(dict(form.fields["catalog"].choices)) == {"cams", "mine"}
+    preview = client.post(f"{study.get_absolute_url()}preview/0/", follow=True)
+    assert "There is no catalog “theirs”" in preview.text

@@ -177,7 +177,8 @@ def test_exporting_a_running_study_is_a_recorded_look(tmp_path):
 
 def test_a_design_file_is_launched_and_piloted_on_one_product_with_no_reviews(tmp_path, capsys):
     make_catalog("tiny", products=1, reviews_each=0)
-    (tmp_path / "mine.toml").write_text(make_design().to_toml())
+    conditions = [{"name": "Senti-ORG"}, {"name": "ORG", "settings": {"learner": "none"}}]
+    (tmp_path / "mine.toml").write_text(make_design(conditions=conditions).to_toml())
     call_command(
         "create_study", str(tmp_path / "mine.toml"), catalog="tiny", launch=True, json=True
     )

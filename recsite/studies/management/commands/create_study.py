@@ -22,8 +22,8 @@ class Command(command.Command):
 
     def handle(self, *args: Any, source: str, **options: Any) -> None:
         from recsite.catalog.samples import load_samples
+        from recsite.studies import catalogs, lifecycle
         from recsite.studies import design as designs
-        from recsite.studies import lifecycle
 
         ready_made = designs.ready_made()
         if not (design := ready_made.get(source)):
@@ -45,11 +45,10 @@ class Command(command.Command):
         if options["catalog"]:
             design = design.on_catalog(options["catalog"])
         elif source in ready_made:
-            design = lifecycle.adapted(design, owner)
+            design = catalogs.adapted(design, owner)
         study = lifecycle.create(design, options["slug"] or Path(source).stem, owner)
         try:
-            if missing := lifecycle.missing_catalogs(study):
-                raise InputError(f"{' '.join(missing)} Name one with --catalog.")
+            catalogs.require(study, "Name one with --catalog, and its account with --owner.")
             if options["launch"]:
                 lifecycle.launch(study, owner, study.digest)
         except InputError:

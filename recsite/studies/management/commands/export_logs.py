@@ -22,14 +22,14 @@ class Command(command.Command):
         parser.add_argument("--recruiter-ids", action="store_true", help="Add Prolific's ids.")
 
     def handle(self, *args: Any, out: Path, **options: Any) -> None:
-        from recsite.studies import lifecycle
+        from recsite.studies import journal, lifecycle
         from recsite.studies.export import archive
 
         if out.is_dir() or not out.parent.is_dir():
             raise InputError(f"--out must name a file in a folder that exists, not {out}.")
         if options["study"] is not None:
             study = lifecycle.find(options["study"])
-            lifecycle.record_look(study, None, "Export")
+            journal.record_look(study, None, "Export")
             chunks = archive.of_study(study, options["include_pilot"], options["recruiter_ids"])
         else:
             catalogs = Catalog.objects.all()
