@@ -76,9 +76,9 @@ class Funnel:
 
     @property
     def stages(self) -> list[tuple[str, list[tuple[int, int]]]]:
-        """For each stage and column: how many reached it, and of how many."""
+        """For each stage and column: how many reached it, of those who have not withdrawn."""
         labels = [*(stage.label for stage in stages_of(self.design)), "Debrief"]
         return [
-            (label, [(flow.reached(stage), flow.people) for flow in self.columns])
+            (label, [(flow.reached(stage), flow.reached(0)) for flow in self.columns])
             for stage, label in enumerate(labels)
         ]

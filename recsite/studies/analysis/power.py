@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from scipy import stats
 
+from recsite.studies.analysis.statistics import FEWEST
 from recsite.studies.design import Design, Hypothesis
 from recsite.studies.measures import shape_of
 
@@ -51,7 +52,7 @@ def for_means(effect: float, level: float, power: float, paired: bool) -> int:
         critical, shift = stats.t.isf(level / 2, df), effect * math.sqrt(n / groups)
         return bool(shift > critical + 20 or stats.nct.sf(critical, df, shift) >= power)
 
-    return 2 + bisect_left(range(2, MOST), True, key=suffices)
+    return FEWEST + bisect_left(range(FEWEST, MOST), True, key=suffices)
 
 
 def for_rates(first: float, second: float, level: float, power: float, paired: bool) -> int:

@@ -12,7 +12,6 @@ from recsite.studies.measures import Shape
 
 FEWEST = 5  # in each condition
 LEVEL = 0.95
-Z = float(stats.norm.ppf((1 + LEVEL) / 2))
 
 
 class Untestable(Exception):
@@ -50,6 +49,8 @@ def summarize(values: Floats, shape: Shape) -> Summary:
         return Summary(n, Estimate(only, math.nan, math.nan), math.nan, only)
     mean, sd = float(values.mean()), float(values.std(ddof=1))
     interval = _rate(values) if shape == "yes_no" else _t_interval(mean, sd / math.sqrt(n), n - 1)
+    if shape == "skewed":
+        interval = interval._replace(low=max(0, interval.low))  # as no time or count is negative
     return Summary(n, interval, sd, float(np.median(values)))
 
 
@@ -129,7 +130,8 @@ def _t_test(
 
 def _mann_whitney(a: Floats, b: Floats) -> Comparison:
     n, m, (u, p) = len(a), len(b), stats.mannwhitneyu(a, b)
-    r = _correlation(2 * u / (n * m) - 1, math.sqrt((n + m + 1) / (3 * n * m)))
+    variance = _dominance(a, b).var(ddof=1) / n + _dominance(b, a).var(ddof=1) / m
+    r = _correlation(2 * u / (n * m) - 1, variance, n + m - 2)
     name = "Mann–Whitney test"
     return Comparison(name, f"U = {u:.10g}", float(p), "Rank-biserial r", r, None, _sign(r.value))
 
@@ -140,7 +142,7 @@ def _wilcoxon(a: Floats, b: Floats) -> Comparison:
     v, total = ranks[changes > 0].sum(), ranks.sum()
     untied = n <= 50 and len(set(ranks)) == len(a)
     p = stats.wilcoxon(changes, correction=True, method="exact" if untied else "approx").pvalue
-    r = _correlation(2 * v / total - 1, math.sqrt((2 * n**3 + 3 * n**2 + n) / 6) / total)
+    r = _correlation(2 * v / total - 1, 4 * _dominance(changes, -changes).var() / n, n - 1)
     name = "Wilcoxon signed-rank test"
     return Comparison(name, f"V = {v:.10g}", float(p), "Rank-biserial r", r, None, _sign(r.value))
 
@@ -159,8 +161,7 @@ def _mcnemar(a: Floats, b: Floats) -> Comparison:
     test = stats.binomtest(first_only, first_only + second_only)
     shares = (test.statistic, *test.proportion_ci(LEVEL))
     effect = Estimate(*(share / (1 - share) if share < 1 else math.inf for share in shares))
-    phi = 0 if _is_constant(a) or _is_constant(b) else np.corrcoef(a, b)[0, 1]
-    difference = _rate_difference(a, b, phi)
+    difference = _rate_difference(a, b, _phi(a, b))
     name, p = "McNemar's exact test", float(test.pvalue)
     return Comparison(name, "", p, "Odds ratio", effect, difference, _sign(difference.value))
 
@@ -179,16 +180,32 @@ def _standardized(d: float, size: float, df: int) -> Estimate:
     return Estimate(float(d), *sorted(map(end, [(1 + LEVEL) / 2, (1 - LEVEL) / 2])))
 
 
-def _correlation(r: float, error: float) -> Estimate:
+def _dominance(values: Floats, others: Floats) -> Floats:
+    """For each value, the share of the others that it exceeds, less the share that exceed it."""
+    ordered = np.sort(others)
+    return (ordered.searchsorted(values) + ordered.searchsorted(values, "right")) / len(others) - 1
+
+
+def _correlation(r: float, variance: float, df: int) -> Estimate:
     """By Fisher's z, which has no interval to give when the groups do not overlap."""
     if abs(r) == 1:
         return Estimate(float(r), math.nan, math.nan)
-    return Estimate(float(r), *(math.tanh(math.atanh(r) + side * Z * error) for side in (-1, 1)))
+    _, low, high = _t_interval(math.atanh(r), math.sqrt(variance) / (1 - r**2), df)
+    return Estimate(float(r), math.tanh(low), math.tanh(high))
 
 
 def _rate(values: Floats) -> Estimate:
     test = stats.binomtest(int(values.sum()), len(values))
     return Estimate(test.statistic, *test.proportion_ci(LEVEL, method="wilson"))
+
+
+def _phi(a: Floats, b: Floats) -> float:
+    """With Newcombe's continuity correction: without it, like pairs get too tight an interval."""
+    if _is_constant(a) or _is_constant(b):
+        return 0
+    covariance = (a * b).mean() - a.mean() * b.mean()
+    corrected = covariance if covariance < 0 else max(0, covariance - 0.5 / len(a))
+    return float(corrected / (a.std() * b.std()))
 
 
 def _rate_difference(a: Floats, b: Floats, correlation: float) -> Estimate:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
+from decimal import Decimal
 from typing import Any
 
 from django.db.models import F, QuerySet
@@ -13,6 +14,7 @@ from recsite.studies.design import Design
 from recsite.studies.export.tables import Column, Row, Table, Type
 from recsite.studies.measures import MEASURES, Effort, efforts
 from recsite.studies.models import Cohort, Study
+from recsite.studies.questions import Question
 from recsite.studies.records import BATCH, Record, Sheet, records
 from recsite.studies.recruiting import PROLIFIC
 
@@ -155,7 +157,7 @@ def answers_table(cohorts: Sequence[Cohort]) -> Table:
                         "question": question.key,
                         "scale": question.scale,
                         "reversed": question.reversed,
-                        "answer": answer.text,
+                        "answer": _as_given(question, answer.text),
                         "score": question.score(answer.text, design.points),
                         "passed": question.passes(answer.text, design.points),
                         "time": answer.created,
@@ -238,6 +240,11 @@ def _cell(design: Design, cell: int | None) -> Row:
     if cell is None:
         return {}
     return {"condition": design.condition_of(cell, 1).name, "cell": design.cell_name(cell)}
+
+
+def _as_given(question: Question, answer: str) -> str | Decimal:
+    """As text, a negative number would be taken for a formula and get an apostrophe."""
+    return Decimal(answer) if question.type == "number" and answer else answer
 
 
 def _effort(effort: Effort) -> Row:

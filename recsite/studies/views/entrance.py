@@ -19,6 +19,8 @@ from recsite.studies.answering import worded
 from recsite.studies.models import Cohort, Participant
 from recsite.studies.recruiting import TurnedAway
 
+WITHDRAWN = "withdrawn"  # what a session holds in place of the erased participant's key
+
 
 def participant_view(view: View) -> Callable[..., HttpResponse]:
     """Never cached, so that Back shows where the person now is, and never indexed."""
@@ -62,8 +64,12 @@ def entrance(request: HttpRequest, key: str, ticket: str = "") -> HttpResponse:
     cohort = _cohort(key)
     get_token(request)  # which makes the browser's secret, if it has none yet
     caller = recruiting.identify(cohort, ticket, request.GET.dict(), request.META["CSRF_COOKIE"])
-    if participant := recruiting.returning(cohort, caller, request.session.get(cohort.key, "")):
+    remembered = request.session.get(cohort.key, "")
+    if participant := recruiting.returning(cohort, caller, remembered):
         return redirect(participant)
+    if remembered == WITHDRAWN and cohort.is_real and not caller.ticket:
+        # They have seen a condition, and could otherwise draw another.
+        raise TurnedAway("You have withdrawn", "You cannot take part a second time.", 410)
     catalogs = participation.catalogs_of(cohort.study)
     if request.POST.get("consent") == "yes":
         return redirect(participation.enrol(cohort, caller))
@@ -100,7 +106,7 @@ def withdraw(request: HttpRequest, key: str) -> HttpResponse:
         participation.withdraw(participant)
         cohort = participant.cohort
     if request.session.get(cohort.key) == key:
-        del request.session[cohort.key]
+        request.session[cohort.key] = WITHDRAWN
         access.release(request)
     return redirect(reverse("studies:withdrawn", args=[cohort.key]))
 

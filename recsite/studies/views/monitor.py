@@ -12,6 +12,7 @@ from recsite.accounts.access import ConsoleRequest
 from recsite.shop.display import shelf
 from recsite.studies import journal, lifecycle, participation, replaying
 from recsite.studies.analysis.funnel import Funnel
+from recsite.studies.answering import worded
 from recsite.studies.models import Note, Participant, Study
 from recsite.studies.records import Record, Sheet, records
 from recsite.studies.views.console import chosen_cohort, study_view
@@ -57,7 +58,7 @@ def person(request: ConsoleRequest, study: Study, kind: str, number: int) -> Htt
             "task": task,
             "chosen": task.effort.chosen and shelf(task.snapshot).name(task.effort.chosen),
             "final": task.final and shelf(task.snapshot).name(task.final),
-            "answers": _answers(record, task.sheet),
+            "answers": _answers(record, task.sheet, shelf(task.snapshot).domain.noun),
         }
         for task in record.tasks
     ]
@@ -66,7 +67,7 @@ def person(request: ConsoleRequest, study: Study, kind: str, number: int) -> Htt
         "design": study.design,
         "form": form,
         "tasks": tasks,
-        "answers": _answers(record, record.sheet),
+        "answers": _answers(record, record.sheet, "product"),
         "notes": participant.notes.select_related("user").order_by("-pk"),
     }
     return render(request, "studies/console/person.html", context)
@@ -129,11 +130,15 @@ def _described(record: Record) -> dict[str, Any]:
     }
 
 
-def _answers(record: Record, sheet: Sheet) -> list[tuple[str, str, bool]]:
+def _answers(record: Record, sheet: Sheet, noun: str) -> list[tuple[str, str, bool]]:
     """Each question that was put, the answer in words, and whether it failed a check."""
     points = sheet.points
     return [
-        (each.text, each.choices(points).get(text, text), each.passes(text, points) is False)
+        (
+            worded(each.text, noun),
+            each.choices(points).get(text, text),
+            each.passes(text, points) is False,
+        )
         for key, each in record.design.questions.items()
         if (text := sheet.answers.get(key)) is not None
     ]

@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from recsite.accounts.models import User
 from recsite.shop.models import Event, Visit
-from recsite.studies import urls
+from recsite.studies import participation, urls
 from recsite.studies.models import Answer, Participant, Study
 from recsite.studies.records import records
 from recsite.studies.views import console
@@ -57,6 +57,8 @@ def test_rules_exclude_and_a_researcher_can_overrule_them_with_a_logged_reason(c
     ]
 
     first, second = (f"{study.get_absolute_url()}monitor/real/{number}/" for number in (1, 2))
+    page = client.get(first).text
+    assert "a better camera" in page and "{product}" not in page
     assert "required" in client.post(first, {"exclude": True}).text
     for _ in range(2):
         client.post(first, {"exclude": True, "reason": "A bot"})
@@ -85,6 +87,9 @@ def test_the_funnel_counts_each_stage_by_condition(client, study):
     assert [counts[-1][0] for _, counts in funnel.stages] == [4, 3, 3, 2, 2, 1, 1]
     assert sorted(flow.people for flow in funnel.conditions) == [1, 2]
     assert (funnel.unassigned.people, funnel.everyone.attrition) == (1, 0.75)
+    participation.withdraw(Walker(study).until("task").row)
+    funnel = client.get(f"{study.get_absolute_url()}monitor/").context["funnel"]
+    assert funnel.everyone.people == 5 and funnel.stages[0][1][-1] == (4, 4)
     live = client.get(f"{study.get_absolute_url()}monitor/", headers={"HX-Target": "funnel"}).text
     assert "1 of 200 finished" in live and "<html" not in live
 

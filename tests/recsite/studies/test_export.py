@@ -83,6 +83,15 @@ def test_a_study_exports_every_row_in_a_form_that_other_tools_read(tmp_path):
         assert said == [*counts, "logical"]
 
 
+def test_a_negative_number_is_exported_as_a_number_and_text_like_it_as_text():
+    kinds = {"change": "number", "skipped": "number", "said": "text"}
+    closing = [{"key": k, "text": "?", "type": t, "required": False} for k, t in kinds.items()]
+    study = make_study(closing=closing)
+    Walker(study).until("closing").send(q1="-2.5", q3="-2+5")
+    answers = [row["answer"] for row in table(exported(study), "answers")]
+    assert answers[-3:] == ["-2.5", "", "'-2+5"]
+
+
 def test_pilots_previews_ids_and_private_links_stay_out_unless_asked_for():
     study = make_study(recruiting=PROLIFIC)
     real = Walker(study, study.cohort("real").get_absolute_url() + "?PROLIFIC_PID=member7").finish()
@@ -116,7 +125,7 @@ def test_ordinary_visits_are_the_owners_and_honour_opting_out(client, researcher
     theirs = make_catalog("theirs", owner=User.objects.create_user("other"))
     for token, (catalog, exportable) in enumerate([(mine, True), (mine, False), (theirs, True)]):
         visits.begin(catalog.published_id, Settings(), Start(), str(token), exportable)
-    Walker(make_study(scenarios=[{"catalog": "mine", "text": "Shop."}])).finish()
+    Walker(make_study(researcher, scenarios=[{"catalog": "mine", "text": "Shop."}])).finish()
 
     download = b"".join(client.get("/console/studies/visits.zip").streaming_content)
     export = zipfile.ZipFile(io.BytesIO(download))

@@ -76,6 +76,21 @@ def test_a_single_use_link_admits_one_person_even_after_they_withdraw(client):
     assert consent(first).status_code == 410
 
 
+@pytest.mark.parametrize("recruiting", [{"method": "open"}, PROLIFIC], ids=["open", "prolific"])
+def test_withdrawing_is_no_way_to_draw_another_condition(recruiting):
+    study = make_study(recruiting=recruiting)
+    for link, status in (
+        (from_prolific(study), 410),
+        (study.cohort("pilot").get_absolute_url(), 302),
+    ):
+        walker = Walker(study, link).until("task")
+        walker.open(f"{walker.link}withdraw/")
+        form = walker.page.hidden
+        walker.send()
+        assert walker.client.post(link, form | {"consent": "yes"}).status_code == status
+    assert not study.people().exists() and study.cohort("real").assigned == 1
+
+
 def test_only_an_open_study_lets_newcomers_in_but_anyone_may_finish():
     draft = make_study(launch=False)
     assert consent(draft.cohort("real").get_absolute_url()).status_code == 403

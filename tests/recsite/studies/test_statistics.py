@@ -7,6 +7,7 @@ import pandas as pd
 import pingouin
 import pytest
 from pytest import approx
+from scipy import stats
 
 from recsite.studies.analysis import power, statistics
 from recsite.studies.analysis.statistics import Untestable, compare
@@ -81,6 +82,35 @@ def test_rank_tests_equal_pingouin(a, b):
         assert ours.effect.low < ours.effect.value < ours.effect.high
 
 
+def test_the_interval_of_a_paired_difference_of_rates_equals_contingencytables():
+    """The R package's result for the table of Cavo and others (2012)."""
+    a, b = np.repeat([[1.0, 1, 0, 0], [1, 0, 1, 0]], [59, 6, 16, 80], axis=1)
+    assert compare(a, b, "yes_no", True).difference == approx((-0.0621, -0.1186, -0.0046), abs=5e-5)
+
+
+@pytest.mark.parametrize(("a", "b"), [COUNTS, (A, B)], ids=["ties", "no ties"])
+def test_the_rank_biserial_interval_has_the_error_that_brunner_and_munzel_give(a, b):
+    value, low, high = compare(a, b, "skewed", paired=False).effect
+    error = abs(value / stats.brunnermunzel(a, b).statistic) / (1 - value**2)
+    expected = stats.t.interval(0.95, len(a) + len(b) - 2, np.arctanh(value), error)
+    assert np.arctanh([low, high]) == approx(expected)
+
+
+@pytest.mark.parametrize("paired", [False, True])
+@pytest.mark.parametrize("means", [(3, 2), (0.6, 0.3), (900, 880)], ids=str)
+def test_the_rank_biserial_interval_covers_the_truth_95_times_in_100(means, paired):
+    def effect(n):
+        return compare(*rng.poisson(means, (n, 2)).T.astype(float), "skewed", paired).effect
+
+    rng = np.random.default_rng(2)
+    truth, found = effect(200_000).value, [effect(60) for _ in range(500)]
+    assert 0.93 < np.mean([low <= truth <= high for _, low, high in found]) < 0.98
+
+
+def test_the_interval_of_a_mean_count_is_never_negative():
+    assert statistics.summarize(np.append(np.zeros(15), 1), "skewed").mean.low == 0
+
+
 def test_holm_and_cronbach_equal_pingouin():
     ps = [0.04, 0.001, 0.03, 0.9, 0.03]
     assert statistics.holm(ps) == approx(pingouin.multicomp(ps, method="holm")[1])
@@ -115,10 +145,12 @@ def test_sample_sizes_equal_r():
     ] == expected
 
 
+def test_no_sample_size_is_too_small_to_be_tested():
+    assert power.for_means(3, 0.05, 0.8, paired=False) == statistics.FEWEST
+
+
 @pytest.mark.parametrize("paired", [False, True])
 def test_the_sample_size_for_rates_gives_about_the_power_asked_for(paired):
-    from scipy import stats
-
     n, found = power.for_rates(0.45, 0.2, 0.05, 0.8, paired), []
     for a, b in np.random.default_rng(1).random((400, 2, n)) < [[0.45], [0.2]]:
         test = (
