@@ -7,8 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from critiquing.domain import PRICE, Domain
+from critiquing.types import Floats
 from recsite.catalog import files
-from recsite.catalog.models import File
+from recsite.catalog.models import File, Snapshot
 from recsite.catalog.snapshots import Loaded
 
 GZIP = 16 + zlib.MAX_WBITS
@@ -29,6 +31,26 @@ def describe(summary: Mapping[str, Any]) -> Iterator[str]:
     for heading, numbers in counts(summary).items():
         yield f"{heading}:"
         yield from (f"{count:>11,}  {label}" for label, count in numbers)
+
+
+def advice(snapshot: Snapshot, domain: Domain) -> Iterator[str]:
+    """What the files left out that an option of `import_catalog` can supply."""
+    values = files.load_arrays(snapshot.build_id, "products")["values"]
+    attributes = [key for key in domain.keys if domain.features[key].direction]
+    if empty := [key for key in attributes if np.isnan(values[:, domain.column(key)]).all()]:
+        yield (
+            f"No product has a value for: {', '.join(empty)}. "
+            f"If a column holds one, import again with --map {empty[0]}=COLUMN."
+        )
+    if not snapshot.currency and has_prices(domain, values):
+        yield (
+            "The files name no currency, so prices show as bare numbers. Import again with "
+            "--currency CODE, such as EUR, or set it under Settings in the console."
+        )
+
+
+def has_prices(domain: Domain, values: Floats) -> bool:
+    return PRICE in domain.keys and not np.isnan(values[:, domain.column(PRICE)]).all()
 
 
 def counts(summary: Mapping[str, Any]) -> dict[str, list[tuple[str, int]]]:

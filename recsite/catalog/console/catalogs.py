@@ -57,6 +57,7 @@ def overview(request: ConsoleRequest, slug: str) -> HttpResponse:
         "loaded": loaded,
         "job": Job.objects.filter(~UNTOUCHED_JOB, catalog=catalog).only("state").first(),
         "counts": reports.counts(catalog.published.summary),
+        "has_prices": reports.has_prices(loaded.domain, loaded.products.values),
         "completeness": health.completeness(loaded.products),
         "sparse": health.sparse_attributes(loaded.products),
         "bands": health.review_bands(loaded.products),

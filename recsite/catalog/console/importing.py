@@ -203,18 +203,20 @@ def columns(request: ConsoleRequest, job: Job) -> HttpResponse:
 def progress(request: ConsoleRequest, slug: str) -> HttpResponse:
     """A job under way or failed. Otherwise, the way to its next step or to its result."""
     job = _job(request, slug)
-    if job and job.state != Job.State.DRAFT:
+    is_poll = "HX-Request" in request.headers  # which can only move the bar
+    if job and (job.under_way or (job.state == Job.State.FAILED and not is_poll)):
         context = {"catalog": job.catalog, "job": job, "error": in_console_terms(job.error)}
         return render(request, "catalog/progress.html", context)
-    drafted = job and job.task == Job.Task.DISCOVER
-    address = reverse(
-        f"catalog:{'features' if drafted else 'columns' if job else 'overview'}", args=[slug]
-    )
-    return (
-        HttpResponseClientRedirect(address)
-        if "HX-Request" in request.headers
-        else redirect(address)
-    )
+    address = reverse(f"catalog:{_next_page(job)}", args=[slug])
+    return HttpResponseClientRedirect(address) if is_poll else redirect(address)
+
+
+def _next_page(job: Job | None) -> str:
+    if not job:
+        return "overview"
+    if job.state == Job.State.FAILED:
+        return "progress"
+    return "features" if job.task == Job.Task.DISCOVER else "columns"
 
 
 @console_view

@@ -129,3 +129,11 @@ def test_a_site_with_a_catalog_gets_no_samples():
     publish([product("a")])
     samples.load_samples()
     assert Catalog.objects.count() == 1
+
+
+def test_the_output_says_what_the_files_left_unsaid(command, tmp_path):
+    assert "--currency" not in run(*command)
+    write_csv(tmp_path / "p.csv", ["id", "name", "outlay"], [["a", "Arvo A1 camera", "199"]])
+    printed = run(*command, "--replace")
+    assert "--currency CODE" in printed and "value for: resolution, zoom, screen" in printed
+    assert "--currency" not in run(*command, "--currency=EUR")

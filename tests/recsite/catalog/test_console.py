@@ -126,6 +126,8 @@ def test_reviews_in_an_unknown_column_can_be_mapped_before_features_are_drafted(
     worker.work(once=True)
     failure = client.get(url("progress")).text
     assert "the “Text” menu" in failure and "--map" not in failure
+    poll = client.get(url("progress"), headers={"HX-Request": "true"})
+    assert poll["HX-Redirect"] == url("progress")
     start(client, **{"map.review.text": ":Zzz"})
     worker.work(once=True)
     assert "lid" in client.get(url("features")).context["form"].domain.keys
@@ -258,6 +260,15 @@ def test_health_of_a_bare_catalog_and_markup_stays_text(client, owner):
     publish([product("a", "<b>A</b>")], [review("a", "The <i>zoom is excellent.")])
     text = client.get(url("overview")).text
     assert "&lt;b&gt;A" in text and "<b>A" not in text and "<i>" not in text
+
+
+def test_prices_without_a_currency_are_pointed_out(client, owner):
+    upload(client, b"name,price\nArvo A1,199\n")
+    start(client)
+    worker.work(once=True)
+    assert "Set the currency" in client.get(url("overview")).text
+    client.post(url("settings"), {"name": "Cams", "currency": "INR"})
+    assert "Set the currency" not in client.get(url("overview")).text
 
 
 def test_listing_settings_downloads_and_deletion(client, owner):

@@ -89,6 +89,7 @@ class Command(command.Command):
             with report.open("wb") as file:
                 file.writelines(reports.report_csv(snapshot.build_id))
         lines = [f"Published {slug}.", *reports.describe(snapshot.summary)]
+        lines += reports.advice(snapshot, domain)
         self.report(snapshot.summary, "\n".join(lines))
 
 
