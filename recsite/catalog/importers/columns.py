@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from math import isclose
 from typing import NamedTuple
 
 from critiquing.domain import PRICE, Feature
@@ -16,13 +17,17 @@ from recsite.catalog.importers.options import Options
 from recsite.catalog.importers.prose import Prose, is_plausible, rounded
 from recsite.catalog.importers.report import Report
 from recsite.catalog.importers.rows import Exact, Row, is_unknown, one_line, plain
-from recsite.catalog.importers.units import Quantity, split_unit
+from recsite.catalog.importers.units import SPELLINGS, Quantity, split_unit
 
 CELL_CHARACTERS = 500
 STRAY_SHARE = 0.5
 
 _NUMERAL = re.compile(numbers.NUMERAL)
 _JOINT = re.compile(r"\s*(and|&|,)?\s*")
+_IN_CENTS = re.compile(r"(?:cents|pence)\W*$", re.IGNORECASE)
+_BRACKETED = re.compile(r"\([^()]*\)")
+_TIMES = re.compile(r"(?<![\w.])(\d[\d.]*) ?[x×*] ?$", re.IGNORECASE)
+_TIMES_AFTER = re.compile(r" ?[x×*] ?(\d)(?![\w.,])", re.IGNORECASE)
 
 
 class Term(NamedTuple):
@@ -30,6 +35,17 @@ class Term(NamedTuple):
 
     numeral: str
     factor: float | None  # None if the cell names no unit
+
+
+def _are_one_size(terms: list[Term]) -> bool:
+    """Whether they say the same in different units, as `35.56 cm (14 inch)` does."""
+    first, *others = (
+        [value * (term.factor or 1) for value in numbers.readings(term.numeral).values()]
+        for term in terms
+    )
+    return len({term.factor for term in terms}) == len(terms) and all(
+        any(isclose(a, b, rel_tol=0.1) for a in first for b in other) for other in others
+    )
 
 
 @dataclass
@@ -92,6 +108,14 @@ class Column:
     def _terms(self) -> list[list[Term]]:
         return [self._parse(text) for text in self._texts]
 
+    @cached_property
+    def _has_other_unit(self) -> bool:
+        """Whether the header gives a unit that does not convert, as mAh does not to hours."""
+        stated = self.table.units.get(self.header) or split_unit(self.header)[1]
+        unit = plain(stated).casefold()
+        is_other = len(unit) > 1 and unit in SPELLINGS and unit not in self._prose.units.factors
+        return is_other and self.key not in self.options.units
+
     def _parse(self, text: str) -> list[Term]:
         units = self._prose.units
         text = self._prose.relevant(text)
@@ -100,17 +124,29 @@ class Column:
         if not named:
             if self.feature.reading.tiers and not _NUMERAL.fullmatch(text):
                 return []
-            is_bare = len(found) == 1 and not (found[0].unit and units.own)
+            is_other = self._has_other_unit or any(quantity.unit for quantity in found)
+            is_bare = len(found) == 1 and not (units.own and is_other)
             return [Term(found[0].numeral, None)] if is_bare else self._in_prose(text)
         terms = [Term(quantity.numeral, units.factors[quantity.unit]) for quantity in named]
         if any(re.search(r"\d ?(-|–|to) ?$", text[: quantity.start]) for quantity in named):
             return []
         if len(named) == 1 or self._adds(text, named, terms):
-            return terms
-        if len({term.factor for term in terms}) == len(terms):
-            # The same size said twice, as in "35.56 cm (14 inch)".
+            return self._multiplied(text, named, terms)
+        if _are_one_size(terms):
             return [min(terms, key=lambda term: term.factor != 1)]
-        return self._in_prose(text)
+        unbracketed = _BRACKETED.sub("", text)
+        return self._in_prose(text) or (self._parse(unbracketed) if unbracketed != text else [])
+
+    def _multiplied(self, text: str, named: list[Quantity], terms: list[Term]) -> list[Term]:
+        """`2 x 8 GB` is 16 GB, but `4 x 6 in` is no single size."""
+        can_add = self.feature.reading.adds or "gb" in self._prose.units.factors
+        parts = []
+        for quantity, term in zip(named, terms, strict=True):
+            times = _TIMES.search(text[: quantity.start]) or _TIMES_AFTER.match(text, quantity.end)
+            if times and not (can_add and len(times[1]) == 1):
+                return []
+            parts += [term] * (int(times[1]) if times else 1)
+        return parts
 
     def _in_prose(self, text: str) -> list[Term]:
         value = self._prose.number(text)
@@ -276,6 +312,10 @@ class PriceColumn(Column):
 
     def _bare_factor(self) -> float:
         return 1
+
+    def _value(self, row: Row, terms: list[Term], mark: str, factor: float) -> float | None:
+        value = super()._value(row, terms, mark, factor)
+        return value / 100 if value and _IN_CENTS.search(self.header) else value
 
     def _customary_mark(self, doubtful: list[tuple[Row, list[Term]]]) -> str:
         """Money has two decimals, so three digits are thousands, unless a program wrote them."""

@@ -9,13 +9,20 @@ from pathlib import Path
 
 from critiquing.domain import PRICE, Feature
 from critiquing.domain.reading import Reading
-from recsite.catalog.importers import documents, mapping, numbers
+from recsite.catalog.importers import mapping, numbers
 from recsite.catalog.importers.files import Source
 from recsite.catalog.importers.layouts import product_table
 from recsite.catalog.importers.listings import NO, YES
 from recsite.catalog.importers.options import Options
 from recsite.catalog.importers.report import Report
-from recsite.catalog.importers.rows import header_key, headers_of, is_unknown, one_line, plain
+from recsite.catalog.importers.rows import (
+    header_key,
+    headers_of,
+    in_words,
+    is_unknown,
+    one_line,
+    plain,
+)
 from recsite.catalog.importers.units import SPELLINGS, split_unit
 
 ROWS_READ = 5000
@@ -28,12 +35,6 @@ _QUANTITY = re.compile(
     rf"(?:up ?to |about |approx\.? |~)?({numbers.NUMERAL})[ -]?([^\W\d][^\d(]{{0,11}}|[\"%”])?"
     r"(?: ?\(.*\))?",
     re.IGNORECASE,
-)
-_BOOKKEEPING = re.compile(
-    r"\b(ids?|sku|upc|ean|gtin|isbn|mpn|barcode|index|column \d+|unnamed|ratings?|reviews?|stars"
-    r"|price|mrp|msrp|discount|cost|tax\w*|stock|inventory|qty|position|published|status|visib\w+"
-    r"|featured|date|url|link|images?|tags|variant|option ?\d|attribute \d|meta|shipping|download"
-    r"|backorders|sold|gift card|seo|opinion)\b"
 )
 _LESS_IS_BETTER = re.compile(
     r"weight|mass|noise|loud|consumption|thick|latency|delay|(charg\w*|boil\w*|response) time"
@@ -64,8 +65,8 @@ def draft_features(path: Path | str, options: Options | None = None) -> dict[str
         written = (row.cells[header][:100] for row in table.rows if header in row.cells)
         cells = [plain(one_line(cell)) for cell in written if not is_unknown(cell)]
         if (
-            header not in (*columns.values(), documents.HAS_REVIEWS)
-            and not _BOOKKEEPING.search(_in_words(header).lower())
+            header not in columns.values()
+            and not mapping.is_bookkeeping(header)
             and len(cells) >= LEAST_SHARE_FILLED * len(table.rows)
             and (feature := _feature(header, cells, table.units.get(header, "")))
         ):
@@ -80,7 +81,7 @@ def _feature(header: str, cells: list[str], unit_below: str) -> Feature | None:
     name, unit = split_unit(header)
     if not (unit.casefold() in SPELLINGS or (header.endswith((")", "]")) and len(unit) <= 8)):
         name, unit = header, unit_below if unit_below.casefold() in SPELLINGS else ""
-    label, reading = _in_words(name) or header, Reading(columns=(header,))
+    label, reading = in_words(name) or header, Reading(columns=(header,))
     words = Counter(cell.casefold() for cell in cells)
     if words.keys() <= YES | NO and words.keys() & YES:
         no = f"no {label}"
@@ -118,13 +119,6 @@ def _measure(
         scale="log" if min(values) > 0 and max(values) > 10 * min(values) else "linear",
         reading=reading,
     )
-
-
-def _in_words(header: str) -> str:
-    """`details.BatteryLife` as `battery life`. Abbreviations keep their capitals."""
-    name = re.sub(r"^(\w+\.)+(?=\w)", "", header)
-    words = re.sub(r"_|(?<=[a-z]{2})(?=[A-Z][a-z])", " ", name).split()
-    return " ".join(word if word.isupper() and len(word) <= 4 else word.lower() for word in words)
 
 
 def _key(label: str) -> str:

@@ -101,7 +101,10 @@ class ListingReader:
             listing.tabulated = len(listing.specifications)
         if not self.table.is_export:
             self._read_prose(features, listings)
-            self._read_details(listings)
+            if self.domain.listings.codes or self.domain.listings.details:
+                self._read_details(listings)
+            else:
+                self._keep_unread(listings)
         self._give_ids(listings)
         self._link_to_amazon(listings)
         return listings
@@ -137,6 +140,8 @@ class ListingReader:
     def _read_columns(self, key: str, feature: Feature, listings: list[Listing]) -> None:
         """Read a feature's column. JSON records that lack it may have one of its other names."""
         column = self.columns[key]
+        if key == PRICE and key not in self.options.map:
+            self._fill_sale_prices(column)
         self._read_column(key, feature, column, listings)
         if key in self.options.map or key == PRICE:
             return
@@ -149,6 +154,14 @@ class ListingReader:
         for other in mapping.matching(mapping.product_names(self.domain)[key], free):
             listings = [listing for listing in listings if column not in listing.row.cells]
             self._read_column(key, feature, column := other, listings)
+
+    def _fill_sale_prices(self, column: str) -> None:
+        """A product that is not on sale costs its usual price."""
+        usual = mapping.matching(mapping.USUAL_PRICES, self._headers)
+        for other in usual if any(mapping.matching(mapping.SALE_PRICES, [column])) else ():
+            for row in self.table.rows:
+                if other in row.cells and not re.search("[1-9]", row.cells.get(column, "")):
+                    row.cells[column] = row.cells[other]
 
     def _read_column(
         self, key: str, feature: Feature, column: str, listings: list[Listing]
@@ -242,6 +255,24 @@ class ListingReader:
                     listing.details[detail] = captured(match)
                 elif not patterns and not is_unknown(cell):
                     listing.details[detail] = cell
+
+    def _keep_unread(self, listings: list[Listing]) -> None:
+        """Where the domain does not say what tells models apart, any cell left unread may."""
+        fields = {column: field for field, column in self.columns.items()}
+        telling = {
+            header
+            for header in self._headers
+            if fields.get(header, "bullets") in {"bullets", *self.domain.features} - {PRICE}
+            and not mapping.is_bookkeeping(header)
+        }
+        for listing in listings:
+            listing.details = {
+                header: one_line(cell[:BULLET_CHARACTERS])
+                for header, cell in listing.row.cells.items()
+                if header in telling
+                and fields.get(header) not in listing.values
+                and not is_unknown(cell)
+            }
 
     def _give_ids(self, listings: list[Listing]) -> None:
         """A listing without an id goes by its name, with its specifications if that is shared."""

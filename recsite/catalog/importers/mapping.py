@@ -9,7 +9,7 @@ from critiquing.types import InputError
 from recsite.catalog.importers import documents
 from recsite.catalog.importers.options import Options
 from recsite.catalog.importers.prices import CURRENCIES
-from recsite.catalog.importers.rows import Row, header_key, headers_of, is_unknown
+from recsite.catalog.importers.rows import Row, header_key, headers_of, in_words, is_unknown
 from recsite.catalog.importers.units import SPELLINGS, split_unit
 
 Names = dict[str, tuple[str, ...]]
@@ -49,16 +49,24 @@ REVIEW_NAMES = {
         status="curated, status, comment approved",
     ).items()
 }
+SALE_PRICES = _names(price="sale price, special price, discounted price, offer price")[PRICE]
+USUAL_PRICES = _names(
+    price="price, variant price, regular price, unit price, retail price, list price, rrp, msrp, "
+    "preço, precio, preis, prix, prezzo, prijs, cena, цена"
+)[PRICE]
 FEATURE_NAMES = {
-    PRICE: _names(
-        price="final price, selling price, current price, price, variant price, sale price, "
-        "discounted price, regular price, unit price, retail price, list price, cost, "
-        "preço, precio, preis, prix, prezzo, prijs, cena, цена"
-    )[PRICE],
+    PRICE: ("finalprice", "sellingprice", "currentprice", *SALE_PRICES, *USUAL_PRICES, "cost"),
     "brand": _names(brand="brand, brand name, manufacturer, make, maker, company, vendor, store")[
         "brand"
     ],
 }
+_BOOKKEEPING = re.compile(
+    r"\b(ids?|sku|upc|ean|gtin|isbn|mpn|barcode|index|column \d+|unnamed|ratings?|reviews?|stars"
+    r"|price|mrp|msrp|discount|cost|tax\w*|stock|inventory|qty|position|published|status|visib\w+"
+    r"|featured|date|url|link|images?|tags|variant|option ?\d|attribute \d|meta|shipping|download"
+    r"|backorders|sold|gift card|seo|opinion|asin|rank|updated|created|modified"
+    r"|availability|(part|model|item) (number|no)|colou?r( name)?$)\b"
+)
 
 
 def fields(domain: Domain | None) -> list[str]:
@@ -82,7 +90,8 @@ def product_names(domain: Domain | None) -> Names:
         if feature.direction:
             own = map(header_key, feature.reading.columns + feature.reading.parts)
             generic = FEATURE_NAMES.get(key, ())
-            names[key] = (*own, *generic, header_key(key), header_key(feature.label))
+            bare = (*own, *generic, header_key(key), header_key(feature.label))
+            names[key] = (*bare, *(f"{of}{name}" for of in ("product", "item") for name in bare))
     return names
 
 
@@ -147,6 +156,11 @@ class Mapper:
                 mapping[field] = next((h for h in free if has_values(rows, h)), free[0])
                 taken.add(mapping[field])
         return {field: mapping[field] for field in self.names if field in mapping}
+
+
+def is_bookkeeping(header: str) -> bool:
+    """Whether a column is about the listing, as its stock or colour is, rather than the model."""
+    return header == documents.HAS_REVIEWS or bool(_BOOKKEEPING.search(in_words(header).lower()))
 
 
 def has_values(rows: Sequence[Row], column: str) -> bool:

@@ -201,4 +201,5 @@ def _in_words(domain: Domain, listing: Listing) -> dict[str, str]:
             words[key] = (
                 f"{value:g} {feature.unit}" if feature.unit else f"{feature.label} {value:g}"
             )
-    return words | {f"detail {name}": text for name, text in listing.details.items()}
+    details = listing.details.items()
+    return words | {f"detail {name}": text for name, text in details if len(text) <= SHORT_NAME}

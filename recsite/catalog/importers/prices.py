@@ -56,9 +56,9 @@ _SIGN = re.compile(
 )
 _BARE = re.compile(NUMERAL)
 _AMOUNT = re.compile(
-    r"(?P<other>\b(?:was|list|mrp|m\.r\.p|rrp|msrp|save|regular)\b[^\d]{0,12})?"
-    rf"(?P<before>-?¤\s*)?(?P<numeral>{NUMERAL})(?P<after>\s*¤)?"
-    r"(?P<scaled>\s*(?:%|(?:k|m|lakhs?|million|off)\b))?",
+    r"(?P<other>\b(?:was|list|mrp|m\.r\.p|rrp|msrp|save|regular)\b[^\d¤]{0,12})?"
+    rf"(?P<before>-?¤\s*)?(?P<numeral>{NUMERAL})(?(before)|(?P<after>\s*¤)?)"
+    r"(?P<scaled>\s*(?:%|(?:k|m|lakhs?|million|off|(?:/ ?|per |a )mo(?:nth)?)\b))?",
     re.IGNORECASE,
 )
 

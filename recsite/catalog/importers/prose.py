@@ -66,10 +66,18 @@ class Prose:
                 continue
             adds = self.reading.adds
             first, *others = (sum(set(values)) if adds else values[0] for values in found)
+            if pattern is self._patterns[-1] and not others and self._is_other(first, bullets):
+                return None
             if others and not any(agree(self.feature, first, v) for v in [*others, *found[-1]]):
                 raise Disagreement(f"{first:g} in the name, {others[0]:g} in the description")
             return first
         return None
+
+    def _is_other(self, value: float, bullets: str) -> bool:
+        """Whether the bullets give a vaguely stated number to something that is to be ignored."""
+        said = " ".join(match[0] for match in self._ignored.finditer(bullets))
+        found = self.units.quantities(said)
+        return any(value in numbers.readings(each.numeral).values() for each in found)
 
     def _values(self, pattern: re.Pattern[str], text: str) -> Iterator[float]:
         for match in pattern.finditer(text):

@@ -1,5 +1,6 @@
 """Rows of reviews into records, streamed, each once for its product."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -64,6 +65,9 @@ class ReviewTable:
             # Beside a column that is plainly of products, "id" numbers the reviews themselves.
             if {column.casefold() for column in ranked} - {"id", "name"}:
                 ranked = [column for column in ranked if column.casefold() != "id"]
+            if not ranked:
+                is_field = mapping.Mapper(mapping.REVIEW_NAMES, self.options).is_field
+                ranked = [h for h in headers if not is_field(h) and self._names_products(h)]
             told = told | {"review.product": max(ranked, key=self._found, default="")}
         options = self.options.model_copy(update={"map": told})
         return mapping.Mapper(mapping.REVIEW_NAMES, options).map(self.sample)
@@ -72,6 +76,11 @@ class ReviewTable:
         owners = self.owners(column)
         keys = Counter(row.cells.get(column, "") for row in self.sample)
         return sum(count for key, count in keys.items() if as_key(key) in owners), any(keys)
+
+    def _names_products(self, column: str) -> bool:
+        """Whether a column of any header will do. Plain numbers could match ids by chance."""
+        has_words = any(re.search(r"[^\W\d]", row.cells.get(column, "")) for row in self.sample[:9])
+        return has_words and self._found(column)[0] > len(self.sample) / 2
 
     def records(self, report: Report, seen: Seen) -> Iterator[ReviewRecord]:
         """Settle how the table is read, at once, and then stream what has not been `seen`."""

@@ -19,6 +19,7 @@ _UNKNOWN = re.compile(
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#x[\da-fA-F]{1,6}|[a-zA-Z]{2,8});")
 _LINE_BREAK = re.compile(r"\r\n?|<br ?/?>", re.IGNORECASE)
 _UNPRINTABLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff]")
+_SIGNS = str.maketrans("−", "-", "™®")
 # Most text needs no cleaning, and a look at its bytes is several times faster than a search.
 _SUSPECT_BYTES = bytes([*range(9), *range(11, 32)]) + b"&<\x7f\xc2\xed\xef"
 _SOUND_BYTES = bytes(byte not in _SUSPECT_BYTES for byte in range(256))
@@ -73,6 +74,13 @@ def header_key(header: str) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKD", header).casefold())
 
 
+def in_words(header: str) -> str:
+    """`details.BatteryLife` as `battery life`. Abbreviations keep their capitals."""
+    name = re.sub(r"^(\w+\.)+(?=\w)", "", header)
+    words = re.sub(r"_|(?<=[a-z]{2})(?=[A-Z][a-z])", " ", name).split()
+    return " ".join(word if word.isupper() and len(word) <= 4 else word.lower() for word in words)
+
+
 def is_unknown(cell: str) -> bool:
     """Whether a cell is empty, or one of the usual ways to say so."""
     return len(cell) < 40 and _UNKNOWN.fullmatch(cell.strip()) is not None
@@ -100,4 +108,4 @@ def as_key(cell: str) -> str:
 
 def plain(text: str) -> str:
     """Text for patterns to search, with ordinary digits, spaces and signs."""
-    return text if text.isascii() else unicodedata.normalize("NFKC", text).replace("−", "-")
+    return text if text.isascii() else unicodedata.normalize("NFKC", text.translate(_SIGNS))

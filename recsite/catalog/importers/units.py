@@ -50,6 +50,8 @@ _DIMENSIONS: tuple[dict[float, str], ...] = (
     {1: "hz", 1e3: "khz", 1e6: "mhz", 1e9: "ghz"},
     {1: "mp|mpx|mpix|megapixel|megapixels|mega pixel|mega pixels|mega-pixel|мп"},
     {1: "x|×|times"},
+    {1: "km/h|kmh|kph", 1.609344: "mph"},
+    {1: "ohm|ohms|ω", 1000: "kohm|kω"},
     {1: "db|dba|decibels"},
 )
 SPELLINGS = {

@@ -194,3 +194,55 @@ def test_ids_without_a_column_do_not_depend_on_order_or_price():
 def test_a_domain_with_a_faulty_pattern_is_refused(rule):
     with pytest.raises(InputError, match="listings"):
         parse_domain(f"name = 'a'\nnoun = 'a'\n[features.a]\nlabel = 'a'\n[listings]\n{rule}")
+
+
+def test_without_rules_for_models_any_unread_specification_keeps_listings_apart():
+    domain = parse_domain(
+        'name = "earbuds"\nnoun = "pair"\n[features.price]\nlabel = "price"\ndirection = "less"\n'
+        '[features.battery]\nlabel = "battery"\ndirection = "more"\nunit = "h"'
+    )
+    table = [
+        ["name", "price", "battery", "plug", "colour", "stock"],
+        ["Buds", 99, "6 h", "USB-C", "black", 3],
+        ["Buds", 95, "6 h", "USB-C", "white", 8],
+        ["Buds", 119, "6 h", "Lightning", "black", 3],
+        ["Cans", 50, "wired", "jack", "black", 3],
+        ["Cans", 70, "replaceable", "jack", "black", 3],
+    ]
+    imported = read(as_csv(table), domain=domain)
+    assert imported.names == [
+        "Buds (USB-C)",
+        "Buds (Lightning)",
+        "Cans (wired)",
+        "Cans (replaceable)",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("domain", "one", "other"),
+    [
+        (CAMERAS, "GoPro HERO7 Silver Action Camera", "GoPro HERO7 White Action Camera"),
+        (CAMERAS, "Arvo 7 Full-frame Mirrorless Camera", "Arvo W2 Wide Lens Vlog Camera"),
+        (LAPTOPS, "Acer A515, 20GB, SSD 1TB", "Acer A515, 32GB, SSD 1TB"),
+        (LAPTOPS, "Acer A515, 8GB RAM, Linux", "Acer A515, 8GB RAM, Windows 11"),
+        (LAPTOPS, "Acer A515, 16GB RAM/4 GB Graphics", "Acer A515, 16GB RAM/6 GB Graphics"),
+        (LAPTOPS, "HP G9, 32GB RAM, RTX A1000", "HP G9, 32GB RAM, RTX A2000"),
+    ],
+    ids=range(6),
+)
+def test_these_are_two_products(domain, one, other):
+    assert len(listings([one], [other], domain=domain).products) == 2
+
+
+def test_the_bullets_can_show_that_a_name_claims_too_much():
+    name = "Arvo A7 Camera 4X Zoom with Waterproof Housing"
+    imported = listings([name, 69, "Waterproof up to 131 ft when in its case\n4x digital zoom"])
+    assert imported.values("zoom") == imported.values("waterproof") == [None]
+    assert listings([name, 69, "8x digital zoom"]).values("zoom") == [4]
+
+
+def test_accessories_with_specifications_are_left_out():
+    others = ["Rigo Camera Cage for Sony A7", "F100 7 Inch Camera Field Monitor for DSLR"]
+    assert listings(["Arvo A7 Camera"], *zip(others)).names == ["Arvo A7"]
+    laptops = listings(["Arvo Book, 8GB RAM"], ["Memo 32GB DDR5 Laptop Memory"], domain=LAPTOPS)
+    assert laptops.values("memory") == [8]

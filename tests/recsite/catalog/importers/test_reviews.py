@@ -118,8 +118,14 @@ def test_products_that_the_catalog_has_keep_getting_reviews():
 
 
 @pytest.mark.parametrize(
-    ("table", "field"), [("x,text\na,b\n", "product"), ("product,x\na,b\n", "text")]
+    ("table", "field"), [("x,text\nz,b\n", "product"), ("product,x\na,b\n", "text")]
 )
 def test_a_missing_column_names_the_option(table, field):
     with pytest.raises(InputError, match=f"--map review.{field}=COLUMN"):
         read(TWO_CAMERAS, table)
+
+
+def test_any_column_that_names_the_products_joins_them_unless_it_is_numbers():
+    assert read(TWO_CAMERAS, "Gadget,text\nArvo Two,Fine\n").each("product") == ["b"]
+    with pytest.raises(InputError, match=r"--map review\.product"):
+        read("id,name\n1,Arvo One\n2,Arvo Two\n", "votes,text\n2,Fine\n")

@@ -208,3 +208,42 @@ def test_only_web_addresses_are_kept(address):
         ("https://shop.example/b", "art/b.svg"),
     ]
     assert imported.report.set_aside.total() == 2
+
+
+@pytest.mark.parametrize(
+    ("header", "cell", "key", "value"),
+    [
+        ("RAM", "2x 8 GB", "memory", 16),
+        ("RAM", "16GB (2x8GB)", "memory", 16),
+        ("RAM", "LPDDR4x 8GB", "memory", 8),
+        ("Storage", "512GB x2", "storage", 1024),
+        ("Storage", "1TB HDD, 256GB SSD", "storage", 1280),
+        ("Storage", "256GB/512GB", "storage", None),
+        ("Weight", "2 x 1.2 kg", "weight", None),
+        ("Product Weight", "2 pounds", "weight", 0.9072),
+        ("Battery", "6h (24h with a power bank)", "battery", 6),
+        ("Battery", "90 min (4 h to charge)", "battery", 1.5),
+        ("Battery (mAh)", "4000", "battery", None),
+        ("Battery (Wh)", "24", "battery", None),
+        ("Battery (Wh)", "9 h", "battery", 9),
+        ("Processor", "AMD Ryzen™ 7 7730U", "processor", 8),
+        ("Price", "Save $50 $199", "price", 199),
+        ("Price (cents)", "129999", "price", 1299.99),
+        ("Price", "$49/month", "price", None),
+    ],
+)
+def test_a_cell_is_read_as_its_writer_meant_or_reported(header, cell, key, value):
+    imported = column(header, [cell, cell], LAPTOPS)
+    assert imported.values(key) == [value, value]
+    assert imported.report.set_aside.total() == 2 * (value is None)
+
+
+def test_a_digital_zoom_in_the_zoom_column_is_not_optical():
+    assert column("Zoom", ["Digital 4x", "4x (digital)", "5x"]).values("zoom") == [None, None, 5]
+
+
+@pytest.mark.parametrize("usual", ["Price", "Regular Price", "RRP"])
+def test_a_product_that_is_not_on_sale_costs_its_usual_price(usual):
+    table = f"name,{usual},Sale Price,Cost\nOne,500,400,1\nTwo,600,,1\nThree,700,0.00,1\nFour,,,9\n"
+    assert read(table).values("price") == [400, 600, 700, None]
+    assert read(table, map={"price": "Sale Price"}).values("price") == [400, None, None, None]
