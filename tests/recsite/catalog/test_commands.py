@@ -69,6 +69,12 @@ def test_a_name_that_looks_like_a_formula_stays_text():
     assert exported()[0]["name"] == "'=1+1"
 
 
+def test_the_export_is_utf8_in_any_locale():
+    publish([product("a", "Zoë")])
+    call_command("export_catalog", "cams", stdout=(out := io.TextIOWrapper(io.BytesIO(), "ascii")))
+    assert "Zoë".encode() in out.detach().getvalue()
+
+
 def test_an_owner_and_a_description(command):
     owner = User.objects.create(username="pat")
     run(*command, "--owner=pat", "--name=Ours", "--source=Our shop", "--date=2024-02-03")

@@ -8,7 +8,7 @@ from recsite.spreadsheet import csv_chunks
 
 
 class Command(command.Command):
-    help = "Print a catalog's products, values and opinions as CSV."
+    help = "Print a catalog's products, values and opinions as CSV, in UTF-8."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("slug")
@@ -19,5 +19,7 @@ class Command(command.Command):
             header = next(rows)
             self.report([dict(zip(header, row, strict=True)) for row in rows], "")
         else:
+            if reconfigure := getattr(self.stdout, "reconfigure", None):
+                reconfigure(encoding="utf-8", newline="")
             for chunk in csv_chunks(rows):
                 self.stdout.write(chunk, ending="")
