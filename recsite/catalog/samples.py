@@ -1,5 +1,6 @@
 """The made-up catalogs that a new site starts with."""
 
+import logging
 from pathlib import Path
 
 from django.conf import settings
@@ -27,6 +28,7 @@ def _load(slug: str, folder: Path) -> None:
     from critiquing.domain import load_domain
     from recsite.catalog import pipeline
 
+    logging.getLogger(__name__).info("Loading the sample %s", folder.name)
     plan = pipeline.Plan(listed=True, fictional=True, source="Made up for Recsite")
     tables = folder / "products.csv", folder / "reviews.csv"
     pipeline.import_files(slug, load_domain(folder.name), *tables, plan)
