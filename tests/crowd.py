@@ -37,11 +37,11 @@ def take_part(shopper, entrance, chance):
 
 
 class Participant:
-    """Acts in the task, on each server in turn, and repeats an action until it is acknowledged."""
+    """Acts in the task, on any server, and repeats an action until it is acknowledged."""
 
     def __init__(self, urls, entrance, seed):
-        self.random, self.urls = random.Random(seed), itertools.cycle(urls)
-        self.connection = Connection(next(self.urls))
+        self.random, self.urls = random.Random(seed), urls
+        self.connection = Connection(urls[0])
         self.shopper = Shopper(self.send, in_place=True)
         self.seconds, self.failures, self.retried = [], [], 0
         next(stage for stage in take_part(self.shopper, entrance, self.random) if stage == "task")
@@ -49,7 +49,7 @@ class Participant:
         self.acknowledged = [first.path]
 
     def send(self, *request):
-        self.connection.url = next(self.urls)
+        self.connection.url = self.random.choice(self.urls)
         return self.connection(*request)
 
     def act(self):

@@ -22,6 +22,7 @@ from tests.sites import Site
 
 SAMPLES = Path(__file__).parents[2] / "fixtures/samples/cameras"
 FLOOR, CRITIQUE = "floor", "shop: action critique"
+LAPTOP_PRICE_SCALE = 100  # they are in rupees
 BARE_DJANGO = "import django, django.conf; django.conf.settings.configure(); django.setup()"
 
 
@@ -93,7 +94,8 @@ def shop(shopper, slug, chance):
     shopper.open("/")
     shopper.open("/privacy/")
     shopper.open(f"/shop/{slug}/?q={chance.choice(['canon', 'series+x12'])}")
-    page = shopper.start(slug, max_price=chance.randint(200, 900), weight_zoom=chance.randint(1, 5))
+    budget = chance.randint(200, 900) * (LAPTOP_PRICE_SCALE if slug == "laptops" else 1)
+    page = shopper.start(slug, max_price=budget, weight_screen=chance.randint(1, 5))
     for move in ("critique:", "save:", "category:", "dismiss:", "critique:", "relax:", "critique:"):
         if buttons := page.buttons(move):
             page = shopper.press(chance.choice(buttons))
