@@ -7,6 +7,7 @@ import argparse
 import random
 import tempfile
 import time
+from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -32,7 +33,7 @@ def measure(sites, options):
     people = crowd.arrive(urls, entrance, options.participants)
     crowd.act_during(people, PERIOD, lambda: time.sleep(options.seconds))
     seconds = [each for person in people for each in person.seconds]
-    errors = sum(len(person.failures) for person in people)
+    errors = dict(Counter(failure for person in people for failure in person.failures)) or 0
     slow = milliseconds(seconds, 95)
     row = [alone, len(seconds), errors, milliseconds(seconds), slow, slow / alone]
     row += crowd.audit(site, singles + people)[1:]

@@ -3,6 +3,7 @@
 import gzip
 import html
 import re
+import select
 from collections import Counter
 from dataclasses import dataclass
 from http.client import HTTPConnection
@@ -100,6 +101,8 @@ class Connection:
     def __call__(self, method, path, body, headers):
         host = urlsplit(self.url).netloc
         link = self._open.setdefault(host, HTTPConnection(host, timeout=60))
+        if link.sock and select.select([link.sock], [], [], 0)[0]:
+            link.close()  # the server has hung up on an idle connection; a browser reconnects too
         cookies = "; ".join(f"{name}={cookie.value}" for name, cookie in self.cookies.items())
         headers = {
             "Cookie": cookies,
