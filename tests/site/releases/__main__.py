@@ -15,10 +15,13 @@ from tests.sites import Site
 set_up_django()
 from tests import crowd  # noqa: E402
 
-NEVER_EXPIRE = (
-    "from django.contrib.sessions.models import Session; "
-    "Session.objects.update(expire_date='2999-01-01T00:00Z')"
-)
+# Nothing may change as time passes: sessions last, and the unfinished participant is late already.
+SETTLE = """
+from datetime import timedelta
+from django.db.models import F
+Session.objects.update(expire_date="2999-01-01T00:00Z")
+Participant.objects.filter(status="active").update(consented=F("consented") - timedelta(days=1))
+"""
 
 with tempfile.TemporaryDirectory() as folder:
     site = Site(folder)
@@ -33,7 +36,7 @@ with tempfile.TemporaryDirectory() as folder:
         stages = crowd.take_part(participant, entrance, random.Random(1))
         next(stage for stage in stages if stage == "task")
         participant.press("start")
-    site.run("shell", "-c", NEVER_EXPIRE)
+    site.run("shell", "-c", SETTLE)
     kept = {
         "tables": exported_tables(site),
         "shopper": shopper.send.cookies["sessionid"].value,
