@@ -1,7 +1,7 @@
 """From a review's text to its opinions: a feature, a score and the words that show it."""
 
 from explain.opinions.discovery import Discovery, ProposedFeature, discover, draft_domain
-from explain.opinions.engine import NEUTRAL, Engine
+from explain.opinions.engine import Engine
 from explain.opinions.loading import ENGINES, load_engine
 from explain.opinions.opinion import Opinion
 from explain.opinions.parallel import mine_all
@@ -9,7 +9,6 @@ from explain.opinions.quotes import QUOTABLE, pick_quotes, quotation
 
 __all__ = [
     "ENGINES",
-    "NEUTRAL",
     "QUOTABLE",
     "Discovery",
     "Engine",

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from critiquing.domain import Domain
+from critiquing.reviews import NEUTRAL
 from explain.opinions import english
 from explain.opinions.clarity import clarity, cues_of_others, directness, tied_cues
 from explain.opinions.cues import Cue, Match, Tone, opinion_phrases, overlay, read_tone
-from explain.opinions.engine import NEUTRAL, Engine, Verdict
+from explain.opinions.engine import Engine, Verdict
 from explain.opinions.mentions import (
     IMPLIED,
     SUBJECTS,

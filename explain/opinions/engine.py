@@ -10,7 +10,6 @@ from typing import NamedTuple
 from critiquing.domain import Domain
 from explain.opinions.opinion import Opinion
 
-NEUTRAL = 3.0
 DATA = Path(__file__).parent / "data"
 
 

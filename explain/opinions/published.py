@@ -7,8 +7,9 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from critiquing.domain import Domain
+from critiquing.reviews import NEUTRAL
 from critiquing.types import InputError
-from explain.opinions.engine import NEUTRAL, Engine, Verdict
+from explain.opinions.engine import Engine, Verdict
 from explain.opinions.english import vocabularies
 from explain.opinions.opinion import Opinion
 from explain.opinions.phrases import Phrases

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from explain.opinions.engine import NEUTRAL
+from critiquing.reviews import NEUTRAL
 from explain.opinions.opinion import Opinion
 from explain.opinions.text import Plain, split_words
 

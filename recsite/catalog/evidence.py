@@ -9,8 +9,9 @@ import numpy as np
 from django.core.paginator import Page, Paginator
 from numpy.typing import NDArray
 
+from critiquing.reviews import NEUTRAL
 from critiquing.types import Ints
-from explain.opinions import NEUTRAL, QUOTABLE, Opinion, pick_quotes, quotation
+from explain.opinions import QUOTABLE, Opinion, pick_quotes, quotation
 from explain.opinions.text import Plain
 from recsite.catalog.mining import BYTE, Mined, backs, decode, evidence_key
 from recsite.catalog.models import Evidence, Product, Review

@@ -7,8 +7,9 @@ from typing import Self
 
 import numpy as np
 
+from critiquing.reviews import NEUTRAL
 from critiquing.types import Floats, Ints
-from explain.opinions import NEUTRAL, Engine, Opinion, mine_all
+from explain.opinions import Engine, Opinion, mine_all
 from recsite.catalog.ledger import digest
 from recsite.catalog.models import Evidence, Review
 from recsite.catalog.writing import Writer, batches

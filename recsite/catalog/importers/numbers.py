@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import lru_cache
 
 NUMERAL = (
@@ -11,8 +11,6 @@ NUMERAL = (
     r"(?:[eE][-+]?\d{1,3}(?!\d))?"
 )
 MARKS = (".", ",")
-
-Plausible = Callable[[float], bool]
 
 
 def _shape(decimal: str, group: str) -> re.Pattern[str]:
