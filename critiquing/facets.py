@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from critiquing.cache import cached
 from critiquing.domain import Feature
-from critiquing.memory import remembered
 from critiquing.preferences import Aspect
 from critiquing.products import Products
 from critiquing.types import Floats, Ints
@@ -12,7 +12,7 @@ ASPECTS: tuple[Aspect, Aspect] = ("value", "opinion")
 FINEST_DIFFERENCE = 1e-6
 
 
-@remembered()
+@cached()
 def levels(products: Products) -> Floats:
     """(2, F, P) values, then opinions. NaN where unknown, or where reviews are too few."""
     opinions = np.where(products.opinions.known, products.opinions.mean, np.nan)
@@ -31,7 +31,7 @@ def oriented(feature: Feature, values: Floats) -> Floats:
     return -values if feature.direction == "less" else values
 
 
-@remembered()
+@cached()
 def merits(products: Products) -> Floats:
     """(2, F, P) `levels`, turned so that higher is better."""
     domain = products.domain
@@ -47,7 +47,7 @@ def smallest_difference(feature: Feature, value: float) -> float:
     return max(feature.step, feature.step_share * abs(value), FINEST_DIFFERENCE)
 
 
-@remembered(most=512)
+@cached(most=512)
 def betters(products: Products, row: int) -> Ints:
     """The products known to be at least as good as this one in everything, and better in one.
 
@@ -60,7 +60,7 @@ def betters(products: Products, row: int) -> Ints:
     return rows.astype(np.int32)
 
 
-@remembered()
+@cached()
 def standing(products: Products) -> Ints:
     """(P,) a tie-breaker that is always higher for a product's betters than for the product."""
     facets = np.nan_to_num(merits(products).reshape(-1, len(products)), nan=-np.inf)

@@ -5,10 +5,10 @@ from typing import Any
 
 from critiquing.critiques import Wish, aspect_of, better_by, bound_for, improvement
 from critiquing.facets import ASPECTS, level, merits
-from critiquing.learning import Choice
-from critiquing.matching import Sieve, within
 from critiquing.preferences import Bound, Preferences
 from critiquing.products import Products
+from critiquing.ranking.learning import Choice
+from critiquing.ranking.matching import Sieve, within
 from critiquing.types import InputError
 from explain.actions import (
     Action,

@@ -5,15 +5,15 @@ from typing import Self
 
 import numpy as np
 
+from critiquing.cache import cached
 from critiquing.domain import PRICE
 from critiquing.facets import ASPECTS, level, levels
-from critiquing.matching import Sieve
-from critiquing.memory import remembered
 from critiquing.preferences import Aspect, Facet
 from critiquing.products import Products
-from critiquing.ranking import NO_FAVOUR, best, favourites, final_scores
+from critiquing.ranking.matching import Sieve
+from critiquing.ranking.order import NO_FAVOUR, best, favourites, final_scores
+from critiquing.ranking.utility import aspect_shares, facet_worth, worth
 from critiquing.types import Floats, Ints
-from critiquing.utility import aspect_shares, facet_worth, worth
 from explain.settings import Settings
 from explain.snapshot import Snapshot
 from explain.turns import State, Turn
@@ -123,12 +123,12 @@ class Fit:
         return Breakdown(total, parts, like_minded=0, undisclosed=rest)
 
 
-@remembered()
+@cached()
 def _typical_worth(products: Products) -> Floats:
     return facet_worth(products).mean(axis=2)
 
 
-@remembered()
+@cached()
 def _by_price(products: Products) -> Ints:
     prices = level(products, PRICE, "value")
     return np.argsort(prices, kind="stable")[: np.count_nonzero(~np.isnan(prices))]

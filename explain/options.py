@@ -9,10 +9,10 @@ import numpy as np
 from critiquing.critiques import Wish, improvement
 from critiquing.domain import PRICE
 from critiquing.facets import level
-from critiquing.matching import Sieve
 from critiquing.preferences import Aspect, Bound
 from critiquing.products import Products
-from critiquing.utility import facet_worth
+from critiquing.ranking.matching import Sieve
+from critiquing.ranking.utility import facet_worth
 from explain.conversation import bounds_after
 from explain.settings import Settings
 from explain.snapshot import Snapshot

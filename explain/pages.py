@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from critiquing.matching import every
 from critiquing.preferences import Bound, Facet
-from critiquing.ranking import best, fit_to_lead
+from critiquing.ranking.matching import every
+from critiquing.ranking.order import best, fit_to_lead
 from critiquing.types import Bools, Floats, Ints
 from explain.categories import categorize
 from explain.fit import Fit

@@ -4,9 +4,9 @@ from typing import Literal
 
 from pydantic import Field, field_validator
 
+from critiquing.ranking.utility import ALPHA
 from critiquing.reviewers import find_method
 from critiquing.types import Record
-from critiquing.utility import ALPHA
 
 
 class Settings(Record):

@@ -8,9 +8,9 @@ from critiquing.critiques import Wish, improvement
 from critiquing.facets import ASPECTS, levels
 from critiquing.preferences import MOST_WEIGHT, Preferences
 from critiquing.products import Products
-from critiquing.ranking import fit_to_lead
+from critiquing.ranking.order import fit_to_lead
+from critiquing.ranking.utility import aspect_shares, facet_worth, worth
 from critiquing.types import Floats
-from critiquing.utility import aspect_shares, facet_worth, worth
 from explain.actions import Action, ChooseCategory, Critique, Relax, Start
 from explain.turns import Turn
 

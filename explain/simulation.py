@@ -24,7 +24,7 @@ NINETY_FIVE_PERCENT = 1.96
 
 
 @dataclass(frozen=True)
-class Row:
+class CycleCount:
     """One learner with one manner of shopper. An error is half a 95% interval."""
 
     learner: str
@@ -44,7 +44,7 @@ def simulate(
     shoppers: int = 500,
     seed: int = 0,
     progress: Callable[[], object] = lambda: None,
-) -> list[Row]:
+) -> list[CycleCount]:
     """A row for each manner and learner. `progress` is called after each shopper of each manner."""
     if shoppers < FEWEST_SHOPPERS or seed < 0:
         raise InputError(f"Ask for {FEWEST_SHOPPERS} or more shoppers, and a seed of 0 or more.")
@@ -91,9 +91,9 @@ def cycles(snapshot: Snapshot, learner: str, shopper: Shopper) -> int:
     return MOST_CYCLES
 
 
-def _summaries(manner: Manner, counts: dict[str, Ints]) -> list[Row]:
+def _summaries(manner: Manner, counts: dict[str, Ints]) -> list[CycleCount]:
     return [
-        Row(
+        CycleCount(
             learner,
             manner,
             len(own),

@@ -4,18 +4,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from critiquing.cache import cached
 from critiquing.facets import ASPECTS, merits, smallest_difference
-from critiquing.matching import ROUNDING
-from critiquing.memory import remembered
 from critiquing.products import Products
+from critiquing.ranking.matching import ROUNDING
+from critiquing.ranking.utility import NINETY_PERCENT
 from critiquing.reviews import NEUTRAL
 from critiquing.types import Bools, Ints
-from critiquing.utility import NINETY_PERCENT
 from explain.settings import Settings
 from explain.turns import Tradeoff
 
 
-@remembered()
+@cached()
 def all_tradeoffs(products: Products) -> tuple[Tradeoff, ...]:
     """The 4F columns of a tradeoff vector: gains then losses, each in values then in opinions."""
     return tuple(

@@ -1,7 +1,7 @@
 """One turn of a conversation, as it is stored: the state reached and the page shown."""
 
-from critiquing.learning import Lessons
 from critiquing.preferences import Aspect, Bound, Preferences
+from critiquing.ranking.learning import Lessons
 from critiquing.types import Record
 from explain.actions import Recall, Relax
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from critiquing.memory import remembered
+from critiquing.cache import cached
 from critiquing.products import FEWEST_REVIEWS, Products
 from critiquing.types import Floats, InputError
 from explain.settings import Settings
@@ -60,7 +60,7 @@ def complaints(products: Products, ids: Sequence[str]) -> dict[str, tuple[Compla
     return found
 
 
-@remembered()
+@cached()
 def _totals(products: Products) -> tuple[Floats, int]:
     """Complaints and reviews in all, counting shared reviews once."""
     rows = np.unique(products.family)

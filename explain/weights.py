@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from critiquing.learning import (
+from critiquing.preferences import DEFAULT_WEIGHT, LEAST_WEIGHT, MOST_WEIGHT, Preferences
+from critiquing.ranking.learning import (
     REMEMBERED_CHOICES,
     Choice,
     Lessons,
@@ -12,11 +13,10 @@ from critiquing.learning import (
     nudged,
     posterior_mean,
 )
-from critiquing.preferences import DEFAULT_WEIGHT, LEAST_WEIGHT, MOST_WEIGHT, Preferences
+from critiquing.ranking.utility import worth
 from critiquing.reviewers import BuyerKind
 from critiquing.reviewers.importance import WORTH_NAMING
 from critiquing.types import Floats
-from critiquing.utility import worth
 from explain.settings import Settings
 from explain.snapshot import Snapshot
 from explain.turns import State

@@ -7,7 +7,8 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import OperationalError
 
 from critiquing.types import InputError
-from recsite import __version__, database
+from recsite import __version__
+from recsite.ops import database
 
 
 class Command(BaseCommand):

@@ -25,7 +25,7 @@ OPERATOR_SECRET_KEY = os.environ.get("RECSITE_SECRET_KEY", "")
 SECRET_KEY = OPERATOR_SECRET_KEY or secrets.token_urlsafe(50)
 
 INSTALLED_APPS = [
-    "recsite",
+    "recsite.ops",
     "recsite.accounts",
     "recsite.catalog",
     "recsite.shop",
@@ -131,7 +131,7 @@ if PUBLIC_URL:
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "filters": {"route_only": {"()": "recsite.logs.RouteOnly"}},
+    "filters": {"route_only": {"()": "recsite.ops.logs.RouteOnly"}},
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s %(message)s"}},
     "handlers": {
         "stderr": {

@@ -12,7 +12,7 @@ application = get_wsgi_application()
 def _make_ready() -> None:
     from django.db import connection
 
-    from recsite import database
+    from recsite.ops import database
     from recsite.shop.replay import warm_up
 
     database.prepare()

@@ -18,9 +18,9 @@ from sklearn.linear_model import LogisticRegression
 
 from critiquing.domain import Domain, Feature
 from critiquing.domain.vocabulary import Talk
-from explain.opinions.cues import opinion_phrases, read_tone
-from explain.opinions.default import DefaultEngine
-from explain.opinions.model import WEIGHTS, Evidence, Weights, grams
+from explain.opinions.engines.rules.cues import opinion_phrases, read_tone
+from explain.opinions.engines.rules.engine import DefaultEngine
+from explain.opinions.engines.rules.model import WEIGHTS, Evidence, Weights, grams
 from explain.opinions.text import split_words
 
 WRITTEN = Path(__file__).with_name("opinion_sentences.txt")

@@ -8,8 +8,8 @@ from collections import Counter, namedtuple
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPException
 
-from recsite.studies.design import ready_made
-from recsite.studies.pilot import Person
+from recsite.studies.design.schema import ready_made
+from recsite.studies.participants.pilot import Person
 from tests.recsite.shop.shopper import Connection, Shopper
 
 ARRIVING_AT_ONCE = 20

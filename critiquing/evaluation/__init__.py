@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from pydantic import ValidationError
 
-from critiquing.evaluation.metrics import METRICS, Results, Row
+from critiquing.evaluation.metrics import METRICS, Accuracy, Results
 from critiquing.evaluation.protocols import Experiment, Fitter, Setup, TooFewBuyers
 from critiquing.products import Products
 from critiquing.reviewers import METHODS, find_method, fit
@@ -17,9 +17,9 @@ from critiquing.types import InputError
 
 __all__ = [
     "METRICS",
+    "Accuracy",
     "Experiment",
     "Results",
-    "Row",
     "evaluate",
     "fitters",
     "prepare",
@@ -55,7 +55,7 @@ def evaluate(
     *,
     methods: Iterable[str] | Mapping[str, Fitter] = tuple(METHODS),
     **setup: Any,
-) -> list[Row]:
+) -> list[Accuracy]:
     """A row for each size and method. Methods are names, or your own functions by name."""
     experiment = prepare(products, reviews, **setup)
     if methods is METHODS or not isinstance(methods, Mapping):
@@ -65,7 +65,7 @@ def evaluate(
     return experiment.run(methods).rows()
 
 
-def quick_table(products: Products, reviews: Reviews) -> list[Row]:
+def quick_table(products: Products, reviews: Reviews) -> list[Accuracy]:
     """Four methods, blind, on a bounded sample, averaged over sizes. Empty with too few buyers."""
     try:
         experiment = prepare(products, sample(reviews, QUICK_REVIEWS, np.random.default_rng(0)))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from critiquing.evaluation import fitters
-from critiquing.evaluation.metrics import Row
+from critiquing.evaluation.metrics import Accuracy
 from critiquing.evaluation.protocols import FOLDS, Experiment
 from critiquing.reviewers import find_method
 from critiquing.types import InputError
@@ -22,7 +22,7 @@ def sweep(
     methods: Iterable[str],
     progress: Callable[[], object] = lambda: None,
     **options: Any,
-) -> Iterator[tuple[int, Row]]:
+) -> Iterator[tuple[int, Accuracy]]:
     """Each step's value with each method's row, averaged over sizes. The buyers stay the same."""
     seed, methods = experiment.setup.seed, affected(against, methods)
     if against == "reviews" and experiment.setup.protocol != "blind":

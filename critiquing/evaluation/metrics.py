@@ -27,7 +27,7 @@ def outcomes(scores: Floats, targets: Ints) -> Floats:
 
 
 @dataclass(frozen=True)
-class Row:
+class Accuracy:
     """One method at one size. An error is half of a 95% interval."""
 
     method: str
@@ -51,12 +51,12 @@ class Results:
     targets: Ints  # (B,)
     outcomes: dict[str, dict[int, Floats]]  # method -> size -> (B, 3)
 
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[Accuracy]:
         """A row for each size and method."""
         sizes = next(iter(self.outcomes.values()))
         return [row for size in sizes for row in self._rows(size)]
 
-    def means(self) -> list[Row]:
+    def means(self) -> list[Accuracy]:
         """A row for each method, averaged over sizes."""
         return self._rows(None)
 
@@ -68,7 +68,7 @@ class Results:
         macro = np.bincount(product, found[:, 0]) / np.bincount(product)
         return dict(zip(METRICS, [*found.T, macro], strict=True))
 
-    def _rows(self, size: int | None) -> list[Row]:
+    def _rows(self, size: int | None) -> list[Accuracy]:
         samples = {method: self._samples(method, size) for method in self.outcomes}
         rows = []
         for method, own in samples.items():
@@ -79,7 +79,7 @@ class Results:
                 metric: {other: _p_value(own[metric] - samples[other][metric]) for other in others}
                 for metric in METRICS
             }
-            rows.append(Row(method, size, len(self.targets), p_values=p_values, **figures))
+            rows.append(Accuracy(method, size, len(self.targets), p_values=p_values, **figures))
         return rows
 
 

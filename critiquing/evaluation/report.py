@@ -5,10 +5,10 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from critiquing.evaluation.metrics import METRICS, SIGNIFICANCE, Row
+from critiquing.evaluation.metrics import METRICS, SIGNIFICANCE, Accuracy
 from critiquing.types import InputError
 
-Points = Sequence[tuple[int | None, Row]]
+Points = Sequence[tuple[int | None, Accuracy]]
 
 AXES = {
     "size": "Stated features",
@@ -47,7 +47,7 @@ def _letter(number: int) -> str:
     return chr(ord("a") + number)
 
 
-def _cell(row: Row, metric: str, rivals: list[Row]) -> str:
+def _cell(row: Accuracy, metric: str, rivals: list[Accuracy]) -> str:
     figure = getattr(row, metric)
     beaten = "".join(
         _letter(number)

@@ -6,12 +6,12 @@ import numpy as np
 
 from critiquing.preferences import DEFAULT_WEIGHT
 from critiquing.products import Products
+from critiquing.ranking.utility import worth
 from critiquing.reviewers.importance import FULL_STARS
 from critiquing.reviewers.interface import Recommender
 from critiquing.reviewers.mixture import totals
 from critiquing.reviews import Reviews
 from critiquing.types import Floats, Ints
-from critiquing.utility import worth
 
 
 def _stated(queries: Floats) -> Floats:

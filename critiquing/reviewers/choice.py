@@ -13,11 +13,11 @@ from functools import cached_property
 import numpy as np
 
 from critiquing.products import Products
+from critiquing.ranking.utility import worth
 from critiquing.reviewers.importance import FULL_STARS, mention_weights
 from critiquing.reviewers.mixture import Classes, Observed, normalised, totals
 from critiquing.reviews import Reviews
 from critiquing.types import Bools, Floats, Ints
-from critiquing.utility import worth
 
 SCALE = np.arange(1, 6)
 STRESS = np.array([0, 0.5, 0.75, 0.9, 1])  # that a feature matters at all says the most

@@ -1,11 +1,11 @@
 """From a review's text to its opinions: a feature, a score and the words that show it."""
 
 from explain.opinions.discovery import Discovery, ProposedFeature, discover, draft_domain
-from explain.opinions.engine import Engine
-from explain.opinions.loading import ENGINES, load_engine
+from explain.opinions.engines import ENGINES, load_engine
+from explain.opinions.engines.base import Engine
 from explain.opinions.opinion import Opinion
 from explain.opinions.parallel import mine_all
-from explain.opinions.quotes import QUOTABLE, pick_quotes, quotation
+from explain.opinions.quotations import QUOTABLE, pick_quotes, quotation
 
 __all__ = [
     "ENGINES",

@@ -10,10 +10,10 @@ from typing import NamedTuple
 from critiquing.domain import PRICE, Feature
 from critiquing.domain.vocabulary import Vocabulary
 from critiquing.types import InputError
-from explain.opinions import english
-from explain.opinions.cues import opinion_phrases
-from explain.opinions.model import load_weights
-from explain.opinions.phrases import plural
+from explain.opinions.engines.rules import english
+from explain.opinions.engines.rules.cues import opinion_phrases
+from explain.opinions.engines.rules.model import load_weights
+from explain.opinions.engines.rules.phrases import plural
 from explain.opinions.text import Plain, sentences, split_words
 
 MOST_REVIEWS = 20_000  # more would not change which words are frequent

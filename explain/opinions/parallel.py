@@ -10,8 +10,8 @@ from threading import Lock
 
 from critiquing.domain import Domain
 from critiquing.types import InputError
-from explain.opinions.engine import Engine
-from explain.opinions.loading import load_engine
+from explain.opinions.engines import load_engine
+from explain.opinions.engines.base import Engine
 from explain.opinions.opinion import Opinion
 
 _BATCHES_WORTH_A_POOL = 12  # fewer are mined sooner than new processes can start

@@ -1,0 +1,1 @@
+"""Who may use the console: invitations, sign-in and throttles."""

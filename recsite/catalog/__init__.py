@@ -1,0 +1,1 @@
+"""What is for sale: importing, storing and publishing catalogs."""

@@ -13,9 +13,9 @@ from critiquing.reviews import NEUTRAL
 from critiquing.types import Ints
 from explain.opinions import QUOTABLE, Opinion, pick_quotes, quotation
 from explain.opinions.text import Plain
-from recsite.catalog.mining import BYTE, Mined, backs, decode, evidence_key
 from recsite.catalog.models import Evidence, Product, Review
-from recsite.catalog.snapshots import Card, Loaded
+from recsite.catalog.publishing.mining import BYTE, Mined, backs, decode, evidence_key
+from recsite.catalog.storage.snapshots import CatalogSnapshot, ProductInfo
 
 AGAINST, FOR, UNMENTIONED = -1, 1, 2  # 0 is a mention that takes no side
 CANDIDATES_PER_QUOTATION = 3  # on each side, since some will repeat another
@@ -65,13 +65,13 @@ def index_reviews(numbers: Ints, mined: Mined) -> NDArray[Any]:
 
 
 def quotations(
-    loaded: Loaded, product_id: str, features: Sequence[str], count: int = 4
+    snapshot: CatalogSnapshot, product_id: str, features: Sequence[str], count: int = 4
 ) -> dict[str, list[Quotation]]:
     """For each feature, up to `count` clear and distinct sentences, on both sides in proportion."""
-    index = _index(loaded, product_id)
-    clearest = {key: _clearest(index, loaded.domain.column(key), count) for key in features}
-    stored = _stored(loaded, {number for each in clearest.values() for number in each})
-    opinions = _opinions(loaded, stored)
+    index = _index(snapshot, product_id)
+    clearest = {key: _clearest(index, snapshot.domain.column(key), count) for key in features}
+    stored = _stored(snapshot, {number for each in clearest.values() for number in each})
+    opinions = _opinions(snapshot, stored)
     found = {}
     for key, sides in clearest.items():
         candidates = [
@@ -80,7 +80,7 @@ def quotations(
             for opinion in opinions[number]
             if backs(opinion, key, side)
         ]
-        taken = index["side"][:, loaded.domain.column(key)]
+        taken = index["side"][:, snapshot.domain.column(key)]
         share_for = np.sum(taken == FOR) / max(1, np.isin(taken, (FOR, AGAINST)).sum())
         pairs = [(review.text, opinion) for review, opinion in candidates]
         picked = pick_quotes(pairs, count, share_for=float(share_for))
@@ -105,7 +105,7 @@ def _quote(review: _Stored, opinion: Opinion) -> Quotation:
 
 
 def reviews(
-    loaded: Loaded,
+    snapshot: CatalogSnapshot,
     product_id: str,
     *,
     feature: str | None = None,
@@ -114,12 +114,12 @@ def reviews(
     marks: bool = True,
 ) -> "Page[Any]":
     """A page of `WholeReview`, newest first: all of them, or those that mention a feature."""
-    index = _index(loaded, product_id)
+    index = _index(snapshot, product_id)
     if feature:
-        index = index[index["side"][:, loaded.domain.column(feature)] != UNMENTIONED]
+        index = index[index["side"][:, snapshot.domain.column(feature)] != UNMENTIONED]
     found: Page[Any] = Paginator(index["number"].tolist(), per_page).get_page(page)
-    stored = _stored(loaded, found.object_list)
-    opinions = _opinions(loaded, stored) if feature and marks else {}
+    stored = _stored(snapshot, found.object_list)
+    opinions = _opinions(snapshot, stored) if feature and marks else {}
     found.object_list = [
         _whole(stored[number], [o for o in opinions.get(number, []) if o.feature == feature])
         for number in found.object_list
@@ -139,59 +139,63 @@ def _whole(review: _Stored, marked: Iterable[Opinion]) -> WholeReview:
 
 
 def spot_check(
-    loaded: Loaded, feature: str | None, rng: np.random.Generator, count: int = 8
-) -> list[tuple[Card, str, Quotation]]:
+    snapshot: CatalogSnapshot, feature: str | None, rng: np.random.Generator, count: int = 8
+) -> list[tuple[ProductInfo, str, Quotation]]:
     """Opinions drawn at random, clear or not, each with its product and feature."""
-    weights = loaded.products.opinions.count.astype(float)
+    weights = snapshot.products.opinions.count.astype(float)
     if feature:
-        weights *= np.arange(weights.shape[1]) == loaded.domain.column(feature)
+        weights *= np.arange(weights.shape[1]) == snapshot.domain.column(feature)
     if not weights.any():
         return []
     cells = rng.choice(weights.size, count, p=weights.ravel() / weights.sum())
     rows, columns = (axis.tolist() for axis in np.unravel_index(cells, weights.shape))
-    products = Product.objects.filter(build_id=loaded.build_id, row__in=rows)
+    products = Product.objects.filter(dataset_id=snapshot.dataset_id, row__in=rows)
     indexes = dict(products.values_list("row", "review_index"))
     drawn = {}
     for row, column in zip(rows, columns, strict=True):
         index = np.frombuffer(indexes[row], index_type(weights.shape[1]))
         entry = rng.choice(index[np.isin(index["side"][:, column], (FOR, AGAINST))])
-        drawn[int(entry["number"]), loaded.domain.keys[column]] = row, entry["side"][column]
-    stored = _stored(loaded, [number for number, _ in drawn])
-    opinions = _opinions(loaded, stored)
+        drawn[int(entry["number"]), snapshot.domain.keys[column]] = row, entry["side"][column]
+    stored = _stored(snapshot, [number for number, _ in drawn])
+    opinions = _opinions(snapshot, stored)
     return [
-        (loaded.cards[loaded.products.ids[row]], key, _quote(stored[number], opinion))
+        (snapshot.info[snapshot.products.ids[row]], key, _quote(stored[number], opinion))
         for (number, key), (row, side) in drawn.items()
         for opinion in [each for each in opinions[number] if backs(each, key, side)][:1]
     ]
 
 
-def bullets(loaded: Loaded, product_id: str) -> list[str]:
-    return _field(loaded, product_id, "bullets")
+def bullets(snapshot: CatalogSnapshot, product_id: str) -> list[str]:
+    return _field(snapshot, product_id, "bullets")
 
 
-def search(loaded: Loaded, text: str, limit: int = 10) -> list[Card]:
+def search(snapshot: CatalogSnapshot, text: str, limit: int = 10) -> list[ProductInfo]:
     """The products whose names hold every word of `text`, the best match first."""
-    return [loaded.cards[loaded.products.ids[row]] for row in loaded.names.find(text, limit)]
+    return [snapshot.info[snapshot.products.ids[row]] for row in snapshot.names.find(text, limit)]
 
 
-def _field(loaded: Loaded, product_id: str, name: str) -> Any:
-    rows = Product.objects.filter(build_id=loaded.build_id, row=loaded.products.row(product_id))
+def _field(snapshot: CatalogSnapshot, product_id: str, name: str) -> Any:
+    rows = Product.objects.filter(
+        dataset_id=snapshot.dataset_id, row=snapshot.products.row(product_id)
+    )
     return rows.values_list(name, flat=True).get()
 
 
-def _index(loaded: Loaded, product_id: str) -> NDArray[Any]:
-    stored = _field(loaded, product_id, "review_index")
-    return np.frombuffer(stored, index_type(len(loaded.domain.keys)))
+def _index(snapshot: CatalogSnapshot, product_id: str) -> NDArray[Any]:
+    stored = _field(snapshot, product_id, "review_index")
+    return np.frombuffer(stored, index_type(len(snapshot.domain.keys)))
 
 
-def _stored(loaded: Loaded, numbers: Iterable[int]) -> dict[int, _Stored]:
-    rows = Review.objects.filter(catalog_id=loaded.catalog_id, number__in=numbers)
+def _stored(snapshot: CatalogSnapshot, numbers: Iterable[int]) -> dict[int, _Stored]:
+    rows = Review.objects.filter(catalog_id=snapshot.catalog_id, number__in=numbers)
     fields = rows.values_list("number", *_Stored._fields)
     return {number: _Stored(*rest) for number, *rest in fields}
 
 
-def _opinions(loaded: Loaded, stored: dict[int, _Stored]) -> dict[int, list[Opinion]]:
-    keys = {number: evidence_key(loaded.fingerprint, each.text) for number, each in stored.items()}
-    rows = Evidence.objects.filter(catalog_id=loaded.catalog_id, digest__in=keys.values())
+def _opinions(snapshot: CatalogSnapshot, stored: dict[int, _Stored]) -> dict[int, list[Opinion]]:
+    keys = {
+        number: evidence_key(snapshot.fingerprint, each.text) for number, each in stored.items()
+    }
+    rows = Evidence.objects.filter(catalog_id=snapshot.catalog_id, digest__in=keys.values())
     found = dict(rows.values_list("digest", "opinions"))
     return {number: decode(found[key]) for number, key in keys.items()}

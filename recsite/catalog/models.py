@@ -47,7 +47,7 @@ class Catalog(Description):
     owner = models.ForeignKey(User, models.PROTECT, null=True, blank=True)
     listed = models.BooleanField(default=False)
     remote_pictures = models.BooleanField(default=False)
-    published = models.OneToOneField("Snapshot", models.PROTECT, null=True, related_name="+")
+    published = models.OneToOneField("StoredSnapshot", models.PROTECT, null=True, related_name="+")
     deleted = models.BooleanField(default=False)  # and kept only for its visits and studies
 
     objects = CatalogQuerySet.as_manager()
@@ -64,8 +64,8 @@ class Lease(models.Model):
     until = models.DateTimeField()
 
 
-class Build(models.Model):
-    """What one import wrote. Nobody sees it until a snapshot names it."""
+class Dataset(models.Model):
+    """The rows and files that one import wrote. Nobody sees them until a snapshot names them."""
 
     catalog = models.ForeignKey(Catalog, models.CASCADE)
 
@@ -75,12 +75,12 @@ def random_id() -> int:
     return secrets.randbits(48)
 
 
-class Snapshot(Description):
+class StoredSnapshot(Description):
     """A catalog as it was once published."""
 
     id = models.BigIntegerField(primary_key=True, default=random_id)
     catalog = models.ForeignKey(Catalog, models.CASCADE, related_name="snapshots")
-    build = models.ForeignKey(Build, models.PROTECT)
+    dataset = models.ForeignKey(Dataset, models.PROTECT)
     format = models.PositiveSmallIntegerField(default=FORMAT)
     created = models.DateTimeField(auto_now_add=True)
     domain = models.TextField()  # JSON as text, since PostgreSQL would reorder the features
@@ -93,8 +93,8 @@ class Snapshot(Description):
 
 
 class Product(models.Model):
-    pk = models.CompositePrimaryKey("build", "row")
-    build = models.ForeignKey(Build, models.CASCADE, db_index=False)
+    pk = models.CompositePrimaryKey("dataset", "row")
+    dataset = models.ForeignKey(Dataset, models.CASCADE, db_index=False)
     row = models.PositiveIntegerField()  # its place on the product axis
     key = models.TextField()
     name = models.TextField()
@@ -173,14 +173,14 @@ class Job(models.Model):
 class FileQuerySet(models.QuerySet["File"]):
     def stray(self) -> "FileQuerySet":
         """The uploads of jobs that are over, and files whose writer was killed."""
-        ownerless = self.filter(build=None, job=None)
+        ownerless = self.filter(dataset=None, job=None)
         return ownerless.exclude(role="", created__gt=timezone.now() - LONGEST_UPLOAD)
 
 
 class File(models.Model):
     """Bytes kept in the database, because servers share nothing else."""
 
-    build = models.ForeignKey(Build, models.CASCADE, null=True, related_name="files")
+    dataset = models.ForeignKey(Dataset, models.CASCADE, null=True, related_name="files")
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="files")
     role = models.CharField(max_length=60, blank=True)  # set, with the owner, once it is whole
     name = models.CharField(max_length=255, blank=True)
@@ -190,7 +190,7 @@ class File(models.Model):
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["build", "role"], name="one_file_per_build_role"),
+            models.UniqueConstraint(fields=["dataset", "role"], name="one_file_per_dataset_role"),
             models.UniqueConstraint(fields=["job", "role"], name="one_file_per_job_role"),
         ]
 

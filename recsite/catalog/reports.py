@@ -9,9 +9,9 @@ import numpy as np
 
 from critiquing.domain import PRICE, Domain
 from critiquing.types import Floats
-from recsite.catalog import files
-from recsite.catalog.models import File, Snapshot
-from recsite.catalog.snapshots import Loaded
+from recsite.catalog.models import File, StoredSnapshot
+from recsite.catalog.storage import files
+from recsite.catalog.storage.snapshots import CatalogSnapshot
 
 GZIP = 16 + zlib.MAX_WBITS
 TOTALS = {
@@ -33,9 +33,9 @@ def describe(summary: Mapping[str, Any]) -> Iterator[str]:
         yield from (f"{count:>11,}  {label}" for label, count in numbers)
 
 
-def advice(snapshot: Snapshot, domain: Domain) -> Iterator[str]:
+def advice(snapshot: StoredSnapshot, domain: Domain) -> Iterator[str]:
     """What the files left out that an option of `import_catalog` can supply."""
-    values = files.load_arrays(snapshot.build_id, "products")["values"]
+    values = files.load_arrays(snapshot.dataset_id, "products")["values"]
     attributes = [key for key in domain.keys if domain.features[key].direction]
     if empty := [key for key in attributes if np.isnan(values[:, domain.column(key)]).all()]:
         yield (
@@ -64,17 +64,17 @@ def counts(summary: Mapping[str, Any]) -> dict[str, list[tuple[str, int]]]:
     return {heading: numbers for heading, numbers in found.items() if numbers}
 
 
-def report_csv(build_id: int) -> Iterator[bytes]:
+def report_csv(dataset_id: int) -> Iterator[bytes]:
     """Each row that the import merged or left out, with its reason."""
     unpack = zlib.decompressobj(GZIP).decompress
-    return map(unpack, files.chunks(File.objects.get(build_id=build_id, role="report")))
+    return map(unpack, files.chunks(File.objects.get(dataset_id=dataset_id, role="report")))
 
 
-def table(loaded: Loaded) -> Iterator[list[object]]:
+def table(snapshot: CatalogSnapshot) -> Iterator[list[object]]:
     """A header, then a row for each product. None stands for an unknown value or opinion."""
-    products, domain = loaded.products, loaded.domain
+    products, domain = snapshot.products, snapshot.domain
     columns: dict[str, Any] = {"id": products.ids}
-    columns["name"] = [card.name for card in loaded.cards.values()]
+    columns["name"] = [card.name for card in snapshot.info.values()]
     for key, feature in domain.features.items():
         if feature.direction == "choice":
             columns[key] = [value or None for value in products.choices[key]]
@@ -83,8 +83,8 @@ def table(loaded: Loaded) -> Iterator[list[object]]:
     means = np.where(products.opinions.known, products.opinions.mean.round(2), np.nan)
     for key, column in zip(domain.keys, means.T.tolist(), strict=True):
         columns[f"{key}_opinion"] = map(_number, column)
-    columns["url"] = [card.url or None for card in loaded.cards.values()]
-    columns["picture"] = [card.picture or None for card in loaded.cards.values()]
+    columns["url"] = [card.url or None for card in snapshot.info.values()]
+    columns["picture"] = [card.picture or None for card in snapshot.info.values()]
     yield list(columns)
     yield from map(list, zip(*columns.values(), strict=True))
 

@@ -26,7 +26,7 @@ def load_samples() -> None:
 
 def _load(slug: str, folder: Path) -> None:
     from critiquing.domain import load_domain
-    from recsite.catalog import pipeline
+    from recsite.catalog.publishing import pipeline
 
     logging.getLogger(__name__).info("Loading the sample %s", folder.name)
     plan = pipeline.Plan(listed=True, fictional=True, source="Made up for Recsite")

@@ -1,0 +1,1 @@
+"""What a shopper saw and did: the log, and the pages drawn from it."""

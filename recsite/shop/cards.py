@@ -12,8 +12,8 @@ from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.text import capfirst
 
+from critiquing.cache import cached
 from critiquing.domain import PRICE
-from critiquing.memory import remembered
 from critiquing.products import Products
 from explain.fit import POINTS
 from explain.titles import phrase
@@ -48,15 +48,15 @@ class Verdict(NamedTuple):
 def verdicts(backdrop: Backdrop, item: Item, keys: Iterable[str]) -> dict[str, Verdict]:
     if not backdrop.shows_opinions:
         return {}
-    shelf, found = backdrop.shelf, {}
-    opinions, usual = shelf.products.opinions, _usual_percent(shelf.products)
+    formatter, found = backdrop.formatter, {}
+    opinions, usual = formatter.products.opinions, _usual_percent(formatter.products)
     for key in keys:
-        place = item.row, shelf.domain.column(key)
+        place = item.row, formatter.domain.column(key)
         positive, total = int(opinions.positive[place]), int(opinions.count[place])
         percent = round(100 * positive / max(total, 1))
         found[key] = Verdict(
             key=key,
-            label=shelf.subjects[key],
+            label=formatter.subjects[key],
             known=bool(opinions.known[place]),
             positive=positive,
             negative=total - positive,
@@ -73,8 +73,8 @@ def cards(
     backdrop: Backdrop, ids: Sequence[str], saved: Container[str] = ()
 ) -> list[dict[str, Any]]:
     """What a page shows of each product, whatever else is on it."""
-    shelf = backdrop.shelf
-    flagged = complaints(shelf.products, ids) if backdrop.shows_opinions else {}
+    formatter = backdrop.formatter
+    flagged = complaints(formatter.products, ids) if backdrop.shows_opinions else {}
     return [
         {
             "item": item,
@@ -87,14 +87,14 @@ def cards(
             "complaints": [
                 {
                     "key": each.feature,
-                    "label": shelf.subjects[each.feature].lower(),
+                    "label": formatter.subjects[each.feature].lower(),
                     "percent": round(100 * each.share),
                     "usual": round(100 * each.usual_share),
                 }
                 for each in flagged.get(item.id, ())
             ],
         }
-        for item in map(shelf.item, ids)
+        for item in map(formatter.item, ids)
     ]
 
 
@@ -116,7 +116,7 @@ def offers(scene: Scene, ids: Sequence[str]) -> dict[str, list[str]]:
 
     Rows are most of a page, so they are kept. Their links are relative to the step's address.
     """
-    kept, saved = _kept_offers(scene.shelf.products), scene.turn.state.shortlist
+    kept, saved = _kept_offers(scene.formatter.products), scene.turn.state.shortlist
     keys = {
         each: (each, each in saved, scene.remote_pictures, scene.shows_opinions) for each in ids
     }
@@ -131,14 +131,14 @@ def offers(scene: Scene, ids: Sequence[str]) -> dict[str, list[str]]:
     return found
 
 
-@remembered()
+@cached()
 def _kept_offers(products: Products) -> dict[tuple[str, bool, bool, bool], list[str]]:
     return {}
 
 
 def marks(scene: Scene, item: Item, against: str, tradeoffs: Iterable[Tradeoff]) -> SafeString:
     """Differences in words. One in opinion is a link to its evidence."""
-    shelf, phrases, found = scene.shelf, _words(scene.shelf.products), []
+    formatter, phrases, found = scene.formatter, _words(scene.formatter.products), []
     for tradeoff in tradeoffs:
         key, tone = tradeoff.feature, "gain" if tradeoff.better else "loss"
         words = phrases[key, tradeoff.on, tradeoff.better]
@@ -147,15 +147,15 @@ def marks(scene: Scene, item: Item, against: str, tradeoffs: Iterable[Tradeoff])
             found.append(f'<a href="{address}" class="mark {tone}" data-sheet>{words}</a>')
             continue
         if key == PRICE:
-            prices = shelf.products.values[:, shelf.domain.column(PRICE)]
-            gap = abs(float(prices[item.row] - prices[shelf.products.row(against)]))
-            words += f" by {escape(shelf.format(PRICE, round(gap) if gap >= 5 else gap))}"
+            prices = formatter.products.values[:, formatter.domain.column(PRICE)]
+            gap = abs(float(prices[item.row] - prices[formatter.products.row(against)]))
+            words += f" by {escape(formatter.format(PRICE, round(gap) if gap >= 5 else gap))}"
         found.append(f'<span class="mark {tone}">{words}</span>')
     # A page has a hundred of these, too many for a template's loop. Keys are plain identifiers.
     return mark_safe(" ".join(found))
 
 
-@remembered()
+@cached()
 def _words(products: Products) -> dict[tuple[str, str, bool], str]:
     return {
         (each.feature, each.on, each.better): escape(capfirst(phrase(products.domain, each)))
@@ -163,7 +163,7 @@ def _words(products: Products) -> dict[tuple[str, str, bool], str]:
     }
 
 
-@remembered()
+@cached()
 def _usual_percent(products: Products) -> list[int]:
     """For each feature, counting shared reviews once."""
     rows, opinions = np.unique(products.family), products.opinions

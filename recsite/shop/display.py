@@ -15,7 +15,7 @@ from django.utils.text import capfirst
 
 from critiquing.domain import PRICE
 from critiquing.facets import level
-from recsite.catalog import snapshots
+from recsite.catalog.storage import snapshots
 
 CURRENCY_SIGNS = {"USD": "$", "EUR": "€", "GBP": "£", "INR": "₹", "JPY": "¥", "BRL": "R$", "": ""}
 KEPT_ITEMS = 2000
@@ -57,24 +57,24 @@ class Item:
         return render_to_string("shop/parts/item.html#rating", {"item": self})
 
 
-class Shelf:
+class Formatter:
     """How one snapshot is displayed."""
 
-    def __init__(self, loaded: snapshots.Loaded):
-        self.loaded, self.products, self.domain = loaded, loaded.products, loaded.domain
+    def __init__(self, snapshot: snapshots.CatalogSnapshot):
+        self.snapshot, self.products, self.domain = snapshot, snapshot.products, snapshot.domain
         self.labels = {key: capfirst(each.label) for key, each in self.domain.features.items()}
         # What an opinion is about. Reviewers do not praise a price, but what they got for it.
         self.subjects = self.labels | {PRICE: "Value for money"}
         self.valued = [
             key for key, has in zip(self.domain.keys, self.products.has_values, strict=True) if has
         ]
-        self.sign = CURRENCY_SIGNS.get(loaded.currency, f"{loaded.currency}\N{NO-BREAK SPACE}")
+        self.sign = CURRENCY_SIGNS.get(snapshot.currency, f"{snapshot.currency}\N{NO-BREAK SPACE}")
         self.item = lru_cache(KEPT_ITEMS)(self._item)
         self.picture = lru_cache(KEPT_ITEMS)(self._picture)
 
     def name(self, product: str) -> str:
         """With its brand, which a table may keep in a column of its own."""
-        name, brands = self.loaded.cards[product].name, self.products.choices.get(BRAND)
+        name, brands = self.snapshot.info[product].name, self.products.choices.get(BRAND)
         brand = brands[self.products.row(product)] if brands else ""
         return name if brand.partition(" ")[0].casefold() in name.casefold() else f"{brand} {name}"
 
@@ -112,7 +112,7 @@ class Shelf:
         """For features whose numbers only rank names, the commonest name of each number."""
         counts = Counter(
             (key, float(self.products.values[row, self.domain.column(key)]), name)
-            for row, card in enumerate(self.loaded.cards.values())
+            for row, card in enumerate(self.snapshot.info.values())
             for key, name in card.labels.items()
             if key in self.domain.keys
         )
@@ -148,7 +148,7 @@ class Shelf:
         return np.argsort(sorted(range(len(names)), key=names.__getitem__))
 
     def _item(self, product: str) -> Item:
-        products, card = self.products, self.loaded.cards[product]
+        products, card = self.products, self.snapshot.info[product]
         row = products.row(product)
         numbers = zip(self.domain.keys, products.values[row].tolist(), strict=True)
         texts = {key: card.labels.get(key) or self.format(key, value) for key, value in numbers}
@@ -172,7 +172,7 @@ class Shelf:
         )
 
     def _picture(self, product: str, remote: bool) -> SafeString:
-        address = self.loaded.cards[product].picture_address(remote)
+        address = self.snapshot.info[product].picture_address(remote)
         context = {"item": self.item(product), "address": address}
         return render_to_string("shop/parts/item.html#picture", context)
 
@@ -188,7 +188,9 @@ class Shelf:
         return text if is_plain else f"{text} {feature.label}"
 
 
-def shelf(snapshot_id: int) -> Shelf:
-    """Kept on the loaded snapshot, so that the two leave memory together."""
-    loaded = snapshots.load(snapshot_id)
-    return vars(loaded).get("shelf") or vars(loaded).setdefault("shelf", Shelf(loaded))
+def formatter_of(snapshot_id: int) -> Formatter:
+    """Kept on the snapshot, so that the two leave memory together."""
+    snapshot = snapshots.load(snapshot_id)
+    return vars(snapshot).get("formatter") or vars(snapshot).setdefault(
+        "formatter", Formatter(snapshot)
+    )

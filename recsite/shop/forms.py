@@ -13,7 +13,7 @@ from critiquing.types import InputError
 from explain import actions
 from explain.settings import Settings
 from explain.turns import Turn
-from recsite.shop.display import Shelf
+from recsite.shop.display import Formatter
 from recsite.shop.visits import digest
 
 SHORTEST_TOKEN = 8
@@ -52,16 +52,16 @@ def token_of(request: HttpRequest, action: actions.Action, *place: Any) -> str:
     return digest(token, request.META.get("CSRF_COOKIE"), place, action.model_dump(mode="json"))
 
 
-def read_action(data: QueryDict, shelf: Shelf) -> actions.Action:
+def read_action(data: QueryDict, formatter: Formatter) -> actions.Action:
     """The action named by the button that was pressed."""
     try:
-        return _action(data, shelf)
+        return _action(data, formatter)
     except ValidationError as error:
         raise InputError.from_validation("What you asked for", error) from error
 
 
-def read_start(data: QueryDict, shelf: Shelf) -> actions.Start:
-    action = read_action(data, shelf)
+def read_start(data: QueryDict, formatter: Formatter) -> actions.Start:
+    action = read_action(data, formatter)
     if not isinstance(action, actions.Start):
         raise InputError(UNREADABLE)
     return action
@@ -74,7 +74,7 @@ def read_settings(data: QueryDict, usual: Settings) -> Settings:
     return usual.model_copy(update=chosen)
 
 
-def shared_fields(shelf: Shelf, settings: Settings, turn: Turn) -> QueryDict:
+def shared_fields(formatter: Formatter, settings: Settings, turn: Turn) -> QueryDict:
     """The fields of a start that leads to this page, with nothing of how it was reached."""
     state, fields = turn.state, QueryDict(mutable=True)
     tightest: dict[str, float] = {}
@@ -95,7 +95,7 @@ def shared_fields(shelf: Shelf, settings: Settings, turn: Turn) -> QueryDict:
             fields.setlist(f"{prefix}.{key}", list(names))
     if turn.page.top is not None:
         fields["product"] = turn.page.top
-    usual = shelf.loaded.settings
+    usual = formatter.snapshot.settings
     for name in METHODS:
         if getattr(settings, name) != getattr(usual, name):
             fields[name] = getattr(settings, name)
@@ -111,31 +111,31 @@ def search_text(data: QueryDict) -> str:
     return " ".join(data.get("q", "").replace("\0", "").split())[:LONGEST_TEXT]
 
 
-def _action(data: QueryDict, shelf: Shelf) -> actions.Action:
+def _action(data: QueryDict, formatter: Formatter) -> actions.Action:
     def product(row: str) -> str:
-        if _whole(row) >= len(shelf.products):
+        if _whole(row) >= len(formatter.products):
             raise InputError(UNREADABLE)
-        return shelf.products.ids[int(row)]
+        return formatter.products.ids[int(row)]
 
     match data.get("do", "").split(":"):
         case ["start"]:
             anchor = data.get("product") or None
-            return actions.Start(preferences=_preferences(data, shelf), product=anchor)
+            return actions.Start(preferences=_preferences(data, formatter), product=anchor)
         case ["start", "kind", kind]:
-            return actions.Start(preferences=_preferences(data, shelf, kind))
+            return actions.Start(preferences=_preferences(data, formatter, kind))
         case ["start", "product", row]:
-            return actions.Start(preferences=_preferences(data, shelf), product=product(row))
+            return actions.Start(preferences=_preferences(data, formatter), product=product(row))
         case ["clear"]:
             return actions.Start()
         case ["restate"]:
-            return actions.Restate(preferences=_preferences(data, shelf))
+            return actions.Restate(preferences=_preferences(data, formatter))
         case ["category", index]:
             return actions.ChooseCategory(index=_whole(index))
         case ["critique", row, key, move]:
             wish = Wish.model_validate({"feature": key, "move": move})
             return actions.Critique(product=product(row), wishes=(wish,))
         case ["critique", row]:
-            if not (wishes := tuple(_wishes(data, shelf))):
+            if not (wishes := tuple(_wishes(data, formatter))):
                 raise InputError("Pick at least one thing to keep, improve or give up.")
             return actions.Critique(product=product(row), wishes=wishes)
         case ["relax" | "loosen" as verb, key, on] if on in get_args(Aspect):
@@ -152,20 +152,20 @@ def _action(data: QueryDict, shelf: Shelf) -> actions.Action:
     raise InputError(UNREADABLE)
 
 
-def _preferences(data: QueryDict, shelf: Shelf, kind: str = "") -> Preferences:
+def _preferences(data: QueryDict, formatter: Formatter, kind: str = "") -> Preferences:
     def number(prefix: str, key: str) -> float | None:
-        return _number(data.get(f"{prefix}.{key}", ""), shelf.domain.features[key].label)
+        return _number(data.get(f"{prefix}.{key}", ""), formatter.domain.features[key].label)
 
     def chosen(prefix: str) -> dict[str, tuple[str, ...]]:
-        named = {key: data.getlist(f"{prefix}.{key}") for key in shelf.domain.choice_keys}
+        named = {key: data.getlist(f"{prefix}.{key}") for key in formatter.domain.choice_keys}
         for key, names in named.items():
-            if unknown := [name for name in names if name not in shelf.choices[key]]:
-                label = shelf.domain.features[key].label
+            if unknown := [name for name in names if name not in formatter.choices[key]]:
+                label = formatter.domain.features[key].label
                 raise InputError(f"No product here has the {label} “{unknown[0][:LONGEST_TEXT]}”.")
         return {key: tuple(dict.fromkeys(names)) for key, names in named.items() if names}
 
     weights, limits = {}, []
-    for key in shelf.domain.keys:
+    for key in formatter.domain.keys:
         if (weight := number("weight", key)) is not None:
             weights[key] = weight
         for on, prefixes in ENDS.items():
@@ -186,10 +186,10 @@ def _preferences(data: QueryDict, shelf: Shelf, kind: str = "") -> Preferences:
     )
 
 
-def _wishes(data: QueryDict, shelf: Shelf) -> Iterator[Wish]:
-    for key in shelf.domain.keys:
+def _wishes(data: QueryDict, formatter: Formatter) -> Iterator[Wish]:
+    for key in formatter.domain.keys:
         move = data.get(f"wish.{key}")
-        amount = _number(data.get(f"amount.{key}", ""), shelf.domain.features[key].label)
+        amount = _number(data.get(f"amount.{key}", ""), formatter.domain.features[key].label)
         if move == "improve_value":
             yield Wish(feature=key, move="improve_value", amount=amount or None)
         elif move:

@@ -27,7 +27,7 @@ class Visit(models.Model):
     """
 
     key = models.CharField(max_length=32, unique=True, default=new_key)
-    snapshot = models.ForeignKey("catalog.Snapshot", models.PROTECT, related_name="visits")
+    snapshot = models.ForeignKey("catalog.StoredSnapshot", models.PROTECT, related_name="visits")
     settings = models.JSONField()
     seed = models.BigIntegerField()
     created = models.DateTimeField(default=timezone.now, db_index=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from django.utils.text import get_text_list
 
 from explain.fit import Breakdown, Part
-from recsite.shop.display import Shelf
+from recsite.shop.display import Formatter
 
 MOST_STANDOUTS = 3
 NOTABLE_POINTS = 1
@@ -37,12 +37,12 @@ class Reason:
         return sum(part.points - part.typical for part in self.parts if part.known)
 
 
-def reasons(shelf: Shelf, breakdown: Breakdown) -> list[Reason]:
+def reasons(formatter: Formatter, breakdown: Breakdown) -> list[Reason]:
     """From the feature that lifts a product most to the one that holds it back most."""
     parts: dict[str, list[Part]] = {}
     for part in sorted(breakdown.parts, key=lambda part: part.on != "value"):
         parts.setdefault(part.feature, []).append(part)
-    found = [Reason(key, shelf.domain.features[key].label, each) for key, each in parts.items()]
+    found = [Reason(key, formatter.domain.features[key].label, each) for key, each in parts.items()]
     return sorted(found, key=lambda reason: -reason.edge)
 
 

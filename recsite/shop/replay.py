@@ -16,7 +16,7 @@ from explain.conversation import advance
 from recsite.catalog.models import Catalog
 from recsite.shop import panels
 from recsite.shop.cards import offers
-from recsite.shop.display import shelf
+from recsite.shop.display import formatter_of
 from recsite.shop.looks import Looking, chart, comparison, listing, product
 from recsite.shop.models import Event, Step
 from recsite.shop.results import page_of
@@ -53,7 +53,7 @@ def render_look(event: Event) -> SafeString | None:
         return render_results(scene)
     arguments: dict[str, int | str] = {}
     if event.product:
-        arguments["row"] = scene.shelf.products.row(event.product)
+        arguments["row"] = scene.formatter.products.row(event.product)
     if event.feature:
         arguments["feature"] = event.feature
     look = LOOKS[event.kind](scene, QueryDict(urlencode(event.detail, doseq=True)), **arguments)
@@ -81,9 +81,9 @@ def warm_up() -> None:
     catalogs = Catalog.objects.filter(listed=True, published__isnull=False).order_by("pk")
     for catalog in catalogs[:WARMED_CATALOGS]:
         try:
-            display = shelf(catalog.published_id or 0)
-            settings = display.loaded.settings
-            turn = advance(display.loaded.snapshot, settings, None, Start())
+            display = formatter_of(catalog.published_id or 0)
+            settings = display.snapshot.settings
+            turn = advance(display.snapshot, settings, None, Start())
             scene = Scene(catalog, display, settings, None, turn)
             render_results(scene)
             panels.start_form(scene)

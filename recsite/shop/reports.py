@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field, ValidationError
 
 from critiquing.types import InputError, Record
-from recsite.shop.display import shelf
+from recsite.shop.display import formatter_of
 from recsite.shop.models import Event, Visit
 from recsite.shop.visits import digest
 
@@ -33,7 +33,7 @@ def read_batch(text: str, visit: Visit) -> list[Event]:
         batch = Batch.model_validate_json(text)
     except ValidationError as error:
         raise InputError.from_validation("The report", error) from error
-    ids = shelf(visit.snapshot_id).products.ids
+    ids = formatter_of(visit.snapshot_id).products.ids
     steps = {each.step for each in batch.events if each.step}
     if visit.steps.filter(number__in=steps).count() < len(steps):
         raise InputError("The report names a step that this visit does not have.")

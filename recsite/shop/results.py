@@ -8,8 +8,8 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.text import capfirst, get_text_list
 
+from critiquing.cache import cached
 from critiquing.domain import PRICE
-from critiquing.memory import remembered
 from critiquing.products import Products
 from explain.options import quick_options
 from explain.titles import title_parts
@@ -40,38 +40,40 @@ def page_of(scene: Scene) -> tuple[str, dict[str, Any]]:
 
 def spotlight(scene: Scene, item: Item) -> dict[str, Any]:
     """A product's specifications, and its reviews on what matters most to this shopper."""
-    shelf, state, weights = scene.shelf, scene.turn.state, scene.turn.page.weights
+    formatter, state, weights = scene.formatter, scene.turn.state, scene.turn.page.weights
     asked = {bound.feature for bound in (*state.preferences.limits, *state.bounds)}
-    keys = sorted(shelf.domain.keys, key=lambda key: -max(weights[key], ASKED_FOR * (key in asked)))
+    keys = sorted(
+        formatter.domain.keys, key=lambda key: -max(weights[key], ASKED_FOR * (key in asked))
+    )
     heard = [each for each in verdicts(scene, item, keys).values() if each.known]
     return {
         **card(scene, item),
-        **standouts(reasons(shelf, scene.fit.breakdown(item.id))),
+        **standouts(reasons(formatter, scene.fit.breakdown(item.id))),
         "misses": wishes.misses(scene, item.id),
         "facts": [
-            (shelf.labels[key], item.values.get(key, ""))
-            for key in shelf.domain.keys
-            if key != PRICE and (key in shelf.valued or key in item.values)
+            (formatter.labels[key], item.values.get(key, ""))
+            for key in formatter.domain.keys
+            if key != PRICE and (key in formatter.valued or key in item.values)
         ],
         "verdicts": heard[:VERDICTS_ON_TOP],
     }
 
 
 def quick_critiques(scene: Scene, item: Item) -> list[dict[str, str]]:
-    offered = quick_options(scene.shelf.loaded.snapshot, scene.settings, scene.turn, item.id)
+    offered = quick_options(scene.formatter.snapshot, scene.settings, scene.turn, item.id)
     return [
         {
             "do": f"critique:{item.row}:{each.wish.feature}:{each.wish.move}",
             "label": capfirst(each.label),
             "leaves": f"{each.leaves:,}",
-            "drops": wishes.describe_all(scene.shelf, each.drops),
+            "drops": wishes.describe_all(scene.formatter, each.drops),
         }
         for each in offered
     ]
 
 
 def _results(scene: Scene) -> dict[str, Any]:
-    shelf, page = scene.shelf, scene.turn.page
+    formatter, page = scene.formatter, scene.turn.page
     chips = wishes.chips(scene)
     context = {
         "tab": "results",
@@ -79,7 +81,7 @@ def _results(scene: Scene) -> dict[str, Any]:
         "chips": chips,
         "weights": wishes.weights(scene),
         "inferred_from": wishes.inferred_from(scene),
-        "dropped": wishes.describe_all(shelf, page.dropped),
+        "dropped": wishes.describe_all(formatter, page.dropped),
         "obstacles": [_obstacle(obstacle, chips) for obstacle in page.obstacles],
         "share": _share_link(scene),
     }
@@ -104,7 +106,7 @@ def _results(scene: Scene) -> dict[str, Any]:
             "more": str(len(products) - unfolded),
         }
 
-    top = shelf.item(page.top)
+    top = formatter.item(page.top)
     return context | {
         "top": spotlight(scene, top),
         "eyebrow": _standing(scene),
@@ -121,23 +123,25 @@ def _results(scene: Scene) -> dict[str, Any]:
 
 def _rows(scene: Scene, top: str, ids: tuple[str, ...]) -> dict[str, str]:
     """The markup of each alternative, with its differences from the top candidate."""
-    shelf = scene.shelf
-    differing = differences(shelf.products, scene.settings, top, ids)
-    comparable = [key for key in shelf.valued if key != PRICE and key in shelf.item(top).values]
+    formatter = scene.formatter
+    differing = differences(formatter.products, scene.settings, top, ids)
+    comparable = [
+        key for key in formatter.valued if key != PRICE and key in formatter.item(top).values
+    ]
     rows = {}
     for product, (before, after) in offers(scene, ids).items():
-        item = shelf.item(product)
+        item = formatter.item(product)
         said = marks(scene, item, top, differing[product])
         # Or a product that states little would seem to lose nothing.
         if unstated := tuple(key for key in comparable if key not in item.values):
-            said += _unstated(shelf.products, unstated)
+            said += _unstated(formatter.products, unstated)
         if not scene.turn.page.matches:
             said += format_html(MISSED, ", ".join(wishes.misses(scene, product)))
         rows[product] = f"{before}{said}{after}"
     return rows
 
 
-@remembered(most=256)
+@cached(most=256)
 def _unstated(products: Products, keys: tuple[str, ...]) -> SafeString:
     labels = [products.domain.features[key].label for key in keys]
     return format_html(UNSTATED, capfirst(get_text_list(labels, "and")))
@@ -145,7 +149,7 @@ def _unstated(products: Products, keys: tuple[str, ...]) -> SafeString:
 
 def _standing(scene: Scene) -> str:
     """Why the top candidate is on top."""
-    page, domain = scene.turn.page, scene.shelf.domain
+    page, domain = scene.turn.page, scene.formatter.domain
     if page.top == scene.turn.state.anchor:
         return "Your starting point" if scene.step else "Top of this search"
     if page.matches > 1:
@@ -155,7 +159,7 @@ def _standing(scene: Scene) -> str:
 
 def _title(scene: Scene, category: Category) -> dict[str, str]:
     """The stored sentence, and the same in a shopper's words."""
-    gains, losses = title_parts(scene.shelf.domain, category.tradeoffs)
+    gains, losses = title_parts(scene.formatter.domain, category.tradeoffs)
     return {
         "title": category.title,
         "gains": capfirst(get_text_list(gains, "and")),
@@ -175,19 +179,19 @@ def _obstacle(obstacle: Obstacle, chips: list[wishes.Chip]) -> dict[str, Any]:
 def _share_link(scene: Scene) -> str:
     if scene.hosted or not scene.catalog.listed or not scene.step or not scene.turn.page.matches:
         return ""
-    fields = shared_fields(scene.shelf, scene.settings, scene.turn)
+    fields = shared_fields(scene.formatter, scene.settings, scene.turn)
     return f"{reverse('shop:shared', args=[scene.catalog.slug])}?{fields.urlencode()}"
 
 
 def _closing(scene: Scene, chosen: str) -> dict[str, Any]:
-    shelf, item = scene.shelf, scene.shelf.item(chosen)
+    formatter, item = scene.formatter, scene.formatter.item(chosen)
     first_step = scene.visit.steps.order_by("number").first() if scene.visit else None
     first = visits.turn_of(first_step) if first_step else scene.turn
-    result = outcome(shelf.loaded.snapshot, scene.settings, first, scene.turn)
+    result = outcome(formatter.snapshot, scene.settings, first, scene.turn)
     context = {"tab": "results", "card": spotlight(scene, item)}
     if result.against is None:
         return context
-    rival = shelf.item(result.against)
+    rival = formatter.item(result.against)
     return context | {
         "rival": rival,
         "rival_was_first": result.against == first.page.top,

@@ -19,7 +19,7 @@ from explain.settings import Settings
 from explain.turns import Turn
 from recsite.catalog.models import Catalog
 from recsite.shop import access, queries, visits
-from recsite.shop.display import Item, Shelf, shelf
+from recsite.shop.display import Formatter, Item, formatter_of
 from recsite.shop.models import Step, Visit, new_key
 
 # By the element that htmx is to fill. A request without one gets the whole page.
@@ -36,7 +36,7 @@ class Backdrop:
     """A catalog, as it is shown under some settings."""
 
     catalog: Catalog
-    shelf: Shelf
+    formatter: Formatter
     settings: Settings
     visit: Visit | None
 
@@ -46,7 +46,7 @@ class Backdrop:
 
     @cached_property
     def shows_opinions(self) -> bool:
-        return self.settings.shows_opinions and self.shelf.loaded.mined
+        return self.settings.shows_opinions and self.formatter.snapshot.mined
 
     @cached_property
     def remote_pictures(self) -> bool:
@@ -57,29 +57,31 @@ class Backdrop:
         """The kinds of buyer that reviewers fall into."""
         if not self.settings.rank_with_reviews:
             return []
-        return list(self.shelf.loaded.snapshot.recommender(self.settings.recommender).kinds)
+        return list(self.formatter.snapshot.recommender(self.settings.recommender).kinds)
 
     @cached_property
     def weighed(self) -> list[str]:
         """The features whose weight can move the ranking."""
-        uses_opinions = self.settings.rank_with_reviews and self.shelf.products.opinions.known.any()
-        return list(self.shelf.domain.keys) if uses_opinions else self.shelf.valued
+        uses_opinions = (
+            self.settings.rank_with_reviews and self.formatter.products.opinions.known.any()
+        )
+        return list(self.formatter.domain.keys) if uses_opinions else self.formatter.valued
 
     def item_at(self, row: int) -> Item:
-        if not 0 <= row < len(self.shelf.products):
+        if not 0 <= row < len(self.formatter.products):
             raise Http404
-        return self.shelf.item(self.shelf.products.ids[row])
+        return self.formatter.item(self.formatter.products.ids[row])
 
     def picture(self, item: Item) -> SafeString:
-        return self.shelf.picture(item.id, self.remote_pictures)
+        return self.formatter.picture(item.id, self.remote_pictures)
 
     def context(self) -> dict[str, Any]:
-        loaded = self.shelf.loaded
+        snapshot = self.formatter.snapshot
         return {
             "catalog": self.catalog,
-            "loaded": loaded,
-            "noun": loaded.domain.noun,
-            "nouns": loaded.domain.name,
+            "snapshot": snapshot,
+            "noun": snapshot.domain.noun,
+            "nouns": snapshot.domain.name,
             "visit": self.visit,
             "hosted": self.hosted,
             "task": self.visit.task if self.visit else "",
@@ -109,7 +111,7 @@ class Scene(Backdrop):
 
     @cached_property
     def fit(self) -> Fit:
-        return Fit.of(self.shelf.loaded.snapshot, self.settings, self.turn)
+        return Fit.of(self.formatter.snapshot, self.settings, self.turn)
 
     @cached_property
     def here(self) -> str:
@@ -122,13 +124,13 @@ class Scene(Backdrop):
             "step": self.step,
             "undo": self.step and self.step.undo and self.step.address_of(self.step.undo),
             "saved_count": len(self.turn.state.shortlist),
-            "has_prices": PRICE in self.shelf.valued,
+            "has_prices": PRICE in self.formatter.valued,
         }
 
 
 def backdrop_of(visit: Visit) -> Backdrop:
-    display = shelf(visit.snapshot_id)
-    catalog = queries.catalog(display.loaded.catalog_id)
+    display = formatter_of(visit.snapshot_id)
+    catalog = queries.catalog(display.snapshot.catalog_id)
     return Backdrop(catalog, display, visits.settings_of(visit), visit)
 
 

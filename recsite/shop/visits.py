@@ -15,8 +15,8 @@ from explain.actions import Action, Choose, Shortlist, Start
 from explain.conversation import advance
 from explain.settings import Settings
 from explain.turns import Turn
-from recsite.catalog import snapshots
-from recsite.catalog.models import Snapshot
+from recsite.catalog.models import StoredSnapshot
+from recsite.catalog.storage import snapshots
 from recsite.shop import queries
 from recsite.shop.models import FORMAT, Event, Step, Visit
 
@@ -29,7 +29,7 @@ class Closed(Exception):
 
 
 def create_visit(
-    snapshot: Snapshot,
+    snapshot: StoredSnapshot,
     settings: Settings,
     *,
     seed: int | None = None,
@@ -62,7 +62,7 @@ def begin(
 ) -> Step:
     """Begin an ordinary visit with its first step, or find the one that this token began."""
     visit = _new_visit(snapshot_id, settings, exportable=exportable)
-    turn = advance(snapshots.load(snapshot_id).snapshot, settings, None, action, visit.seed)
+    turn = advance(snapshots.load(snapshot_id), settings, None, action, visit.seed)
     try:
         with transaction.atomic():
             visit.save()
@@ -75,7 +75,7 @@ def act(visit: Visit, parent: Step | None, action: Action, token: str) -> tuple[
     """Take an action and store its step, or find the step that this token already made."""
     if visit.length >= MOST_STEPS:
         raise InputError("This search has grown too long. Start a new one.")
-    snapshot = snapshots.load(visit.snapshot_id).snapshot
+    snapshot = snapshots.load(visit.snapshot_id)
     before = turn_of(parent) if parent else None
     turn = advance(snapshot, settings_of(visit), before, action, visit.seed)
     try:

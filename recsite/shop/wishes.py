@@ -8,9 +8,9 @@ from django.utils.text import capfirst, get_text_list
 
 from critiquing.domain import PRICE
 from critiquing.facets import level
-from critiquing.matching import within
 from critiquing.preferences import Bound, Preferences
-from recsite.shop.display import Shelf
+from critiquing.ranking.matching import within
+from recsite.shop.display import Formatter
 from recsite.shop.scene import Scene
 
 UNKNOWN = {"value": " (not stated)", "opinion": " (too few reviews)"}
@@ -24,22 +24,22 @@ class Chip(NamedTuple):
     stated: bool
 
 
-def describe(shelf: Shelf, bound: Bound) -> str:
+def describe(formatter: Formatter, bound: Bound) -> str:
     """A bound as a shopper would put it: "Up to $250", "Zoom 12x or more"."""
     key, low, high = bound.feature, bound.low, bound.high
-    feature, name = shelf.domain.features[key], shelf.labels[key]
+    feature, name = formatter.domain.features[key], formatter.labels[key]
     if bound.on == "opinion":
         upward = "+" if high is None else f" to {high:.1f}"
-        return f"{shelf.subjects[key]} reviews {low or 1:.1f}{upward} of 5"
+        return f"{formatter.subjects[key]} reviews {low or 1:.1f}{upward} of 5"
     if feature.direction == "yes_no":
         if low is not None and low > 0:
             return capfirst(feature.more or f"with {feature.label}")
         if high is not None and high < 1:
             return capfirst(feature.less or f"without {feature.label}")
         return f"{name} stated"
-    if tiers := shelf.tiers.get(key):
+    if tiers := formatter.tiers.get(key):
         low = None if low is None else min((tier for tier in tiers if tier >= low), default=low)
-    least, most = (shelf.format(key, math.nan if end is None else end) for end in (low, high))
+    least, most = (formatter.format(key, math.nan if end is None else end) for end in (low, high))
     if least and most:
         return f"{least} to {most}" if key == PRICE else f"{name} {least} to {most}"
     if key == PRICE:
@@ -47,23 +47,23 @@ def describe(shelf: Shelf, bound: Bound) -> str:
     return f"{name} up to {most}" if most else f"{name} {least} or {'better' if tiers else 'more'}"
 
 
-def describe_all(shelf: Shelf, bounds: Iterable[Bound]) -> str:
-    return get_text_list([f"“{describe(shelf, bound)}”" for bound in bounds], "and")
+def describe_all(formatter: Formatter, bounds: Iterable[Bound]) -> str:
+    return get_text_list([f"“{describe(formatter, bound)}”" for bound in bounds], "and")
 
 
 def chips(scene: Scene) -> list[Chip]:
     """Every limit, bound and dismissal."""
-    shelf, state = scene.shelf, scene.turn.state
+    formatter, state = scene.formatter, scene.turn.state
     stated = state.preferences
     found = [
-        Chip(describe(shelf, limit), f"relax:{limit.feature}:{limit.on}", True)
+        Chip(describe(formatter, limit), f"relax:{limit.feature}:{limit.on}", True)
         for limit in stated.limits
     ]
-    for key in shelf.domain.choice_keys:
+    for key in formatter.domain.choice_keys:
         if said := _choice_wish(stated, key):
             found.append(Chip(said, f"relax:{key}:value", True))
     found += [
-        Chip(describe(shelf, bound), f"loosen:{bound.feature}:{bound.on}", False)
+        Chip(describe(formatter, bound), f"loosen:{bound.feature}:{bound.on}", False)
         for bound in state.bounds
     ]
     if state.dismissed:
@@ -76,7 +76,7 @@ def weights(scene: Scene) -> list[dict[str, Any]]:
     effective, stated = scene.turn.page.weights, scene.turn.state.preferences.weights
     return [
         {
-            "label": scene.shelf.labels[key],
+            "label": scene.formatter.labels[key],
             "weight": f"{effective[key]:.1f}",
             "source": "stated" if key in stated else "inferred",
         }
@@ -100,7 +100,7 @@ def inferred_from(scene: Scene) -> str:
 
 def misses(scene: Scene, product: str) -> list[str]:
     """The wishes that a product breaks, or is not known to meet."""
-    products, state = scene.shelf.products, scene.turn.state
+    products, state = scene.formatter.products, scene.turn.state
     row, found = products.row(product), []
     for key, on in scene.fit.unmet(product):
         if key in products.choices:
@@ -111,7 +111,7 @@ def misses(scene: Scene, product: str) -> list[str]:
             each for each in bounds if each.facet == (key, on) and not within(products, each)[row]
         )
         unknown = math.isnan(level(products, key, on)[row])
-        found.append(f"“{describe(scene.shelf, broken)}”{UNKNOWN[on] if unknown else ''}")
+        found.append(f"“{describe(scene.formatter, broken)}”{UNKNOWN[on] if unknown else ''}")
     return found
 
 

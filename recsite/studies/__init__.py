@@ -1,0 +1,1 @@
+"""User studies, from their design to their results."""

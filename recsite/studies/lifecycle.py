@@ -11,11 +11,11 @@ from django.utils.text import slugify
 from critiquing.types import InputError
 from recsite import __version__
 from recsite.accounts.models import User
-from recsite.catalog import snapshots
+from recsite.catalog.storage import snapshots
 from recsite.shop import visits
 from recsite.shop.models import Visit
-from recsite.studies import catalogs
-from recsite.studies.design import Design
+from recsite.studies.design import catalogs
+from recsite.studies.design.schema import Design
 from recsite.studies.journal import note
 from recsite.studies.models import SLUG_LENGTH, Cohort, Note, Participant, Pin, Study, Ticket
 
@@ -101,7 +101,7 @@ def launch(study: Study, user: User | None, based_on: str) -> None:
     for snapshot_id in pins.values():
         for condition in study.design.conditions:
             # Fitted now, if it never was, so that no participant waits for it.
-            snapshots.load(snapshot_id).snapshot.recommender(condition.settings.recommender)
+            snapshots.load(snapshot_id).recommender(condition.settings.recommender)
     with transaction.atomic():
         study = _unchanged_draft(study, based_on)
         for catalog, snapshot_id in pins.items():

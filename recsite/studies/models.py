@@ -11,7 +11,7 @@ from django.utils import timezone
 from recsite.accounts.models import User
 
 if TYPE_CHECKING:
-    from recsite.studies.design import Design
+    from recsite.studies.design.schema import Design
 
 SLUG_LENGTH = 60
 FINISHED = models.Q(status="finished", over_quota=False)  # who count toward the sample size
@@ -38,7 +38,7 @@ class Study(models.Model):
 
     @property
     def design(self) -> "Design":
-        from recsite.studies.design import parse
+        from recsite.studies.design.schema import parse
 
         return parse(self.source)
 
@@ -80,7 +80,7 @@ class Pin(models.Model):
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="pins")
     catalog = models.CharField(max_length=300, help_text="As the design names it")
-    snapshot = models.ForeignKey("catalog.Snapshot", models.PROTECT, related_name="+")
+    snapshot = models.ForeignKey("catalog.StoredSnapshot", models.PROTECT, related_name="+")
 
     class Meta:
         constraints = [models.UniqueConstraint("study", "catalog", name="one_pin_per_catalog")]

@@ -1,12 +1,13 @@
 from django.urls import include, path
 
-from recsite.studies.views import console, downloads, editor, entrance, monitor, participant
+from recsite.studies.console import downloads, editor, monitor, studies
+from recsite.studies.participants import entrance, views
 
 app_name = "studies"
 
 of_a_study = [
-    path("", console.overview, name="overview"),
-    path("do/<slug:verb>/", console.act, name="act"),
+    path("", studies.overview, name="overview"),
+    path("do/<slug:verb>/", studies.act, name="act"),
     path("design/", editor.design, name="design"),
     path("design/<slug:part>/", editor.edit, name="edit"),
     path("design/<slug:part>/<int:index>/", editor.edit, name="edit"),
@@ -25,10 +26,10 @@ urlpatterns = [
     path("study/<slug:key>/declined/", entrance.left, {"how": "declined"}, name="declined"),
     path("study/<slug:key>/withdrawn/", entrance.left, {"how": "withdrawn"}, name="withdrawn"),
     path("study/<slug:key>/<slug:ticket>/", entrance.entrance, name="entrance"),
-    path("take-part/<slug:key>/", participant.take_part, name="take_part"),
+    path("take-part/<slug:key>/", views.take_part, name="take_part"),
     path("take-part/<slug:key>/withdraw/", entrance.withdraw, name="withdraw"),
-    path("console/studies/", console.index, name="index"),
-    path("console/studies/new/", console.new, name="new"),
+    path("console/studies/", studies.index, name="index"),
+    path("console/studies/new/", studies.new, name="new"),
     path("console/studies/visits.zip", downloads.visits, name="visits"),
     path("console/studies/<slug:slug>/", include(of_a_study)),
 ]

@@ -10,9 +10,9 @@ import time
 import django
 import numpy as np
 
-from critiquing.ranking import favourites, final_scores, fit_to_lead
+from critiquing.ranking.order import favourites, final_scores, fit_to_lead
+from critiquing.ranking.utility import worth
 from critiquing.reviewers.importance import FULL_STARS
-from critiquing.utility import worth
 from explain.conversation import advance
 from explain.settings import Settings
 from explain.shoppers import NEAR_ENOUGH, Shopper
@@ -74,7 +74,7 @@ def main():
     slugs = parser.parse_args().slugs
     os.environ["DJANGO_SETTINGS_MODULE"] = "recsite.settings"
     django.setup()
-    from recsite.catalog import snapshots
+    from recsite.catalog.storage import snapshots
 
     loaded = {slug: snapshots.published(slug) for slug in slugs}
     catalogs = {slug: each.snapshot for slug, each in loaded.items()}

@@ -12,13 +12,14 @@ import django
 
 def shown(slug):
     """Each distinct quotation on a published catalog's pages, with its product and feature."""
-    from recsite.catalog import evidence, snapshots
+    from recsite.catalog import evidence
+    from recsite.catalog.storage import snapshots
 
-    loaded = snapshots.published(slug)
+    snapshot = snapshots.published(slug)
     found = {
         (key, quote): card.name
-        for card in loaded.cards.values()
-        for key, quotes in evidence.quotations(loaded, card.id, loaded.domain.keys).items()
+        for card in snapshot.info.values()
+        for key, quotes in evidence.quotations(snapshot, card.id, snapshot.domain.keys).items()
         for quote in quotes
     }
     return [(name, key, quote) for (key, quote), name in found.items()]

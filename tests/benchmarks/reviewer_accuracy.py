@@ -93,16 +93,16 @@ def main():
     options = parser.parse_args()
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "recsite.settings")
     django.setup()
-    from recsite.catalog import snapshots
+    from recsite.catalog.storage import snapshots
 
-    loaded = snapshots.published(options.slug)
+    snapshot = snapshots.published(options.slug)
     split = partial(prepare, min_features=options.min_features)
-    training = split(loaded.products, loaded.reviews, seed=TUNING_SEED).training(0)
+    training = split(snapshot.products, snapshot.reviews, seed=TUNING_SEED).training(0)
     inner = split(*training, seed=1)
     if options.open_settings:
         open_settings(inner)
     else:
-        compare(split(loaded.products, loaded.reviews), inner)
+        compare(split(snapshot.products, snapshot.reviews), inner)
 
 
 if __name__ == "__main__":

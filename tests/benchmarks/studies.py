@@ -28,10 +28,10 @@ MORE_EVENTS = """
 
 def simulated_study(design, effect, rng):
     """The records that simulated participants would leave, made without the pages."""
-    from recsite.studies.measures import Effort
+    from recsite.studies.analysis.measures import Effort
+    from recsite.studies.analysis.records import Record, Sheet, TaskRecord
     from recsite.studies.models import Participant
-    from recsite.studies.pilot import Person, leanings
-    from recsite.studies.records import Record, Sheet, TaskRecord
+    from recsite.studies.participants.pilot import Person, leanings
 
     for number in range(design.sample_size):
         person, cell = Person(design, None, rng), design.cells[number % len(design.cells)]
@@ -49,7 +49,7 @@ def simulated_study(design, effect, rng):
 
 def error_rates(studies):
     from recsite.studies.analysis.results import Results
-    from recsite.studies.design import ready_made
+    from recsite.studies.design.schema import ready_made
 
     rows, rng = [], random.Random(0)
     for subjects, people in (("between", 200), ("within", 100)):

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from critiquing.learning import Choice, posterior_mean
 from critiquing.preferences import Preferences
+from critiquing.ranking.learning import Choice, posterior_mean
 from critiquing.types import InputError
 from explain.actions import ChooseCategory, Restate, Start
 from explain.shoppers import Shopper

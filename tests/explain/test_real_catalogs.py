@@ -2,7 +2,8 @@ import pytest
 
 from critiquing.domain import load_domain
 from explain.settings import Settings
-from recsite.catalog import pipeline, snapshots
+from recsite.catalog.publishing import pipeline
+from recsite.catalog.storage import snapshots
 from tests.explain.measures import category_figures, check_random_pages, first_turns
 
 FILES = {"cameras": ["cameras", None], "laptops": ["laptops/products.csv", "laptops/reviews.csv"]}
@@ -13,7 +14,7 @@ def test_pages_on_a_real_catalog(db, real_data, name):
     pipeline.import_files(
         name, load_domain(name), *(path and real_data / path for path in FILES[name])
     )
-    snapshot = snapshots.published(name).snapshot
+    snapshot = snapshots.published(name)
     assert check_random_pages(snapshot, "default") > 1000
     assert check_random_pages(snapshot, "published", count=50) > 250
 

@@ -14,7 +14,7 @@ from recsite.accounts.models import User
 from recsite.catalog.models import Catalog
 from recsite.shop.models import Visit
 from recsite.studies import lifecycle
-from recsite.studies.design import ready_made
+from recsite.studies.design.schema import ready_made
 from recsite.studies.models import Participant
 from tests.crowd import take_part
 from tests.recsite.catalog.catalogs import REMARKS, product, publish, review

@@ -3,7 +3,7 @@ import logging
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from recsite.logs import RouteOnly
+from recsite.ops.logs import RouteOnly
 
 pytestmark = pytest.mark.django_db
 

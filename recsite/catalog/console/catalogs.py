@@ -12,10 +12,12 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from recsite.accounts.access import ConsoleRequest, console_view
-from recsite.catalog import cleanup, evidence, pipeline, reports, snapshots
+from recsite.catalog import evidence, reports
 from recsite.catalog.console import health
 from recsite.catalog.console.forms import SettingsForm
 from recsite.catalog.models import UNTOUCHED_JOB, Catalog, Description, Job
+from recsite.catalog.publishing import pipeline
+from recsite.catalog.storage import cleanup, snapshots
 from recsite.spreadsheet import csv_chunks
 
 form_view = require_http_methods(["GET", "HEAD", "POST"])
@@ -28,7 +30,7 @@ def own_catalogs(request: ConsoleRequest) -> QuerySet[Catalog]:
     )
 
 
-def own_published(request: ConsoleRequest, slug: str) -> tuple[Catalog, snapshots.Loaded]:
+def own_published(request: ConsoleRequest, slug: str) -> tuple[Catalog, snapshots.CatalogSnapshot]:
     catalog = get_object_or_404(own_catalogs(request), slug=slug, published__isnull=False)
     assert catalog.published_id
     return catalog, snapshots.load(catalog.published_id)
@@ -51,25 +53,25 @@ def overview(request: ConsoleRequest, slug: str) -> HttpResponse:
     catalog = get_object_or_404(own_catalogs(request), slug=slug)
     if not catalog.published:
         return redirect("catalog:progress", slug)
-    loaded = snapshots.load(catalog.published.pk)
+    snapshot = snapshots.load(catalog.published.pk)
     context = {
         "catalog": catalog,
-        "loaded": loaded,
+        "snapshot": snapshot,
         "job": Job.objects.filter(~UNTOUCHED_JOB, catalog=catalog).only("state").first(),
         "counts": reports.counts(catalog.published.summary),
-        "has_prices": reports.has_prices(loaded.domain, loaded.products.values),
-        "completeness": health.completeness(loaded.products),
-        "sparse": health.sparse_attributes(loaded.products),
-        "bands": health.review_bands(loaded.products),
-        "classes": health.reviewer_classes(loaded),
+        "has_prices": reports.has_prices(snapshot.domain, snapshot.products.values),
+        "completeness": health.completeness(snapshot.products),
+        "sparse": health.sparse_attributes(snapshot.products),
+        "bands": health.review_bands(snapshot.products),
+        "classes": health.reviewer_classes(snapshot),
     }
-    return render(request, "catalog/overview.html", context | _sentences(request, loaded))
+    return render(request, "catalog/overview.html", context | _sentences(request, snapshot))
 
 
-def _sentences(request: ConsoleRequest, loaded: snapshots.Loaded) -> dict[str, object]:
-    labels = {key: loaded.domain.features[key].label for key in loaded.domain.keys}
+def _sentences(request: ConsoleRequest, snapshot: snapshots.CatalogSnapshot) -> dict[str, object]:
+    labels = {key: snapshot.domain.features[key].label for key in snapshot.domain.keys}
     feature = request.GET.get("feature") if request.GET.get("feature") in labels else None
-    drawn = evidence.spot_check(loaded, feature, np.random.default_rng())
+    drawn = evidence.spot_check(snapshot, feature, np.random.default_rng())
     sentences = [(card.name, labels[key], quotation) for card, key, quotation in drawn]
     return {"labels": labels, "feature": feature, "sentences": sentences}
 
@@ -77,8 +79,8 @@ def _sentences(request: ConsoleRequest, loaded: snapshots.Loaded) -> dict[str, o
 @console_view
 @require_safe
 def evaluation(request: ConsoleRequest, slug: str) -> HttpResponse:
-    catalog, loaded = own_published(request, slug)
-    context = {"catalog": catalog, "rows": health.evaluation(loaded)}
+    catalog, snapshot = own_published(request, slug)
+    context = {"catalog": catalog, "rows": health.evaluation(snapshot)}
     return render(request, "catalog/evaluation.html", context)
 
 
@@ -123,22 +125,22 @@ def delete(request: ConsoleRequest, slug: str) -> HttpResponse:
 @console_view
 @require_safe
 def products_csv(request: ConsoleRequest, slug: str) -> StreamingHttpResponse:
-    _, loaded = own_published(request, slug)
-    return _download(f"{slug}.csv", "text/csv", csv_chunks(reports.table(loaded)))
+    _, snapshot = own_published(request, slug)
+    return _download(f"{slug}.csv", "text/csv", csv_chunks(reports.table(snapshot)))
 
 
 @console_view
 @require_safe
 def report_csv(request: ConsoleRequest, slug: str) -> StreamingHttpResponse:
-    _, loaded = own_published(request, slug)
-    return _download(f"{slug}-report.csv", "text/csv", reports.report_csv(loaded.build_id))
+    _, snapshot = own_published(request, slug)
+    return _download(f"{slug}-report.csv", "text/csv", reports.report_csv(snapshot.dataset_id))
 
 
 @console_view
 @require_safe
 def domain_toml(request: ConsoleRequest, slug: str) -> StreamingHttpResponse:
-    _, loaded = own_published(request, slug)
-    text = tomli_w.dumps(loaded.domain.model_dump(exclude_defaults=True, exclude_none=True))
+    _, snapshot = own_published(request, slug)
+    text = tomli_w.dumps(snapshot.domain.model_dump(exclude_defaults=True, exclude_none=True))
     return _download(f"{slug}.toml", "application/toml", [text])
 
 

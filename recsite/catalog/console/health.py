@@ -8,7 +8,7 @@ import numpy as np
 from critiquing.products import Products
 from critiquing.reviewers import METHODS
 from explain.settings import Settings
-from recsite.catalog import files, snapshots
+from recsite.catalog.storage import files, snapshots
 
 REVIEW_BANDS = {
     0: "None",
@@ -53,25 +53,25 @@ def review_bands(products: Products) -> list[tuple[str, int]]:
     return list(zip(REVIEW_BANDS.values(), counts.tolist(), strict=True))
 
 
-def reviewer_classes(loaded: snapshots.Loaded) -> list[dict[str, Any]]:
-    labels = [loaded.domain.features[key].label for key in loaded.domain.keys]
+def reviewer_classes(snapshot: snapshots.CatalogSnapshot) -> list[dict[str, Any]]:
+    labels = [snapshot.domain.features[key].label for key in snapshot.domain.keys]
     return [
         {
             "name": kind.name,
             "percent": round(100 * kind.share),
             "weights": list(zip(labels, kind.weights.round(1).tolist(), strict=True)),
         }
-        for kind in loaded.snapshot.recommender(Settings().recommender).kinds
+        for kind in snapshot.recommender(Settings().recommender).kinds
     ]
 
 
-def evaluation(loaded: snapshots.Loaded) -> list[dict[str, Any]]:
+def evaluation(snapshot: snapshots.CatalogSnapshot) -> list[dict[str, Any]]:
     """The quick evaluation's rows, computed at first need and kept beside the snapshot."""
-    if (stored := files.load_json(loaded.build_id, "evaluation")) is not None:
+    if (stored := files.load_json(snapshot.dataset_id, "evaluation")) is not None:
         return stored
     from critiquing.evaluation import quick_table
 
-    table = quick_table(loaded.products, snapshots.read_reviews(loaded.build_id))
+    table = quick_table(snapshot.products, snapshots.read_reviews(snapshot.dataset_id))
     rows = [asdict(row) | {"title": METHODS[row.method].title} for row in table]
-    files.save_json(loaded.build_id, "evaluation", rows)
+    files.save_json(snapshot.dataset_id, "evaluation", rows)
     return rows

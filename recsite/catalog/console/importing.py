@@ -19,14 +19,16 @@ from django_htmx.http import HttpResponseClientRedirect
 from critiquing.domain import Domain, load_domain
 from critiquing.types import InputError
 from recsite.accounts.access import ConsoleRequest, console_view
-from recsite.catalog import cleanup, files, importers, jobs
+from recsite.catalog import importers
 from recsite.catalog.console.catalogs import form_view, own_catalogs, own_published
 from recsite.catalog.console.columns import ColumnsForm, in_console_terms, posted_options
 from recsite.catalog.console.features import DomainForm
 from recsite.catalog.console.forms import OTHER, TOO_LARGE, NewCatalogForm, UpdateForm, UploadForm
 from recsite.catalog.importers.limits import UPLOAD_BYTES
+from recsite.catalog.jobs import tasks
 from recsite.catalog.models import SLUG_LENGTH, UNTOUCHED_JOB, Catalog, Job
-from recsite.catalog.snapshots import dump_domain
+from recsite.catalog.storage import cleanup, files
+from recsite.catalog.storage.snapshots import dump_domain
 
 FORM_BYTES = 2 << 20  # what a request may hold beside its two files
 NAME_CHARACTERS = 60  # of an uploaded file, so that its bytes fit any file system
@@ -110,7 +112,7 @@ def update(request: ConsoleRequest, slug: str) -> HttpResponse:
 def _next_job(catalog: Catalog) -> Job:
     """A published catalog's job starts with the features and the columns of the last one."""
     assert catalog.published
-    options = files.load_json(catalog.published.build_id, "options") or {}
+    options = files.load_json(catalog.published.dataset_id, "options") or {}
     return Job(catalog=catalog, domain=catalog.published.domain, options=options)
 
 
@@ -187,7 +189,7 @@ def columns(request: ConsoleRequest, job: Job) -> HttpResponse:
         except InputError as error:
             problems.append(str(error))
         _edit(job, options=options.model_dump(exclude_defaults=True))
-    with jobs.uploads(job) as paths:
+    with tasks.uploads(job) as paths:
         preview = importers.preview(domain, *paths, options)
     problems += [each.problem for each in (preview.products, preview.reviews) if each]
     problems = list(map(in_console_terms, dict.fromkeys(filter(None, problems))))

@@ -1,9 +1,9 @@
 """Everything between people's files and a catalog's records. No Django here."""
 
-from recsite.catalog.importers.drafts import draft_features
 from recsite.catalog.importers.mapping import fields
 from recsite.catalog.importers.options import Options
 from recsite.catalog.importers.previews import Preview, Sample, preview
+from recsite.catalog.importers.products.drafts import draft_features
 from recsite.catalog.importers.reading import read_catalog
 from recsite.catalog.importers.report import Report
 

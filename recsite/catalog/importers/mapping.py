@@ -6,11 +6,11 @@ from functools import lru_cache
 
 from critiquing.domain import PRICE, Domain
 from critiquing.types import InputError
-from recsite.catalog.importers import documents
+from recsite.catalog.importers.cells.prices import CURRENCIES
+from recsite.catalog.importers.cells.units import SPELLINGS, split_unit
+from recsite.catalog.importers.formats import documents
+from recsite.catalog.importers.formats.rows import Row, header_key, headers_of, in_words, is_unknown
 from recsite.catalog.importers.options import Options
-from recsite.catalog.importers.prices import CURRENCIES
-from recsite.catalog.importers.rows import Row, header_key, headers_of, in_words, is_unknown
-from recsite.catalog.importers.units import SPELLINGS, split_unit
 
 Names = dict[str, tuple[str, ...]]
 

@@ -9,16 +9,17 @@ from pathlib import Path
 
 from critiquing.domain import Domain
 from critiquing.types import InputError
-from recsite.catalog.importers import documents, mapping
-from recsite.catalog.importers.files import Source
-from recsite.catalog.importers.layouts import ProductTable, product_table
-from recsite.catalog.importers.listings import Listing, ListingReader
-from recsite.catalog.importers.merging import Group
+from recsite.catalog.importers import mapping
+from recsite.catalog.importers.formats import documents
+from recsite.catalog.importers.formats.files import Source
+from recsite.catalog.importers.formats.rows import Row, as_key, headers_of, one_line
 from recsite.catalog.importers.options import Options
+from recsite.catalog.importers.products.layouts import ProductTable, product_table
+from recsite.catalog.importers.products.listings import Listing, ListingReader
+from recsite.catalog.importers.products.merging import Group
 from recsite.catalog.importers.reading import owners_of, review_tables
 from recsite.catalog.importers.report import Report
 from recsite.catalog.importers.reviews import ReviewTable
-from recsite.catalog.importers.rows import Row, as_key, headers_of, one_line
 
 ROWS_READ = 2000
 ROWS_SHOWN = 8

@@ -7,15 +7,16 @@ from pathlib import Path
 
 from critiquing.domain import Domain
 from critiquing.types import InputError
-from recsite.catalog.importers import documents, mapping, reviews
-from recsite.catalog.importers.files import Source
-from recsite.catalog.importers.layouts import ProductTable, product_table
-from recsite.catalog.importers.listings import ListingReader
-from recsite.catalog.importers.merging import Group, merge
+from recsite.catalog.importers import mapping, reviews
+from recsite.catalog.importers.formats import documents
+from recsite.catalog.importers.formats.files import Source
+from recsite.catalog.importers.formats.rows import as_key, header_key, headers_of
 from recsite.catalog.importers.options import Options
+from recsite.catalog.importers.products.layouts import ProductTable, product_table
+from recsite.catalog.importers.products.listings import ListingReader
+from recsite.catalog.importers.products.merging import Group, merge
 from recsite.catalog.importers.records import CatalogRecords
 from recsite.catalog.importers.report import Report
-from recsite.catalog.importers.rows import as_key, header_key, headers_of
 
 
 def read_catalog(

@@ -4,7 +4,7 @@ import csv
 from collections import Counter
 from typing import TextIO
 
-from recsite.catalog.importers.rows import Row
+from recsite.catalog.importers.formats.rows import Row
 from recsite.spreadsheet import as_text
 
 HEADER = ("file", "row", "outcome", "reason", "detail")

@@ -10,11 +10,14 @@ from itertools import chain, islice
 from xxhash import xxh3_64_intdigest
 
 from critiquing.types import InputError
-from recsite.catalog.importers import dates, documents, layouts, limits, mapping, ratings
+from recsite.catalog.importers import limits, mapping
+from recsite.catalog.importers.cells import dates, ratings
+from recsite.catalog.importers.formats import documents
+from recsite.catalog.importers.formats.rows import Row, as_key, clean, headers_of, is_unknown
 from recsite.catalog.importers.options import Options
+from recsite.catalog.importers.products import layouts
 from recsite.catalog.importers.records import ReviewRecord
 from recsite.catalog.importers.report import Report
-from recsite.catalog.importers.rows import Row, as_key, clean, headers_of, is_unknown
 
 SAMPLE_ROWS = 5000
 REMEMBERED_CELLS = 100_000

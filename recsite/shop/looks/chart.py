@@ -26,18 +26,18 @@ MARGIN = 4  # percent of the plot, on each side
 
 
 def chart(scene: Scene, query: QueryDict) -> Look:
-    if PRICE not in scene.shelf.valued:
+    if PRICE not in scene.formatter.valued:
         raise Http404
     rows = _thinned(scene.fit.best_buys(), MOST_BEST_BUYS)
-    ids = [scene.shelf.products.ids[row] for row in rows]
+    ids = [scene.formatter.products.ids[row] for row in rows]
     context = {"tab": "chart", "buys": scored_cards(scene, ids), "plot": _plot(scene, rows)}
     return Look("shop/chart.html", context, Event(kind=Event.Kind.CHART, detail={"shown": ids}))
 
 
 def _plot(scene: Scene, best_buys: Ints) -> dict[str, Any] | None:
     """The dots, the steps between the best buys, and the axes. None if no product has a price."""
-    fit, shelf = scene.fit, scene.shelf
-    prices, scores = level(shelf.products, PRICE, "value"), 100 * fit.scores
+    fit, formatter = scene.fit, scene.formatter
+    prices, scores = level(formatter.products, PRICE, "value"), 100 * fit.scores
     priced = prices > 0
     best_buys = best_buys[priced[best_buys]]
     matching = _thinned(np.flatnonzero(priced & fit.meets), MOST_DOTS)
@@ -64,9 +64,9 @@ def _plot(scene: Scene, best_buys: Ints) -> dict[str, Any] | None:
         return _places(-values, -highest, -lowest)
 
     def dots(rows: Ints) -> list[tuple[str, str, str, str]]:
-        ids = shelf.products.ids
+        ids = formatter.products.ids
         notes = [
-            f"{shelf.name(ids[row])[:60]}, {shelf.format(PRICE, prices[row])}"
+            f"{formatter.name(ids[row])[:60]}, {formatter.format(PRICE, prices[row])}"
             for row in rows.tolist()
         ]
         return list(
@@ -88,7 +88,9 @@ def _plot(scene: Scene, best_buys: Ints) -> dict[str, Any] | None:
         "buys": buys,
         "links": [(left[0], left[1], right[0], right[1]) for left, right in pairwise(buys)],
         "across": zip(
-            across(price_ticks), [shelf.format(PRICE, tick) for tick in price_ticks], strict=True
+            across(price_ticks),
+            [formatter.format(PRICE, tick) for tick in price_ticks],
+            strict=True,
         ),
         "down": zip(down(fit_ticks), [f"{tick:g}" for tick in fit_ticks], strict=True),
         "unpriced": int(np.count_nonzero(~priced)),

@@ -21,11 +21,11 @@ Row = dict[str, Any]
 
 
 def compare(scene: Scene, query: QueryDict) -> Look:
-    shelf, saved = scene.shelf, scene.turn.state.shortlist
+    formatter, saved = scene.formatter, scene.turn.state.shortlist
     # A short list is made up with the leading results, so that there is something to compare.
     leaders = [product for product in scene.turn.page.shown if product not in saved]
     offered = [*saved, *leaders][: max(len(saved), FEWEST_COMPARED)]
-    by_row = {str(shelf.products.row(product)): product for product in offered}
+    by_row = {str(formatter.products.row(product)): product for product in offered}
     picks = [row for row in dict.fromkeys(query.getlist("p")) if row in by_row]
     ids = [by_row[row] for row in (picks or list(by_row))[:MOST_COMPARED]]
     asked: dict[str, Any] = {"p": picks, "differences": "only" if query.get("differences") else ""}
@@ -41,31 +41,35 @@ def compare(scene: Scene, query: QueryDict) -> Look:
         "sections": _sections(scene, ids, bool(asked["differences"])) if ids else [],
         "too_many": len(picks) > MOST_COMPARED,
         "to_pick": [
-            (shelf.item(each), each in ids) for each in saved if len(saved) > MOST_COMPARED
+            (formatter.item(each), each in ids) for each in saved if len(saved) > MOST_COMPARED
         ],
-        "left_behind": [shelf.item(product) for product in _left_behind(scene)],
+        "left_behind": [formatter.item(product) for product in _left_behind(scene)],
     }
     event = Event(kind=Event.Kind.COMPARISON, detail=asked | {"shown": ids})
     return Look("shop/compare.html", context, event)
 
 
 def _sections(scene: Scene, ids: list[str], only_differences: bool) -> list[tuple[str, list[Row]]]:
-    shelf, items, leaders = scene.shelf, list(map(scene.shelf.item, ids)), _leaders(scene, ids)
+    formatter, items, leaders = (
+        scene.formatter,
+        list(map(scene.formatter.item, ids)),
+        _leaders(scene, ids),
+    )
 
     def row(label: str, key: str, on: Aspect, cells: list[Any]) -> Row:
         leads = [product in leaders.get((key, on), ()) for product in ids]
         return {"label": label, "on": on, "cells": list(zip(items, cells, leads, strict=True))}
 
     values, opinions = [], []
-    for key in shelf.domain.features:
+    for key in formatter.domain.features:
         texts = [item.values.get(key, "") for item in items]
         if len(set(texts)) > 1 if only_differences else any(texts):
-            values.append(row(shelf.labels[key], key, "value", texts))
-    heard = [verdicts(scene, item, shelf.domain.keys) for item in items]
+            values.append(row(formatter.labels[key], key, "value", texts))
+    heard = [verdicts(scene, item, formatter.domain.keys) for item in items]
     for key in heard[0]:
         cells = [each[key] for each in heard]
         if (key, "opinion") in leaders if only_differences else any(cell.known for cell in cells):
-            opinions.append(row(shelf.subjects[key], key, "opinion", cells))
+            opinions.append(row(formatter.subjects[key], key, "opinion", cells))
     return [("Specifications", values), ("What reviewers say", opinions)]
 
 
@@ -74,7 +78,7 @@ def _leaders(scene: Scene, ids: list[str]) -> dict[Facet, set[str]]:
     ahead, behind = defaultdict[Facet, set[str]](set), defaultdict[Facet, set[str]](set)
     for other in ids:
         for product, tradeoffs in differences(
-            scene.shelf.products, scene.settings, other, ids
+            scene.formatter.products, scene.settings, other, ids
         ).items():
             for each in tradeoffs:
                 (ahead if each.better else behind)[each.feature, each.on].add(product)

@@ -23,11 +23,11 @@ NAME, FIT, STARS = "@name", "@fit", "@stars"
 
 
 def everything(scene: Scene, query: QueryDict) -> Look:
-    shelf = scene.shelf
+    formatter = scene.formatter
     labels = {
         NAME: "Name",
         FIT: "Fit",
-        **{key: shelf.labels[key] for key in shelf.valued},
+        **{key: formatter.labels[key] for key in formatter.valued},
         STARS: "Stars",
     }
     sort = query.get("sort", "")
@@ -39,10 +39,12 @@ def everything(scene: Scene, query: QueryDict) -> Look:
     rows = _listed(scene, asked["q"], bool(asked["only"]))
     paged = Paginator(range(len(rows)), PER_PAGE).get_page(query.get("page"))
     rows = _first(scene, asked["sort"], rows, paged.end_index())[paged.start_index() - 1 :]
-    ids = [shelf.products.ids[row] for row in rows]
+    ids = [formatter.products.ids[row] for row in rows]
     cards = scored_cards(scene, ids)
     for card in cards:
-        card["cells"] = [(shelf.labels[key], card["item"].values.get(key)) for key in shelf.valued]
+        card["cells"] = [
+            (formatter.labels[key], card["item"].values.get(key)) for key in formatter.valued
+        ]
     context = {
         "tab": "all",
         "page": f"all/?{urlencode(asked | {'page': paged.number})}",
@@ -58,10 +60,10 @@ def everything(scene: Scene, query: QueryDict) -> Look:
 
 
 def _listed(scene: Scene, search: str, only_matches: bool) -> Ints:
-    products = scene.shelf.products
+    products = scene.formatter.products
     rows = np.arange(len(products))
     if search:
-        found = evidence.search(scene.shelf.loaded, search, MOST_FOUND)
+        found = evidence.search(scene.formatter.snapshot, search, MOST_FOUND)
         rows = np.array([products.row(card.id) for card in found], dtype=int)
     return rows[scene.fit.meets[rows]] if only_matches else rows
 
@@ -80,14 +82,14 @@ def _values(scene: Scene, key: str) -> Floats | Ints:
     if key == FIT:
         return scene.fit.scores + scene.fit.meets
     if key == NAME:
-        return scene.shelf.alphabetical
-    products = scene.shelf.products
+        return scene.formatter.alphabetical
+    products = scene.formatter.products
     return products.opinions.stars if key == STARS else level(products, key, "value")
 
 
 def _column(scene: Scene, asked: dict[str, str], key: str, label: str) -> dict[str, Any]:
     """A heading, which sorts its column with the best first, or else reverses it."""
-    feature = scene.shelf.domain.features.get(key)
+    feature = scene.formatter.domain.features.get(key)
     best_first = key if key == NAME or (feature and feature.direction == "less") else f"-{key}"
     order, reverse = {key: ("ascending", f"-{key}"), f"-{key}": ("descending", key)}.get(
         asked["sort"], ("", best_first)

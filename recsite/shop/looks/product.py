@@ -18,19 +18,19 @@ FIRST_REVIEWS = 3
 
 
 def product(scene: Scene, query: QueryDict, row: int) -> Look:
-    shelf, item, top = scene.shelf, scene.item_at(row), scene.turn.page.top
-    heard = verdicts(scene, item, shelf.domain.keys)
+    formatter, item, top = scene.formatter, scene.item_at(row), scene.turn.page.top
+    heard = verdicts(scene, item, formatter.domain.keys)
     features = [
         {
-            "label": shelf.labels[key],
+            "label": formatter.labels[key],
             "help": feature.help,
             "value": item.values.get(key, ""),
             "has_value": feature.direction is not None,
             "usual": _usual_value(scene, key),
             "verdict": heard.get(key),
         }
-        for key, feature in shelf.domain.features.items()
-        if key in heard or key in item.values or key in shelf.valued
+        for key, feature in formatter.domain.features.items()
+        if key in heard or key in item.values or key in formatter.valued
     ]
     context = {
         "page": f"product/{row}/",
@@ -39,22 +39,24 @@ def product(scene: Scene, query: QueryDict, row: int) -> Look:
         "dismissed": item.id in scene.turn.state.dismissed,
         "features": features,
         "quick": quick_critiques(scene, item),
-        "bullets": reviewers.bullets(shelf.loaded, item.id),
-        "reviews": reviewers.reviews(shelf.loaded, item.id, per_page=FIRST_REVIEWS),
+        "bullets": reviewers.bullets(formatter.snapshot, item.id),
+        "reviews": reviewers.reviews(formatter.snapshot, item.id, per_page=FIRST_REVIEWS),
         "topics": [each for each in heard.values() if each.total],
     }
     if top is not None and top != item.id:
-        differing = differences(shelf.products, scene.settings, top, [item.id])[item.id]
-        context |= {"top": shelf.item(top), "marks": marks(scene, item, top, differing)}
+        differing = differences(formatter.products, scene.settings, top, [item.id])[item.id]
+        context |= {"top": formatter.item(top), "marks": marks(scene, item, top, differing)}
     return Look("shop/product.html", context, Event(kind=Event.Kind.PRODUCT, product=item.id))
 
 
 def reviews(scene: Scene, query: QueryDict, row: int, feature: str = "") -> Look:
     item = scene.item_at(row)
-    heard = verdicts(scene, item, scene.shelf.domain.keys)
+    heard = verdicts(scene, item, scene.formatter.domain.keys)
     if feature and feature not in heard:
         raise Http404
-    found = reviewers.reviews(scene.shelf.loaded, item.id, feature=feature, page=query.get("page"))
+    found = reviewers.reviews(
+        scene.formatter.snapshot, item.id, feature=feature, page=query.get("page")
+    )
     context = {
         "item": item,
         "reviews": found,
@@ -68,11 +70,13 @@ def reviews(scene: Scene, query: QueryDict, row: int, feature: str = "") -> Look
 
 def evidence(scene: Scene, query: QueryDict, row: int, feature: str) -> Look:
     item = scene.item_at(row)
-    heard = verdicts(scene, item, scene.shelf.domain.keys)
+    heard = verdicts(scene, item, scene.formatter.domain.keys)
     if feature not in heard:
         raise Http404
-    quotations = reviewers.quotations(scene.shelf.loaded, item.id, [feature], QUOTATIONS)[feature]
-    offered = options(scene.shelf.loaded.snapshot, scene.settings, scene.turn, item.id)
+    quotations = reviewers.quotations(scene.formatter.snapshot, item.id, [feature], QUOTATIONS)[
+        feature
+    ]
+    offered = options(scene.formatter.snapshot, scene.settings, scene.turn, item.id)
     better = (
         each
         for each in offered
@@ -109,8 +113,8 @@ def critique(scene: Scene, query: QueryDict, row: int) -> Look:
 def why(scene: Scene, query: QueryDict, row: int) -> Look:
     item, fit = scene.item_at(row), scene.fit
     breakdown = fit.breakdown(item.id)
-    heard = verdicts(scene, item, scene.shelf.domain.keys)
-    found = reasons(scene.shelf, breakdown)
+    heard = verdicts(scene, item, scene.formatter.domain.keys)
+    found = reasons(scene.formatter, breakdown)
     rows = [(each, item.values.get(each.key), heard.get(each.key)) for each in found]
     ahead = fit.meets & (fit.scores > fit.scores[row])
     context = {
@@ -129,7 +133,7 @@ def why(scene: Scene, query: QueryDict, row: int) -> Look:
 
 
 def _usual_value(scene: Scene, key: str) -> str:
-    shelf = scene.shelf
-    if key not in shelf.valued or shelf.domain.features[key].direction == "yes_no":
+    formatter = scene.formatter
+    if key not in formatter.valued or formatter.domain.features[key].direction == "yes_no":
         return ""
-    return shelf.format(key, shelf.quartiles[key][2])
+    return formatter.format(key, formatter.quartiles[key][2])

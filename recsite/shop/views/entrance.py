@@ -12,7 +12,7 @@ from recsite.accounts.throttle import creates_visitors
 from recsite.catalog import evidence
 from recsite.catalog.models import Catalog
 from recsite.shop import access, forms, panels, visits
-from recsite.shop.display import shelf
+from recsite.shop.display import formatter_of
 from recsite.shop.models import Event, Visit
 from recsite.shop.replay import render_results
 from recsite.shop.scene import Backdrop, Scene, backdrop_of, in_visit, leave, see_other
@@ -45,11 +45,11 @@ def start(request: HttpRequest, slug: str) -> HttpResponse:
             for name, (label, choices) in forms.METHODS.items()
         ]
         return _start_page(request, backdrop, {"methods": methods})
-    action = forms.read_start(request.POST, backdrop.shelf)
+    action = forms.read_start(request.POST, backdrop.formatter)
     settings = forms.read_settings(request.POST, backdrop.settings)
     token = forms.token_of(request, action, slug, settings.model_dump())
     exportable = not request.session.get("opted_out")
-    step = visits.begin(backdrop.shelf.loaded.id, settings, action, token, exportable)
+    step = visits.begin(backdrop.formatter.snapshot.id, settings, action, token, exportable)
     access.grant(request, step.visit)
     return leave(request, step.get_absolute_url())
 
@@ -60,7 +60,7 @@ def start(request: HttpRequest, slug: str) -> HttpResponse:
 def visit(request: HttpRequest, visit: Visit) -> HttpResponse:
     """The latest step or, until there is one, the page that asks for preferences."""
     if request.method == "POST":
-        action = forms.read_start(request.POST, shelf(visit.snapshot_id))
+        action = forms.read_start(request.POST, formatter_of(visit.snapshot_id))
         step, _ = visits.act(visit, None, action, forms.token_of(request, action, visit.key))
         return leave(request, step.get_absolute_url())
     if latest := visit.steps.order_by("number").last():
@@ -81,10 +81,10 @@ def shared(request: HttpRequest, slug: str) -> HttpResponse:
     fields = request.GET.copy()
     fields["do"] = "start"
     backdrop.settings = forms.read_settings(fields, backdrop.settings)
-    if fields.get("product") not in backdrop.shelf.loaded.cards:
+    if fields.get("product") not in backdrop.formatter.snapshot.info:
         fields.pop("product", None)  # the catalog has moved on since the link was made
-    action = forms.read_start(fields, backdrop.shelf)
-    turn = advance(backdrop.shelf.loaded.snapshot, backdrop.settings, None, action)
+    action = forms.read_start(fields, backdrop.formatter)
+    turn = advance(backdrop.formatter.snapshot, backdrop.settings, None, action)
     preview = render_results(Scene(**vars(backdrop), turn=turn))
     copied = [(name, texts) for name, texts in fields.lists() if forms.is_shared(name)]
     return backdrop.render(request, "shop/shared.html", {"preview": preview, "copied": copied})
@@ -110,14 +110,15 @@ def privacy(request: HttpRequest) -> HttpResponse:
 
 def _backdrop(request: HttpRequest, slug: str) -> Backdrop:
     catalog = get_object_or_404(Catalog.objects.visible_to(request.user), slug=slug)
-    display = shelf(catalog.published_id or 0)
-    return Backdrop(catalog, display, display.loaded.settings, None)
+    display = formatter_of(catalog.published_id or 0)
+    return Backdrop(catalog, display, display.snapshot.settings, None)
 
 
 def _start_page(request: HttpRequest, backdrop: Backdrop, context: dict[str, Any]) -> HttpResponse:
     search = forms.search_text(request.GET)
     found = [
-        backdrop.shelf.item(card.id) for card in evidence.search(backdrop.shelf.loaded, search, 8)
+        backdrop.formatter.item(card.id)
+        for card in evidence.search(backdrop.formatter.snapshot, search, 8)
     ]
     context |= {
         "address": request.path,

@@ -65,12 +65,12 @@ def view_of(looking: Looking) -> Callable[..., HttpResponse]:
 
 def _act(request: HttpRequest, parent: Step) -> HttpResponse:
     visit, before = parent.visit, backdrop_of(parent.visit)
-    action = forms.read_action(request.POST, before.shelf)
+    action = forms.read_action(request.POST, before.formatter)
     token = forms.token_of(request, action, visit.key, parent.number)
     step, turn = visits.act(visit, parent, action, token)
     if visit.closed:
         return leave(request, visit.exit_url)
-    after = Scene(before.catalog, before.shelf, before.settings, visit, turn, step)
+    after = Scene(before.catalog, before.formatter, before.settings, visit, turn, step)
     page = request.POST.get("page", "")
     if action.type == "shortlist" and STAYING.fullmatch(page):
         return see_other(f"{after.here}{page}")

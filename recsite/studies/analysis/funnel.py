@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from django.db.models import BooleanField, Count, ExpressionWrapper, Q
 
+from recsite.studies.analysis.records import oldest_place
 from recsite.studies.models import Cohort
-from recsite.studies.records import oldest_place
-from recsite.studies.stages import stages_of
+from recsite.studies.participants.stages import stages_of
 
 
 @dataclass

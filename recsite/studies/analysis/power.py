@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from scipy import stats
 
+from recsite.studies.analysis.measures import shape_of
 from recsite.studies.analysis.statistics import FEWEST
-from recsite.studies.design import Design, Hypothesis
-from recsite.studies.measures import shape_of
+from recsite.studies.design.schema import Design, Hypothesis
 
 RANK_EFFICIENCY = 3 / math.pi  # of a rank test beside a t-test, on normal data
 MOST = 10**7

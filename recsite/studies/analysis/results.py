@@ -11,10 +11,10 @@ import numpy as np
 
 from critiquing.types import Floats
 from recsite.studies.analysis import statistics
+from recsite.studies.analysis.measures import MEASURES, Shape, shape_of
+from recsite.studies.analysis.records import Record
 from recsite.studies.analysis.statistics import Comparison, Estimate, Summary, Untestable
-from recsite.studies.design import QUESTIONNAIRES, Design, Hypothesis, scale_label
-from recsite.studies.measures import MEASURES, Shape, shape_of
-from recsite.studies.records import Record
+from recsite.studies.design.schema import QUESTIONNAIRES, Design, Hypothesis, scale_label
 
 
 class Group(NamedTuple):

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import optimize, special, stats
 
 from critiquing.types import Floats
-from recsite.studies.measures import Shape
+from recsite.studies.analysis.measures import Shape
 
 FEWEST = 5  # in each condition
 LEVEL = 0.95

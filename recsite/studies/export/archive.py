@@ -14,7 +14,7 @@ from zipstream import ZipStream
 
 from recsite import __version__
 from recsite.catalog.models import Catalog
-from recsite.catalog.writing import batches
+from recsite.catalog.storage.writing import batches
 from recsite.shop.models import Visit
 from recsite.spreadsheet import csv_chunks
 from recsite.studies.export import log_tables, study_tables

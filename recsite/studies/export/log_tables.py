@@ -109,10 +109,10 @@ def event_lines(visits: QuerySet[Visit]) -> Iterator[str]:
 def products_table(visits: QuerySet[Visit]) -> Table:
     def rows() -> Iterator[Row]:
         used = Product.objects.using(visits.db).filter(
-            build__snapshot__in=visits.values("snapshot")
+            dataset__storedsnapshot__in=visits.values("snapshot")
         )
-        named = used.values("name", snapshot=F("build__snapshot"), product=F("key"))
-        return named.order_by("build", "row").iterator()  # type: ignore[return-value]
+        named = used.values("name", snapshot=F("dataset__storedsnapshot"), product=F("key"))
+        return named.order_by("dataset", "row").iterator()  # type: ignore[return-value]
 
     columns = [
         Column("snapshot", "integer", "The catalog's snapshot; see tasks.csv"),

@@ -8,15 +8,15 @@ from typing import Any
 from django.db.models import F, QuerySet
 
 from explain.settings import Settings
-from recsite.catalog.writing import batches
+from recsite.catalog.storage.writing import batches
 from recsite.shop.models import Visit
-from recsite.studies.design import Design
+from recsite.studies.analysis.measures import MEASURES, Effort, efforts
+from recsite.studies.analysis.records import BATCH, Record, Sheet, records
+from recsite.studies.design.questions import Question
+from recsite.studies.design.schema import Design
 from recsite.studies.export.tables import Column, Row, Table, Type
-from recsite.studies.measures import MEASURES, Effort, efforts
 from recsite.studies.models import Cohort, Study
-from recsite.studies.questions import Question
-from recsite.studies.records import BATCH, Record, Sheet, records
-from recsite.studies.recruiting import PROLIFIC
+from recsite.studies.participants.recruiting import PROLIFIC
 
 PARTICIPANT = Column("participant", "string", "The participant's label, in order of arrival")
 BY_A_PARTICIPANT = {"participants": ["participant"]}

@@ -6,9 +6,9 @@ from numpy.linalg import inv
 from scipy.linalg import sqrtm
 from scipy.stats import multivariate_normal, norm
 
+from critiquing.ranking.utility import worth
 from critiquing.reviewers import fit
 from critiquing.reviewers.published import PHI, Published, cluster_covariance, fit_clusters
-from critiquing.utility import worth
 from tests.critiquing.reviewers.planted import planted, query
 
 NEIGHBOURLY = ["lcrm", "lcrm-knn", "lcrm-kmeans", "prm-knn", "prm-kmeans"]

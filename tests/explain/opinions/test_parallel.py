@@ -8,7 +8,7 @@ import pytest
 from critiquing.domain import load_domain
 from critiquing.types import InputError
 from explain.opinions import load_engine, mine_all, parallel
-from explain.opinions.default import DefaultEngine
+from explain.opinions.engines.rules.engine import DefaultEngine
 from tests.sites import free_port
 
 DOMAIN = load_domain("cameras")

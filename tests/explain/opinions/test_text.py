@@ -2,7 +2,7 @@ import pytest
 
 from critiquing.domain import parse_domain
 from critiquing.types import InputError
-from explain.opinions.phrases import Phrases
+from explain.opinions.engines.rules.phrases import Phrases
 from explain.opinions.text import sentences, split_words
 
 

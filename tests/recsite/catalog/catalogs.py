@@ -4,10 +4,11 @@ import datetime
 import random
 
 from critiquing.domain import load_domain
-from recsite.catalog import evidence, pipeline
+from recsite.catalog import evidence
 from recsite.catalog.importers.records import CatalogRecords, ProductRecord, ReviewRecord
-from recsite.catalog.ledger import digest
 from recsite.catalog.models import Catalog
+from recsite.catalog.publishing import pipeline
+from recsite.catalog.publishing.ledger import digest
 
 REMARKS = [
     ("The zoom is excellent.", "The zoom is slow and noisy."),
@@ -33,8 +34,8 @@ def publish(products, reviews=(), slug="cams", currency="USD", domain=None, **pl
     return pipeline.import_records(slug, domain, records, pipeline.Plan(**plan))
 
 
-def texts_of(loaded, key, **options):
-    page = evidence.reviews(loaded, key, **options)
+def texts_of(snapshot, key, **options):
+    page = evidence.reviews(snapshot, key, **options)
     return ["".join(part.text for part in each.parts) for each in page]
 
 

@@ -6,8 +6,11 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from recsite.accounts.models import User
-from recsite.catalog import cleanup, pipeline, samples, snapshots, worker
+from recsite.catalog import samples
+from recsite.catalog.jobs import worker
 from recsite.catalog.models import Catalog
+from recsite.catalog.publishing import pipeline
+from recsite.catalog.storage import cleanup, snapshots
 from tests.recsite.catalog.catalogs import make_catalog, product, publish
 from tests.recsite.catalog.kettles import write_csv
 
@@ -123,7 +126,7 @@ def test_samples_are_finished_after_an_interruption_and_stay_deleted(monkeypatch
     samples.load_samples()
     found = Catalog.objects.filter(listed=True, fictional=True).order_by("slug")
     assert [each.published.product_count for each in found] == [194, 139]
-    cards = snapshots.published("sample-laptops").cards.values()
+    cards = snapshots.published("sample-laptops").info.values()
     assert all(card.picture_address(False) for card in cards)
     cleanup.withdraw(found.first())
     worker.work(once=True)

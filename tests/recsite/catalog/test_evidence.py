@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from critiquing.types import InputError
-from recsite.catalog import evidence, snapshots
+from recsite.catalog import evidence
+from recsite.catalog.storage import snapshots
 from tests.recsite.catalog.catalogs import make_catalog, product, publish, review, texts_of
 
 pytestmark = pytest.mark.django_db
@@ -31,8 +32,8 @@ def sentence(quotation):
 def test_quotations_are_the_products_own_sentences_on_both_sides_in_proportion():
     reviews = [review("a", f"It came on Monday. {text}", 5.0) for text in PRAISE]
     reviews += [review("a", text, 1.0) for text in BLAME]
-    loaded = load([*reviews, review("b", "The zoom is superb.")], "ab")
-    found = evidence.quotations(loaded, "a", ["zoom", "battery"])
+    snapshot = load([*reviews, review("b", "The zoom is superb.")], "ab")
+    found = evidence.quotations(snapshot, "a", ["zoom", "battery"])
     assert found["battery"] == []
     sides = [(each.positive, each.stars) for each in found["zoom"]]
     assert sides == [(True, 5.0)] * 3 + [(False, 1.0)]
@@ -48,38 +49,40 @@ def test_a_sentence_that_several_reviews_repeat_is_quoted_once():
 
 def test_reviews_are_paged_newest_first():
     days = {f"Day {day}": datetime.date(2020, 1, day) for day in (2, 5, 1, 4, 3)}
-    loaded = load(review("a", text, date=date) for text, date in (days | {"Undated": None}).items())
-    pages = [texts_of(loaded, "a", page=page, per_page=4) for page in (1, 2, 99, "x")]
+    snapshot = load(
+        review("a", text, date=date) for text, date in (days | {"Undated": None}).items()
+    )
+    pages = [texts_of(snapshot, "a", page=page, per_page=4) for page in (1, 2, 99, "x")]
     first, last = ["Day 5", "Day 4", "Day 3", "Day 2"], ["Day 1", "Undated"]
     assert pages == [first, last, last, first]
 
 
 def test_reviews_of_a_feature_are_whole_with_its_words_marked():
     text = "Tom &amp; I agree 😀. The zoom is excellent. The battery is terrible."
-    loaded = load([review("a", text), review("a", "The screen is awful.")])
-    assert texts_of(loaded, "a", feature="battery") == [text.replace("&amp;", "&")]
-    (found,) = evidence.reviews(loaded, "a", feature="battery")
+    snapshot = load([review("a", text), review("a", "The screen is awful.")])
+    assert texts_of(snapshot, "a", feature="battery") == [text.replace("&amp;", "&")]
+    (found,) = evidence.reviews(snapshot, "a", feature="battery")
     (marked,) = [part.text for part in found.parts if part.marked]
     assert "terrible" in marked and "zoom" not in marked
-    assert not any(part.marked for each in evidence.reviews(loaded, "a") for part in each.parts)
+    assert not any(part.marked for each in evidence.reviews(snapshot, "a") for part in each.parts)
 
 
 def test_queries_do_not_grow_with_reviews_or_features(django_assert_num_queries):
-    loaded = snapshots.load(make_catalog(products=2, reviews_each=200).published_id)
+    snapshot = snapshots.load(make_catalog(products=2, reviews_each=200).published_id)
     with django_assert_num_queries(3):
-        assert evidence.quotations(loaded, "c0", loaded.domain.keys)["zoom"]
+        assert evidence.quotations(snapshot, "c0", snapshot.domain.keys)["zoom"]
     with django_assert_num_queries(3):
-        assert len(evidence.reviews(loaded, "c0", feature="zoom", page=3)) == 10
+        assert len(evidence.reviews(snapshot, "c0", feature="zoom", page=3)) == 10
     with django_assert_num_queries(3):
-        drawn = evidence.spot_check(loaded, "zoom", np.random.default_rng(0))
+        drawn = evidence.spot_check(snapshot, "zoom", np.random.default_rng(0))
     assert drawn and all("zoom" in sentence(quotation) for _, _, quotation in drawn)
 
 
 def test_an_unknown_product_or_feature_is_bad_input():
-    loaded = load([])
+    snapshot = load([])
     for key, feature in [("nope", "zoom"), ("a", "nope")]:
         with pytest.raises(InputError, match="nope"):
-            evidence.quotations(loaded, key, [feature])
+            evidence.quotations(snapshot, key, [feature])
 
 
 @pytest.mark.parametrize(

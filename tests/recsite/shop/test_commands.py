@@ -4,7 +4,7 @@ from io import StringIO
 import pytest
 from django.core.management import CommandError, call_command
 
-from recsite.catalog import snapshots
+from recsite.catalog.storage import snapshots
 from tests.recsite.catalog.catalogs import make_catalog
 
 

@@ -3,8 +3,8 @@ from dataclasses import replace
 
 import pytest
 
-from recsite.catalog import snapshots
 from recsite.catalog.models import Catalog
+from recsite.catalog.storage import snapshots
 from recsite.shop import access
 from recsite.shop.models import Event, Step
 from recsite.shop.replay import render_step

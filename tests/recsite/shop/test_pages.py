@@ -3,9 +3,9 @@ import re
 import pytest
 
 from critiquing.domain import parse_domain
-from recsite.catalog import snapshots
 from recsite.catalog.importers.records import ProductRecord
-from recsite.shop.display import shelf
+from recsite.catalog.storage import snapshots
+from recsite.shop.display import formatter_of
 from recsite.shop.models import Event, Step
 from recsite.shop.replay import render_step, warm_up
 from tests.recsite.catalog.catalogs import make_catalog, product, publish, review
@@ -29,7 +29,7 @@ def listed(shopper, query):
 
 
 def test_values_are_printed_with_their_units(catalog):
-    display = shelf(catalog.published_id)
+    display = formatter_of(catalog.published_id)
     asked = [
         ("price", 1299.0),
         ("price", 89.9),
@@ -51,7 +51,7 @@ def test_values_are_printed_with_their_units(catalog):
 
 def test_a_name_that_lacks_its_brand_is_given_it(db):
     publish([product("a", "250 G6", brand="Arvo"), product("b", "ARVO 15", brand="Arvo Ltd")])
-    display = shelf(snapshots.published("cams").id)
+    display = formatter_of(snapshots.published("cams").id)
     assert [display.name(key) for key in "ab"] == ["Arvo 250 G6", "ARVO 15"]
 
 
@@ -207,5 +207,5 @@ def test_every_page_works_on_a_bare_catalog(db, shopper, records, domain):
 def test_warming_up_loads_the_listed_catalogs(catalog, django_assert_num_queries, caplog):
     warm_up()
     with django_assert_num_queries(0):
-        shelf(catalog.published_id).loaded.snapshot.recommender("lcrm-plus")
+        formatter_of(catalog.published_id).snapshot.recommender("lcrm-plus")
     assert not caplog.records

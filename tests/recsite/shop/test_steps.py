@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 
 from explain.actions import Action
 from explain.conversation import advance
-from recsite.catalog import snapshots
+from recsite.catalog.storage import snapshots
 from recsite.shop import visits
 from recsite.shop.models import Event, Step, Visit
 from recsite.shop.replay import render_step
@@ -182,7 +182,7 @@ def test_replaying_the_log_gives_the_same_pages(catalog, shopper, method):
         if buttons := page.buttons(rng.choice(["critique", "category", "loosen", ""])):
             seen.append(shopper.post(*page.form(rng.choice(buttons))))
     visit = Visit.objects.get()
-    snapshot, settings = snapshots.load(visit.snapshot_id).snapshot, visits.settings_of(visit)
+    snapshot, settings = snapshots.load(visit.snapshot_id), visits.settings_of(visit)
     shown, turns = {page.path: page for page in seen}, {None: None}
     for step in visit.steps.order_by("number"):
         action = TypeAdapter(Action).validate_python(step.action)

@@ -8,12 +8,13 @@ from itertools import count
 
 from django.test import Client
 
-from recsite.studies import lifecycle, participation
-from recsite.studies.design import ready_made
+from recsite.studies import lifecycle
+from recsite.studies.design.schema import ready_made
 from recsite.studies.export import archive
 from recsite.studies.models import Participant
-from recsite.studies.pilot import Person
-from recsite.studies.recruiting import Caller
+from recsite.studies.participants import participation
+from recsite.studies.participants.pilot import Person
+from recsite.studies.participants.recruiting import Caller
 
 CONTACT = "The research office, office@example.org"
 PROLIFIC = {

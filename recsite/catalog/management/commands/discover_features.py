@@ -11,8 +11,9 @@ from django.db.models import F
 from critiquing.types import InputError
 from explain.opinions import discover, draft_domain
 from explain.opinions.discovery import MOST_REVIEWS
-from recsite import command, database
+from recsite import command
 from recsite.catalog.models import Catalog, Review
+from recsite.ops import database
 
 SAMPLE_ROWS = 200
 
@@ -51,8 +52,9 @@ def _catalog_texts(slug: str) -> Iterable[str] | None:
 
 
 def _file_texts(path: Path, column: str | None) -> Iterator[str]:
-    from recsite.catalog.importers import Options, Report, documents, mapping, streams
-    from recsite.catalog.importers.files import Source
+    from recsite.catalog.importers import Options, Report, mapping
+    from recsite.catalog.importers.formats import documents, streams
+    from recsite.catalog.importers.formats.files import Source
 
     if not path.exists():
         raise InputError(f"{path} is neither a catalog nor a file.")

@@ -52,7 +52,7 @@ class Command(command.Command):
 
         from critiquing.evaluation import analyses, fitters, prepare, report
         from critiquing.reviewers import METHODS
-        from recsite.catalog import snapshots
+        from recsite.catalog.storage import snapshots
 
         def given(*names: str) -> dict[str, Any]:
             return {name: options[name] for name in names if options[name] is not None}
@@ -61,9 +61,9 @@ class Command(command.Command):
             raise InputError("Choose one of --csv and --json.")
         if options["chart"]:
             report.check_chart(options["chart"])
-        loaded = snapshots.published(options["slug"])
+        snapshot = snapshots.published(options["slug"])
         setup = given("protocol", "min_features", "min_reviews", "seed")
-        experiment = prepare(loaded.products, loaded.reviews, **setup)
+        experiment = prepare(snapshot.products, snapshot.reviews, **setup)
         axis, settings = options["against"], given("classes", "neighbours")
         methods = analyses.affected(axis, dict.fromkeys(options["method"] or METHODS))
 

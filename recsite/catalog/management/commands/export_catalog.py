@@ -3,7 +3,8 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from recsite import command
-from recsite.catalog import reports, snapshots
+from recsite.catalog import reports
+from recsite.catalog.storage import snapshots
 from recsite.spreadsheet import csv_chunks
 
 

@@ -14,7 +14,7 @@ class Command(command.Command):
     needs_database = False
 
     def handle(self, *args: Any, **options: Any) -> None:
-        from explain.opinions.published import CORPORA, PARSER
+        from explain.opinions.engines.published.engine import CORPORA, PARSER
 
         if not (find_spec("nltk") and find_spec("spacy")):
             raise InputError("Install NLTK and spaCy first: pip install 'recsite[published]'")

@@ -15,7 +15,9 @@ from explain.opinions import ENGINES
 from explain.settings import PRESETS
 from recsite import command
 from recsite.accounts.models import User
-from recsite.catalog import importers, pipeline, reports, snapshots
+from recsite.catalog import importers, reports
+from recsite.catalog.publishing import pipeline
+from recsite.catalog.storage import snapshots
 
 R = TypeVar("R", bound=Record)
 
@@ -87,7 +89,7 @@ class Command(command.Command):
             snapshot = pipeline.run(slug, domain, source, plan, progress)
         if report:
             with report.open("wb") as file:
-                file.writelines(reports.report_csv(snapshot.build_id))
+                file.writelines(reports.report_csv(snapshot.dataset_id))
         lines = [f"Published {slug}.", *reports.describe(snapshot.summary)]
         lines += reports.advice(snapshot, domain)
         self.report(snapshot.summary, "\n".join(lines))

@@ -5,7 +5,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from recsite import command
-from recsite.catalog import worker
+from recsite.catalog.jobs import worker
 
 
 class Command(command.Command):

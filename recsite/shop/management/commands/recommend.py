@@ -10,7 +10,7 @@ from recsite import command
 
 if TYPE_CHECKING:
     from explain.turns import Page
-    from recsite.catalog.snapshots import Loaded
+    from recsite.catalog.storage.snapshots import CatalogSnapshot
 
 YES_NO = {"yes": 1.0, "no": 0.0}
 
@@ -57,7 +57,7 @@ class Command(command.Command):
         from critiquing.types import InputError
         from explain.actions import Start
         from explain.conversation import advance
-        from recsite.catalog import snapshots
+        from recsite.catalog.storage import snapshots
 
         limits = [Bound(feature=key, high=value) for key, value in options["max"]]
         limits += [Bound(feature=key, low=value) for key, value in options["min"]]
@@ -65,12 +65,12 @@ class Command(command.Command):
             preferences = Preferences(weights=dict(options["weight"]), limits=tuple(limits))
         except ValidationError as error:
             raise InputError.from_validation("A weight", error) from error
-        loaded = snapshots.published(options["slug"])
-        settings = loaded.settings.model_copy(
-            update={"rule": options["rule"] or loaded.settings.rule}
+        snapshot = snapshots.published(options["slug"])
+        settings = snapshot.settings.model_copy(
+            update={"rule": options["rule"] or snapshot.settings.rule}
         )
-        page = advance(loaded.snapshot, settings, None, Start(preferences=preferences)).page
-        self.report(as_data(page), as_text(page, loaded))
+        page = advance(snapshot, settings, None, Start(preferences=preferences)).page
+        self.report(as_data(page), as_text(page, snapshot))
 
 
 def as_data(page: "Page") -> dict[str, Any]:
@@ -81,7 +81,7 @@ def as_data(page: "Page") -> dict[str, Any]:
     return {**data, "top": None, "others": [], "closest": page.shown}
 
 
-def as_text(page: "Page", loaded: "Loaded") -> str:
+def as_text(page: "Page", snapshot: "CatalogSnapshot") -> str:
     if page.matches:
         sections = [
             (f"Top candidate of {page.matches:,}", page.shown[:1]),
@@ -94,5 +94,5 @@ def as_text(page: "Page", loaded: "Loaded") -> str:
     lines = ["Weights: " + ", ".join(f"{key} {weight:.2g}" for key, weight in page.weights.items())]
     for heading, ids in sections:
         if ids:
-            lines += ["", f"{heading}:", *(f"  {each}  {loaded.cards[each].name}" for each in ids)]
+            lines += ["", f"{heading}:", *(f"  {each}  {snapshot.info[each].name}" for each in ids)]
     return "\n".join(lines)

@@ -23,13 +23,13 @@ class Command(command.Command):
         from tqdm import tqdm
 
         from explain.simulation import MANNERS, simulate
-        from recsite.catalog import snapshots
+        from recsite.catalog.storage import snapshots
 
-        loaded = snapshots.published(options["slug"])
+        snapshot = snapshots.published(options["slug"])
         count = options["shoppers"]
         total = count * len(MANNERS)
         with tqdm(total=total, desc="Simulating", unit="shopper", leave=False, disable=None) as bar:
-            rows = simulate(loaded.products, loaded.reviews, count, options["seed"], bar.update)
+            rows = simulate(snapshot.products, snapshot.reviews, count, options["seed"], bar.update)
         lines = [
             f"{row.shopper:<11}{row.learner:<11}{row.shoppers:>8}"
             f"{row.cycles:>7.2f} ± {row.cycles_error:.2f}{row.saved:>15.2f} ± {row.saved_error:.2f}"

@@ -22,8 +22,9 @@ class Command(command.Command):
 
     def handle(self, *args: Any, source: str, **options: Any) -> None:
         from recsite.catalog.samples import load_samples
-        from recsite.studies import catalogs, lifecycle
-        from recsite.studies import design as designs
+        from recsite.studies import lifecycle
+        from recsite.studies.design import catalogs
+        from recsite.studies.design import schema as designs
 
         ready_made = designs.ready_made()
         if not (design := ready_made.get(source)):

@@ -27,7 +27,8 @@ class Command(command.Command):
     def handle(self, *args: Any, slug: str, participants: int, **options: Any) -> None:
         from tqdm import tqdm
 
-        from recsite.studies import lifecycle, pilot
+        from recsite.studies import lifecycle
+        from recsite.studies.participants import pilot
 
         study = lifecycle.find(slug)
         people = pilot.run(

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from critiquing.types import InputError
-from recsite.catalog.importers import documents
+from recsite.catalog.importers.formats import documents
 from tests.recsite.catalog.importers.imports import TWO_CAMERAS, as_csv, as_lines, read
 
 HEADER = ["id", "name", "price", "weight"]

@@ -5,7 +5,7 @@ import pytest
 from django.core.management import call_command
 
 from critiquing.types import InputError
-from recsite.catalog import pipeline
+from recsite.catalog.publishing import pipeline
 from tests.recsite.catalog.importers.imports import LAPTOPS, as_lines, read, saved
 
 SHOPIFY = """\

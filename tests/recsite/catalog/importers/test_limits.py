@@ -9,7 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from critiquing.types import InputError
-from recsite.catalog.importers import documents, limits
+from recsite.catalog.importers import limits
+from recsite.catalog.importers.formats import documents
 from tests.recsite.catalog.importers.imports import CAMERAS, LAPTOPS, TWO_CAMERAS, as_csv, read
 
 STARTS = [b"", b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\xff\xfe", b'{"', b"[{"]

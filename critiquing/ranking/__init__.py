@@ -1,0 +1,1 @@
+"""Which products match, what each is worth to a shopper, and their order."""

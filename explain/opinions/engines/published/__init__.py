@@ -1,0 +1,1 @@
+"""The opinion engine of the 2013 paper."""

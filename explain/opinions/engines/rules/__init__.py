@@ -1,0 +1,1 @@
+"""The default opinion engine: vocabulary, rules and two small linear models."""

@@ -1,0 +1,240 @@
+"""The default engine: find each feature, weigh the words around it, and keep the evidence."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from critiquing.domain import Domain
+from critiquing.reviews import NEUTRAL
+from explain.opinions.engines.base import Engine, Verdict
+from explain.opinions.engines.rules import english
+from explain.opinions.engines.rules.clarity import clarity, cues_of_others, directness, tied_cues
+from explain.opinions.engines.rules.cues import (
+    Cue,
+    Match,
+    Tone,
+    opinion_phrases,
+    overlay,
+    read_tone,
+)
+from explain.opinions.engines.rules.mentions import (
+    IMPLIED,
+    SUBJECTS,
+    Kind,
+    Mention,
+    Mentions,
+    about_others,
+    settle,
+)
+from explain.opinions.engines.rules.model import (
+    JOINED,
+    Evidence,
+    Weights,
+    chances,
+    gather,
+    grams,
+    load_weights,
+)
+from explain.opinions.engines.rules.phrases import Phrases
+from explain.opinions.opinion import Opinion
+from explain.opinions.text import Plain, sentences, split_words, word_spans
+
+SIDED = 0.33  # a mention whose chance of taking a side is lower is neutral
+_SURE = 0.55
+_FAINT = 0.55  # a cue no stronger than this, such as "okay", cannot carry a hint or a quotation
+_MARKED = 6  # the most words between a mention and a cue that is highlighted with it
+
+
+class _Sentence(NamedTuple):
+    words: list[str]
+    mentions: list[Mention]
+    matches: list[Match]  # opinion phrases, less those said of another product
+    names: set[int]  # the places of the words that name something
+    elsewhere: set[int]  # the places that speak of another product
+
+
+class _Finding(NamedTuple):
+    feature: str
+    score: float
+    start: int  # in words
+    end: int
+    clarity: float
+
+
+class DefaultEngine(Engine):
+    name = "default"
+    batch_characters = 100_000
+
+    def __init__(self, domain: Domain, weights: Weights | None = None) -> None:
+        super().__init__(domain)
+        self._weights = weights or load_weights()
+        self._mentions = Mentions(domain)
+        self._opinion_phrases = opinion_phrases(self._weights.lexicon)
+        self._own_phrases: dict[str, Phrases[float]] = {key: Phrases() for key in domain.keys}
+        for key, vocabulary in english.vocabularies(domain).items():
+            self._own_phrases[key].add(vocabulary.good, 1.0)
+            self._own_phrases[key].add(vocabulary.bad, -1.0)
+
+    def mine(self, texts: Sequence[str]) -> list[list[Opinion]]:
+        return [list(self._opinions(Plain(text))) for text in texts]
+
+    def judge_term(self, sentence: str, start: int, end: int) -> Verdict:
+        evidence = self.term_evidence(sentence, start, end)
+        favourable, sided = chances(self._weights, evidence)
+        return Verdict(_score(favourable, sided, evidence), favourable >= 0.5)
+
+    def term_evidence(self, text: str, start: int, end: int) -> Evidence:
+        """The models' inputs for the term at `start:end`, which is what they are learned from."""
+        words = split_words(text)
+        first, last = len(split_words(text[:start])), len(split_words(text[:end]))
+        first = min(first, last - 1)
+        mentions = self._mentions.find(words)
+        same = [other for other in mentions if other.start < last and first < other.end]
+        term = Mention(first, last, Kind.NAME, same[0].feature if same else "")
+        if same and same[0].kind in IMPLIED:
+            term = same[0]
+        mentions = sorted([term, *(other for other in mentions if other not in same)])
+        sentence = self._read(words, mentions)
+        tone = self._tone(sentence, term)
+        return self._evidence(sentence, term, tone, tied_cues(words, term, mentions, tone.cues))
+
+    def merge(self, scores: Sequence[float]) -> float:
+        sided = [score for score in scores if score != NEUTRAL]
+        return sum(sided) / len(sided) if sided else NEUTRAL
+
+    def _opinions(self, plain: Plain) -> Iterator[Opinion]:
+        for start, end in sentences(plain.text):
+            text = plain.text[start:end]
+            words = split_words(text)
+            if self._mentions.feature_openers.isdisjoint(words):
+                continue
+            if findings := self._findings(text, words):
+                spans = word_spans(text)
+                for feature, score, first, last, clear in findings:
+                    cuts = (start, end, start + spans[first][0], start + spans[last - 1][1])
+                    yield plain.opinion(feature, score, cuts, clear)
+
+    def _findings(self, text: str, words: list[str]) -> list[_Finding]:
+        """One finding for each feature and side that a sentence has."""
+        mentions = self._mentions.find(words)
+        if not any(mention.feature for mention in mentions) or english.is_foreign(words):
+            return []
+        mentions = settle(text, words, mentions, self._opinion_phrases)
+        sentence = self._read(words, mentions)
+        found = [
+            finding
+            for mention in mentions
+            if mention.feature and mention.start not in sentence.elsewhere
+            if (finding := self._judge(text, sentence, mention))
+        ]
+        return _without_repeats(found) if len(found) > 1 else found
+
+    def _read(self, words: list[str], mentions: list[Mention]) -> _Sentence:
+        elsewhere = about_others(words, mentions)
+        named = [(m.start, m.end, IMPLIED.get(m.kind, 0.0)) for m in mentions]
+        matches = overlay(named, self._opinion_phrases.find(words))
+        matches = [match for match in matches if match[0] not in elsewhere]
+        names = _places(m for m in mentions if m.kind not in IMPLIED)
+        return _Sentence(words, mentions, matches, names, elsewhere)
+
+    def _tone(self, sentence: _Sentence, mention: Mention) -> Tone:
+        """A sentence's tone, counting the words that are opinions of this feature alone."""
+        words, _, matches, names, _ = sentence
+        if mention.feature and (own := self._own_phrases[mention.feature].find(words)):
+            own = [m for m in own if m[0] not in names and _is_said_of(words, m, mention)]
+            matches = overlay(own, matches)
+        return read_tone(words, matches)
+
+    def _evidence(
+        self, sentence: _Sentence, mention: Mention, tone: Tone, ties: list[Cue]
+    ) -> Evidence:
+        words, mentions, matches, names, elsewhere = sentence
+        taken = cues_of_others(words, mention, mentions, tone.cues)
+        idioms = [(start, end) for start, end, value in matches if not value and end - start > 1]
+        silent = names | elsewhere | tone.supposed | _places([*taken, *idioms])
+        weights = self._weights.grams
+        leanings = [
+            0.0 if place in silent else weights.get(word, 0.0) + weights.get(pair, 0.0)
+            for place, (word, pair) in enumerate(grams(words, tone.negated))
+        ]
+        others = {
+            other.start
+            for other in mentions
+            if other.kind in SUBJECTS or other.feature not in ("", mention.feature)
+        }
+        tone = tone._replace(cues=[cue for cue in tone.cues if cue not in taken])
+        tied = sum(cue.value for cue in ties if cue not in taken)
+        return gather(words, (mention.start, mention.end), tone, tied, leanings, others)
+
+    def _judge(self, text: str, sentence: _Sentence, mention: Mention) -> _Finding | None:
+        words, mentions, _, _, elsewhere = sentence
+        tone = self._tone(sentence, mention)
+        ties = tied_cues(words, mention, mentions, tone.cues)
+        if not ties and mention.kind is not Kind.NAME:
+            return None
+        evidence = self._evidence(sentence, mention, tone, ties)
+        favourable, sided = chances(self._weights, evidence)
+        score, sureness = _score(favourable, sided, evidence), abs(2 * favourable - 1)
+        agreeing = [cue for cue in evidence.cues if cue.value * (score - NEUTRAL) > 0]
+        agreeing.sort(key=lambda cue: (cue not in ties, _gap(cue, mention)))
+        strong = [cue for cue in agreeing if abs(cue.value) > _FAINT]
+        tied = next((cue for cue in strong if cue in ties), None)
+        if not tied and mention.kind is not Kind.NAME:
+            return None
+        start, end = mention.start, mention.end
+        # Unlike a term that is given, a name that is merely found may be no topic of its sentence.
+        is_guess = not agreeing and min(sided, sureness) < _SURE
+        if is_guess or (start in tone.supposed and not strong):
+            return _Finding(mention.feature, NEUTRAL, start, end, 0.0)
+        if agreeing and evidence.zone <= JOINED and _gap(cue := agreeing[0], mention) <= _MARKED:
+            start, end = min(start, cue.start), max(end, cue.end)
+            while start in tone.negated:
+                start -= 1
+        clear = 0.0
+        is_mixed = any(
+            c.value * (score - NEUTRAL) < 0 for c in evidence.cues + evidence.afterthoughts
+        )
+        if tied and not (is_mixed or tone.supposed or elsewhere):
+            clear = sureness * directness(words, mention, tied)
+            clear *= clarity(text, words, mention, mentions, tone.cues)
+        return _Finding(mention.feature, score, start, end, clear)
+
+
+def _places(spans: Iterable[Sequence[Any]]) -> set[int]:
+    return {place for span in spans for place in range(span[0], span[1])}
+
+
+def _gap(cue: Cue, mention: Mention) -> int:
+    return max(cue.start - mention.end, mention.start - cue.end)
+
+
+def _is_said_of(words: Sequence[str], match: Match, mention: Mention) -> bool:
+    """Whether a word such as "long" describes this mention, and not some noun that follows it."""
+    start, end, _ = match
+    if end <= mention.start:
+        return mention.start - end <= 3 and english.CONTRASTS.isdisjoint(words[end : mention.start])
+    is_last = end == len(words) or words[end] in english.FUNCTION_WORDS
+    return end - start > 1 or (start - mention.end <= 6 and (is_last or start == mention.end))
+
+
+def _score(favourable: float, sided: float, evidence: Evidence) -> float:
+    """The models choose the side; their confidence and the words' strength grade it."""
+    if sided < SIDED:
+        return NEUTRAL
+    sign = 1 if favourable >= 0.5 else -1
+    strength = max((cue.value * sign for cue in evidence.cues), default=0.0)
+    distance = math.sqrt(abs(2 * favourable - 1) * sided) * (0.1 + 1.15 * max(0.4, strength))
+    return NEUTRAL + math.copysign(min(2.0, max(0.2, distance)), sign)
+
+
+def _without_repeats(found: list[_Finding]) -> list[_Finding]:
+    best: dict[tuple[str, bool], _Finding] = {}
+    sided = {finding.feature for finding in found if finding.score != NEUTRAL}
+    for finding in sorted(found, key=lambda finding: -finding.clarity):
+        if finding.score != NEUTRAL or finding.feature not in sided:
+            best.setdefault((finding.feature, finding.score > NEUTRAL), finding)
+    kept = sorted(best.values(), key=lambda finding: finding.start)
+    torn = {feature for feature, side in best if (feature, not side) in best}
+    return [
+        finding._replace(clarity=0.0) if finding.feature in torn else finding for finding in kept
+    ]

@@ -1,0 +1,84 @@
+"""The closed classes of English words that the default engine's rules speak of."""
+
+import tomllib
+from collections.abc import Sequence
+from pathlib import Path
+
+from critiquing.domain import Domain
+from critiquing.domain.vocabulary import Vocabulary
+from explain.opinions.text import split_words
+
+DATA = Path(__file__).parent / "data"
+_FILE = tomllib.loads((DATA / "english.toml").read_text(encoding="utf-8"))
+COMMON_FEATURES = tomllib.loads((DATA / "features.toml").read_text(encoding="utf-8"))
+_STRENGTHS = {
+    "silent": 0.0,
+    "raving": 1.5,
+    "admiring": 1.2,
+    "praising": 1.0,
+    "approving": 0.5,
+    "grumbling": -0.5,
+    "complaining": -1.0,
+    "damning": -1.5,
+}
+
+
+def _words(name: str) -> frozenset[str]:
+    return frozenset(_FILE["grammar"][name].split())
+
+
+OPINION_PHRASES = [(_FILE["opinions"][name], value) for name, value in _STRENGTHS.items()]
+NEGATIONS = _words("negations")
+FAILURES = _words("failures")
+BOOSTERS = _words("boosters")
+SOFTENERS = _words("softeners")
+PAUSES = _words("pauses")
+CONTRASTS = _words("contrasts")
+COMPARISONS = _words("comparisons")
+WISHES = _words("wishes")
+SUPPOSITIONS = _words("suppositions")
+COPULAS = _words("copulas")
+SELVES = _words("selves")
+DETERMINERS = _words("determiners")
+EARLIER = _words("earlier")
+QUESTIONS = _words("questions")
+LINKS = _words("links")
+GENERALITIES = _words("generalities")
+ASPECTS = _words("aspects")
+SYNONYMS = {
+    word: line.split()[0] for line in _FILE["discovery"]["synonyms"] for word in line.split()
+}
+PREPOSITIONS = _words("prepositions")
+TIES = _words("ties")
+SIZES = _words("sizes")
+REACTIONS = _words("reactions")
+REACTION_TIES = _words("reaction_ties")
+DOUBTS = _words("doubts")
+DEGREES = BOOSTERS | SOFTENERS | {"too", "a", "also", "just", "still", "not", "that", "as"}
+STOPS = CONTRASTS | {",", ";", ":", "(", ")", "-"}
+FUNCTION_WORDS = _words("functions").union(
+    NEGATIONS, DEGREES, PAUSES, CONTRASTS, COPULAS, SELVES, DETERMINERS, LINKS, ["if", "unless"]
+)
+_FOREIGN = _words("foreign")
+_ENGLISH = FUNCTION_WORDS - STOPS - {"a", "no", "me", "do", "as", "in", "so", "to", "super", "?"}
+
+
+def vocabularies(domain: Domain) -> dict[str, Vocabulary]:
+    """Each feature's vocabulary: named at least by its label, and filled from the common ones."""
+    complete = {}
+    for key in domain.keys:
+        feature = domain.features[key]
+        common = COMMON_FEATURES.get(key.removesuffix("_life").removesuffix("_quality"), {})
+        lists = {name: own or tuple(common.get(name, ())) for name, own in feature.vocabulary}
+        names = feature.vocabulary.words or (" ".join(split_words(feature.label)),)
+        lists["words"] = (*names, *common.get("words", ()))
+        complete[key] = feature.vocabulary.model_copy(update=lists)
+    return complete
+
+
+def is_foreign(words: Sequence[str]) -> bool:
+    """Whether other languages' function words, or other alphabets, outnumber English's."""
+    if _FOREIGN.isdisjoint(words) and "".join(words).isascii():
+        return False
+    foreign = sum(word in _FOREIGN or (word.isalpha() and not word.isascii()) for word in words)
+    return foreign > sum(word in _ENGLISH for word in words)

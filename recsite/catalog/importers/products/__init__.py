@@ -1,0 +1,1 @@
+"""From the rows of a product table to listings, and from listings to products."""

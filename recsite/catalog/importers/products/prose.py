@@ -1,0 +1,115 @@
+"""Values out of names and bullet points."""
+
+import re
+from collections.abc import Iterator
+
+from critiquing.domain import Feature
+from critiquing.domain.reading import Tier, compiled
+from recsite.catalog.importers.cells import numbers
+from recsite.catalog.importers.cells.units import Units
+
+
+class Disagreement(Exception):
+    """A listing's name says one thing, and its bullet points another."""
+
+
+def is_plausible(feature: Feature, value: float) -> bool:
+    return feature.range is None or feature.range[0] <= value <= feature.range[1]
+
+
+def agree(feature: Feature, one: float | str, other: float | str) -> bool:
+    """Whether two values differ by no more than a seller's rounding, as 16 and 16.2 MP do."""
+    if isinstance(one, str) or isinstance(other, str):
+        return str(one).casefold() == str(other).casefold()
+    rounds_alike = int(one) == int(other) or round(one) == round(other)
+    return one == other or (rounds_alike and rounded(abs(one - other)) < feature.step)
+
+
+def rounded(value: float) -> float:
+    """A converted value, without digits that nobody measured."""
+    return round(value) if abs(value) >= 1000 else float(f"{value:.4g}")
+
+
+def captured(match: re.Match[str]) -> str:
+    """What a pattern's groups hold, or all that it matched if it has none."""
+    return " ".join(filter(None, match.groups())) or match[0]
+
+
+class Prose:
+    """Finds one feature in text."""
+
+    def __init__(self, feature: Feature) -> None:
+        self.feature, self.reading = feature, feature.reading
+        self.units = Units(feature)
+        self._patterns = [compiled(pattern) for pattern in self.reading.patterns]
+        self._claims = compiled(*self.reading.patterns)
+        self._denials = compiled(*self.reading.denials)
+        self._ignored = compiled(*self.reading.ignore)
+        self._tiers = [(compiled(tier.pattern), tier) for tier in self.reading.tiers]
+        self._choices = {
+            choice: compiled(rf"\b(?:{pattern})(?![^\W\d])")
+            for choice, pattern in self.reading.choices.items()
+        }
+        self.any_choice = compiled(*(pattern.pattern for pattern in self._choices.values()))
+
+    def relevant(self, text: str) -> str:
+        return self._ignored.sub(" ; ", text) if self.reading.ignore else text
+
+    def number(self, name: str, bullets: str = "") -> float | None:
+        """What the most trusted pattern finds. The name and the bullets have to agree."""
+        if not self._patterns:
+            return None
+        texts = [self.relevant(text) for text in (name, bullets) if text]
+        for pattern in self._patterns:
+            found = [values for text in texts if (values := [*self._values(pattern, text)])]
+            if not found:
+                continue
+            adds = self.reading.adds
+            first, *others = (sum(set(values)) if adds else values[0] for values in found)
+            if pattern is self._patterns[-1] and not others and self._is_other(first, bullets):
+                return None
+            if others and not any(agree(self.feature, first, v) for v in [*others, *found[-1]]):
+                raise Disagreement(f"{first:g} in the name, {others[0]:g} in the description")
+            return first
+        return None
+
+    def _is_other(self, value: float, bullets: str) -> bool:
+        """Whether the bullets give a vaguely stated number to something that is to be ignored."""
+        said = " ".join(match[0] for match in self._ignored.finditer(bullets))
+        found = self.units.quantities(said)
+        return any(value in numbers.readings(each.numeral).values() for each in found)
+
+    def _values(self, pattern: re.Pattern[str], text: str) -> Iterator[float]:
+        for match in pattern.finditer(text):
+            for quantity in self.units.quantities(captured(match))[:1]:
+                factor = self.units.factors.get(quantity.unit, 1)
+                values = {rounded(v * factor) for v in numbers.readings(quantity.numeral).values()}
+                plausible = [value for value in values if is_plausible(self.feature, value)]
+                if len(plausible) == 1:
+                    yield float(plausible[0])
+
+    def tier(self, *texts: str) -> Tier | None:
+        for text in map(self.relevant, texts):
+            for pattern, tier in self._tiers:
+                if pattern.search(text):
+                    return tier
+        return None
+
+    def choice(self, text: str) -> str | None:
+        """The known choice that the text names first."""
+        match = self.any_choice.search(self.relevant(text))
+        return self.spelled(match[0]) if match else None
+
+    def spelled(self, text: str) -> str | None:
+        """The known choice that the text is a spelling of."""
+        return next((c for c, pattern in self._choices.items() if pattern.fullmatch(text)), None)
+
+    def claim(self, text: str) -> bool | None:
+        """Whether the text says yes or no."""
+        if self._denials.search(text):
+            return False
+        return True if self._claims.search(self.relevant(text)) else None
+
+    def is_silent(self, text: str) -> bool:
+        """Whether the text never touches on a feature that any seller would mention."""
+        return bool(self.reading.topic) and not compiled(*self.reading.topic).search(text)

@@ -1,0 +1,1 @@
+"""Work that the console hands to the background worker."""

@@ -1,0 +1,117 @@
+"""The jobs that the console gives the worker."""
+
+import logging
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from django.conf import settings
+from django.db import InterfaceError, OperationalError
+from django.db.models import F
+
+from critiquing.domain import Domain
+from critiquing.types import InputError
+from recsite.catalog import importers
+from recsite.catalog.drafting import draft_domain
+from recsite.catalog.models import Job, StoredSnapshot
+from recsite.catalog.publishing import pipeline
+from recsite.catalog.storage import cleanup, files, snapshots
+from recsite.catalog.storage.writing import Busy, Writer
+
+MOST_ATTEMPTS = 10
+REPORT_SECONDS = 0.5
+
+log = logging.getLogger(__name__)
+
+
+class Stopped(Exception):
+    """The job's owner stopped it."""
+
+
+@contextmanager
+def uploads(job: Job) -> Iterator[tuple[Path, Path | None]]:
+    """A job's product file and any review file, on this machine's disk for a while."""
+    with TemporaryDirectory(prefix=f"upload-{job.pk}-", dir=settings.DATA_DIR) as folder:
+        paths = {}
+        for file in job.files.all():
+            path = paths[file.role] = Path(folder, file.role, file.name)
+            path.parent.mkdir()
+            with path.open("wb") as copy:
+                copy.writelines(files.chunks(file))
+        yield paths["products"], paths.get("reviews")
+
+
+def run(job: Job) -> None:
+    """Do a job, unless another worker is first. A database fault leaves it to be tried again."""
+    with suppress(Busy, Stopped, Job.DoesNotExist), Writer(job.catalog_id) as writer:
+        waiting = Job.objects.filter(pk=job.pk, state__in=(Job.State.QUEUED, Job.State.RUNNING))
+        if not waiting.update(state=Job.State.RUNNING, attempts=F("attempts") + 1):
+            return
+        job.refresh_from_db()
+        for left_by_a_kill in settings.DATA_DIR.glob(f"upload-{job.pk}-*"):
+            shutil.rmtree(left_by_a_kill, ignore_errors=True)
+        try:
+            if job.attempts > MOST_ATTEMPTS:
+                raise InputError(
+                    f"The import was cut short {MOST_ATTEMPTS} times. "
+                    "The server may be out of memory or disk space."
+                )
+            TASKS[Job.Task(job.task)](job, writer)
+        except (Busy, Stopped, OperationalError, InterfaceError):
+            raise
+        except InputError as error:
+            _update(job, state=Job.State.FAILED, error=str(error))
+        except Exception:
+            log.exception("A job of catalog %s failed", job.catalog_id)
+            error_text = "Something went wrong on the server. Its log has the details."
+            _update(job, state=Job.State.FAILED, error=error_text)
+
+
+def _update(job: Job, **fields: Any) -> None:
+    if not Job.objects.filter(pk=job.pk, state=Job.State.RUNNING).update(**fields):
+        raise Stopped
+
+
+class _Progress:
+    def __init__(self, job: Job) -> None:
+        self._job, self._stage, self._due = job, "", 0.0
+
+    def __call__(self, stage: str, done: int, total: int | None) -> None:
+        if stage != self._stage or time.monotonic() > self._due:
+            _update(self._job, stage=stage, done=done, total=total)
+            self._stage, self._due = stage, time.monotonic() + REPORT_SECONDS
+
+
+def _discover(job: Job, writer: Writer) -> None:
+    _update(job, stage="Finding features in the columns and the reviews")
+    with uploads(job) as paths:
+        domain = draft_domain(job.kind, *paths, importers.Options(**job.options))
+    _update(job, state=Job.State.DRAFT, domain=snapshots.dump_domain(domain))
+
+
+def _import(job: Job, writer: Writer) -> None:
+    def finish(snapshot: StoredSnapshot) -> None:
+        _update(job, stage="")  # a job that was stopped publishes nothing
+        files.save_json(snapshot.dataset_id, "options", job.options)
+        job.delete()
+
+    def publish(source: pipeline.Source | None) -> None:
+        pipeline.publish(writer, domain, source, pipeline.Plan(**job.plan), _Progress(job), finish)
+
+    domain = Domain.model_validate_json(job.domain)
+    if not job.reads_files:
+        return publish(None)
+    with uploads(job) as paths:
+        return publish(pipeline.from_files(domain, *paths, importers.Options(**job.options)))
+
+
+def _delete(job: Job, writer: Writer) -> None:
+    cleanup.delete_unused(writer, list(job.catalog.snapshots.values_list("pk", flat=True)))
+    job.delete()
+
+
+TASKS = {Job.Task.DISCOVER: _discover, Job.Task.IMPORT: _import, Job.Task.DELETE: _delete}

@@ -1,0 +1,1 @@
+"""From imported records to a published snapshot."""

@@ -1,0 +1,1 @@
+"""Writing, loading and deleting a catalog's rows, files and snapshots."""

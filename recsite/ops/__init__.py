@@ -1,0 +1,1 @@
+"""Running a site: the server, the database's set-up, backups and pruning."""

@@ -1,0 +1,38 @@
+"""A participant's task, page by page."""
+
+from typing import Any
+
+from django.core.paginator import Paginator
+
+from recsite.shop.display import formatter_of
+from recsite.shop.models import Event, Step, Visit
+from recsite.shop.replay import render_look, render_step
+
+ON_A_PAGE = (Event.Kind.SEEN, Event.Kind.UNFOLD, Event.Kind.CLOSE, Event.Kind.AWAY)
+MOST_SHOWN = 200
+
+
+def frame(visit: Visit, number: str | None) -> dict[str, Any]:
+    """One page of the visit: what opened it, how it looked, and what happened while it was up."""
+    looks = visit.events.exclude(kind__in=ON_A_PAGE)
+    openings = sorted(
+        n for log in (visit.steps, looks) for n in log.values_list("number", flat=True)
+    )
+    page = Paginator(openings, 1).get_page(number)
+    if not openings:
+        return {"page": page}
+    entry: Step | Event = visit.steps.filter(number=page[0]).first() or looks.get(number=page[0])
+    meanwhile = visit.events.filter(number__gt=entry.number).order_by("number")
+    if page.has_next():
+        meanwhile = meanwhile.filter(number__lt=openings[page.number])
+    events, catalog = list(meanwhile[:MOST_SHOWN]), formatter_of(visit.snapshot_id)
+    product = entry.action.get("product") if isinstance(entry, Step) else entry.product
+    return {
+        "page": page,
+        "entry": entry,
+        "product": product and catalog.name(product),
+        "seconds": (entry.created - visit.created).total_seconds(),
+        "shown": render_step(entry) if isinstance(entry, Step) else render_look(entry),
+        "seen": [catalog.name(event.product) for event in events if event.kind == Event.Kind.SEEN],
+        "others": [event for event in events if event.kind != Event.Kind.SEEN],
+    }

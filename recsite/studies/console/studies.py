@@ -1,0 +1,144 @@
+"""A researcher's studies, and the page from which each is run."""
+
+from collections.abc import Callable
+from functools import wraps
+from pathlib import PurePath
+from typing import Any
+from urllib.parse import urlsplit
+
+from django.contrib import messages
+from django.db.models import Count, Q
+from django.http import Http404, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST, require_safe
+
+from critiquing.types import InputError
+from recsite.accounts.access import ConsoleRequest, console_view
+from recsite.catalog.models import Catalog
+from recsite.studies import lifecycle
+from recsite.studies.design import catalogs, editing
+from recsite.studies.design import schema as designs
+from recsite.studies.models import Cohort, Note, Study
+from recsite.studies.participants.recruiting import PROLIFIC_QUERY
+
+PILOTED_AT_ONCE = 10
+NOTES_SHOWN = 30
+TICKETS_SHOWN = 10
+
+View = Callable[..., HttpResponseBase]
+
+
+def study_view(view: View) -> View:
+    """Gives the view the user's own study. What it refuses becomes a message on the last page."""
+
+    @wraps(view)
+    def guarded(request: ConsoleRequest, slug: str, **kwargs: Any) -> HttpResponseBase:
+        study = get_object_or_404(Study.objects.filter(request.user.owns()), slug=slug)
+        try:
+            return view(request, study, **kwargs)
+        except InputError as error:
+            messages.error(request, " ".join(message for _, message in editing.faults(error)))
+            return redirect("studies:design", slug) if "part" in kwargs else redirect(study)
+
+    return console_view(guarded)
+
+
+def chosen_cohort(request: ConsoleRequest, study: Study) -> Cohort:
+    return study.cohort(
+        Cohort.Kind.PILOT if request.GET.get("who") == "pilot" else Cohort.Kind.REAL
+    )
+
+
+@require_safe
+@console_view
+def index(request: ConsoleRequest) -> HttpResponse:
+    context = {
+        "studies": Study.objects.filter(request.user.owns()).order_by("-created"),
+        "ready_made": designs.ready_made(),
+        "has_catalogs": Catalog.objects.filter(request.user.owns()).exists(),
+    }
+    return render(request, "studies/console/index.html", context)
+
+
+@require_POST
+@console_view
+def new(request: ConsoleRequest) -> HttpResponse:
+    name = request.POST.get("ready_made", "")
+    try:
+        if upload := request.FILES.get("file"):
+            design = designs.read(upload.read(designs.MOST_BYTES + 1))
+            name = PurePath(upload.name or "").stem
+        elif ready_made := designs.ready_made().get(name):
+            design = catalogs.adapted(ready_made, request.user)
+        else:
+            raise InputError("Pick a design file to import.")
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect("studies:index")
+    return redirect(lifecycle.create(design, name, request.user))
+
+
+@require_safe
+@study_view
+def overview(request: ConsoleRequest, study: Study) -> HttpResponse:
+    real, pilot = study.cohort(Cohort.Kind.REAL), study.cohort(Cohort.Kind.PILOT)
+    method = study.design.recruiting.method
+    link = request.build_absolute_uri(real.get_absolute_url())
+    problems = lifecycle.obstacles(study, catalogs.snapshot_ids(study)) if study.is_draft else {}
+    context = {
+        "study": study,
+        "design": study.design,
+        "obstacles": problems,
+        "finished": study.finished(),
+        "link": link + (PROLIFIC_QUERY if method == "prolific" else ""),
+        "is_local": urlsplit(link).hostname in ("localhost", "127.0.0.1", "::1"),
+        "pilot_link": request.build_absolute_uri(pilot.get_absolute_url()),
+        "pilots": study.pilots(),
+        "piloted_at_once": PILOTED_AT_ONCE,
+        "tickets": real.tickets.aggregate(all=Count("pk"), used=Count("pk", Q(used=True))),
+        "unused": real.tickets.filter(used=False).order_by("pk")[:TICKETS_SHOWN],
+        "recruiter_ids": real.participants.exclude(recruiter={}).count(),
+        "notes": study.notes.select_related("participant__cohort", "user").order_by("-pk")[
+            :NOTES_SHOWN
+        ],
+    }
+    return render(request, "studies/console/overview.html", context)
+
+
+@require_POST
+@study_view
+def act(request: ConsoleRequest, study: Study, verb: str) -> HttpResponse:
+    user, given = request.user, request.POST
+    if verb in ("closed", "purge", "delete") and not given.get("sure"):
+        raise InputError("That cannot be undone. Tick the box beside the button if you mean it.")
+    match verb:
+        case "launch":
+            lifecycle.launch(study, user, given.get("based_on", ""))
+        case "paused" | "resumed" | "closed":
+            lifecycle.move(study, user, Note.Kind(verb))
+        case "tickets":
+            lifecycle.issue_tickets(study, _whole_number(given.get("number", "")))
+        case "purge":
+            lifecycle.purge_recruiter_ids(study, user)
+            messages.success(request, "The recruiter's ids are erased.")
+        case "pilot":
+            from recsite.studies.participants import pilot
+
+            list(pilot.run(study, PILOTED_AT_ONCE))
+            return redirect(reverse("studies:monitor", args=[study.slug], query={"who": "pilot"}))
+        case "copy":
+            return redirect(lifecycle.create(study.design, study.slug, user))
+        case "delete":
+            lifecycle.delete(study)
+            return redirect("studies:index")
+        case _:
+            raise Http404
+    return redirect(study)
+
+
+def _whole_number(text: str) -> int:
+    if not (text.isdecimal() and len(text) < 10 and int(text)):
+        raise InputError("Say how many links to make, as a whole number.")
+    return int(text)

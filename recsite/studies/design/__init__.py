@@ -1,0 +1,1 @@
+"""What a study is to be, before anyone takes part."""

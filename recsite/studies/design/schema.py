@@ -1,0 +1,306 @@
+"""A study's design: all that is settled before the first participant arrives."""
+
+import tomllib
+from collections import Counter
+from collections.abc import Iterable
+from functools import cached_property, lru_cache
+from typing import Annotated, Any, Literal, Self
+
+import tomli_w
+from django.conf import settings
+from pydantic import Field, StringConstraints, ValidationError, model_validator
+
+from critiquing.types import InputError, Record
+from explain.settings import Settings
+from recsite.studies.analysis.measures import MEASURES
+from recsite.studies.design.counterbalancing import Cell, cells_for
+from recsite.studies.design.questions import Line, Prose, Question
+
+FORMAT = 1
+MOST_BYTES = 500_000
+READY_MADE = settings.BASE_DIR / "fixtures" / "studies"
+QUESTIONNAIRES = ("background", "after_task", "closing")
+ONLY_IN = {"screening": "background", "manipulation": "after_task"}  # checks, and where they go
+
+Code = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]{0,40}$")]
+Questions = Annotated[tuple[Question, ...], Field(max_length=100)]
+
+
+def _refuse_repeats(what: str, names: Iterable[str]) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise ValueError(f"The {what} “{name}” is used twice.")
+
+
+class Condition(Record):
+    name: Line = Field(min_length=1, description="Participants never see it.")
+    settings: Settings = Settings()
+
+
+class Scenario(Record):
+    catalog: Line = Field(min_length=1)
+    text: Prose = Field(
+        min_length=1,
+        title="What participants are asked to do",
+        description="It stays on screen during the task. {product} stands for the kind of product.",
+    )
+
+
+class Hypothesis(Record):
+    statement: Line = Field(min_length=1)
+    outcome: Line = Field(title="Primary outcome")
+    expect: Literal["higher", "lower"] = Field("higher", title="is expected to be")
+    condition: Line = Field(title="in the condition")
+    baseline: Line = Field(title="than in the condition")
+    secondary: tuple[Line, ...] = Field(
+        (), title="Secondary outcomes", description="Shown beside it, but they decide nothing."
+    )
+
+
+class Exclusions(Record):
+    """Each rule is off at 0."""
+
+    failed_checks: int = Field(
+        0, ge=0, le=100, title="Exclude on failing this many attention checks"
+    )
+    shortest_task_seconds: int = Field(
+        0, ge=0, le=3600, title="Exclude on a task done in under this many seconds"
+    )
+    longest_away_seconds: int = Field(
+        0, ge=0, le=86_400, title="Exclude on more than this many seconds away from a task's tab"
+    )
+
+
+class Assignment(Record):
+    method: Literal["blocks", "refill"] = Field("blocks", title="How participants are assigned")
+    block_repeats: int = Field(
+        2, ge=1, le=10, title="Places for each cell in a block", description="For permuted blocks."
+    )
+    time_limit_minutes: int = Field(
+        60,
+        ge=1,
+        le=43_200,
+        title="Minutes until an unfinished participant counts as a drop-out",
+        description="They may still finish, but no longer hold a place.",
+    )
+    seed: int = Field(0, ge=0, lt=2**31, description="The same seed gives the same sequence.")
+
+
+class Recruiting(Record):
+    method: Literal["open", "links", "prolific"] = Field("open", title="How people come in")
+    completion_url: str = Field(
+        "",
+        max_length=500,
+        pattern=r"^(https?://[^\s\x00-\x1f/]+(/[^\s\x00-\x1f]*)?)?$",
+        title="Completion address",
+        description="Where participants go afterwards, with {code} in place of the completion "
+        "code. Prolific's is https://app.prolific.com/submissions/complete?cc={code}",
+    )
+    done_code: Code = Field("", title="Code for finishing")
+    declined_code: Code = Field("", title="Code for declining or withdrawing")
+    screened_out_code: Code = Field("", title="Code for being screened out")
+
+    @model_validator(mode="after")
+    def _is_coherent(self) -> Self:
+        _refuse_repeats("completion code", filter(None, self.codes.values()))
+        if self.completion_url and any(self.codes.values()) and "{code}" not in self.completion_url:
+            raise ValueError("In the completion address, write {code} in place of the code.")
+        return self
+
+    @property
+    def codes(self) -> dict[str, str]:
+        return {
+            "done": self.done_code,
+            "declined": self.declined_code,
+            "screened_out": self.screened_out_code,
+        }
+
+    def address(self, ending: str) -> str:
+        """Where to go after this ending. Without {code}, the address is itself the reward."""
+        code = self.codes[ending]
+        applies = code if "{code}" in self.completion_url else ending == "done"
+        return self.completion_url.replace("{code}", code) if applies else ""
+
+
+class Design(Record):
+    format: Literal[1] = 1
+    title: Line = Field(min_length=1, description="Only you see it.")
+    public_title: Line = Field(
+        "A study of online shopping",
+        min_length=1,
+        title="Title for participants",
+        description="It should not give away what is compared.",
+    )
+    contact: Line = Field(
+        "", description="Your name, and an address at which participants can reach you."
+    )
+    consent: Prose = Field(
+        "",
+        title="Consent text",
+        description="Have your ethics board approve it. The page adds the contact and, if a "
+        "catalog is made up, says so.",
+    )
+    debrief: Prose = Field("", description="Shown to those who finish.")
+    subjects: Literal["between", "within"] = Field("between", title="Each participant gets")
+    switching: bool = Field(
+        True, title="After each task, show the whole catalog and offer to switch"
+    )
+    points: Literal[5, 7] = Field(5, title="Points on the agreement scale")
+    sample_size: int = Field(
+        100, ge=2, le=100_000, description="Entry stops once this many have finished."
+    )
+    significance: float = Field(
+        0.05, gt=0, le=0.2, title="Significance level", description="Over all the hypotheses."
+    )
+    assignment: Assignment = Assignment()
+    recruiting: Recruiting = Recruiting()
+    exclusions: Exclusions = Exclusions()
+    conditions: tuple[Condition, ...] = Field(min_length=1, max_length=8)
+    scenarios: tuple[Scenario, ...] = Field(min_length=1, max_length=8)
+    hypotheses: tuple[Hypothesis, ...] = Field((), max_length=20)
+    background: Questions = ()
+    after_task: Questions = ()
+    closing: Questions = ()
+
+    @model_validator(mode="after")
+    def _is_coherent(self) -> Self:
+        _refuse_repeats("condition name", self.condition_names)
+        _refuse_repeats("question name", (question.key for question in self._all_questions()))
+        scales = (scale for part in QUESTIONNAIRES for scale in self.scales(part))
+        _refuse_repeats("name of a scale or measure", [*scales, *MEASURES])
+        for question in self._all_questions():
+            self._check_question(question)
+        for number, hypothesis in enumerate(self.hypotheses, 1):
+            self._check_hypothesis(f"H{number}", hypothesis)
+        return self
+
+    def _check_question(self, question: Question) -> None:
+        if (home := ONLY_IN.get(question.check)) and question not in getattr(self, home):
+            raise ValueError(f"A {question.check} check belongs among the {home} questions.")
+        if impossible := set(question.accept) - set(question.choices(self.points).values()):
+            raise ValueError(f"“{min(impossible)}” is no possible answer to “{question.text}”.")
+
+    def _check_hypothesis(self, label: str, hypothesis: Hypothesis) -> None:
+        if hypothesis.condition == hypothesis.baseline:
+            raise ValueError(f"{label} must compare two different conditions.")
+        for name in (hypothesis.condition, hypothesis.baseline):
+            if name not in self.condition_names:
+                raise ValueError(f"{label} needs the condition “{name}”.")
+        for outcome in (hypothesis.outcome, *hypothesis.secondary):
+            if outcome not in self.outcomes:
+                raise ValueError(f"{label} needs the outcome “{outcome}”, which is not measured.")
+
+    def _all_questions(self) -> tuple[Question, ...]:
+        return self.background + self.after_task + self.closing
+
+    @cached_property
+    def questions(self) -> dict[str, Question]:
+        return {question.key: question for question in self._all_questions()}
+
+    @property
+    def condition_names(self) -> list[str]:
+        return [condition.name for condition in self.conditions]
+
+    @property
+    def catalogs(self) -> list[str]:
+        return list(dict.fromkeys(scenario.catalog for scenario in self.scenarios))
+
+    @cached_property
+    def cells(self) -> tuple[Cell, ...]:
+        return cells_for(len(self.conditions), len(self.scenarios), self.subjects == "within")
+
+    def condition_of(self, cell: int, position: int) -> Condition:
+        """That of a cell's task, counted from 1."""
+        return self.conditions[self.cells[cell][position - 1].condition]
+
+    def scenario_of(self, cell: int, position: int) -> Scenario:
+        return self.scenarios[self.cells[cell][position - 1].scenario]
+
+    def cell_name(self, cell: int) -> str:
+        several = len(self.scenarios) > 1
+        return ", then ".join(
+            self.conditions[condition].name + (f" (scenario {scenario + 1})" if several else "")
+            for condition, scenario in self.cells[cell]
+        )
+
+    def scales(self, questionnaire: str) -> dict[str, list[Question]]:
+        scales: dict[str, list[Question]] = {}
+        for question in getattr(self, questionnaire):
+            if question.scale:
+                scales.setdefault(question.scale, []).append(question)
+        return scales
+
+    @property
+    def outcomes(self) -> dict[str, str]:
+        """The label of everything that is measured in a task, by key."""
+        measured = (key for key in MEASURES if self.switching or key != "switched")
+        return {scale: scale_label(scale) for scale in self.scales("after_task")} | {
+            key: MEASURES[key].label for key in measured
+        }
+
+    @property
+    def procedure(self) -> tuple[Any, ...]:
+        """All that gives a participant's rows their meaning."""
+        return (
+            (self.subjects, self.switching, self.points),
+            [condition.settings for condition in self.conditions],
+            [scenario.catalog for scenario in self.scenarios],
+            [
+                {each.key: (each.type, each.options) for each in getattr(self, part)}
+                for part in QUESTIONNAIRES
+            ],
+        )
+
+    def differences(self) -> dict[str, list[Any]]:
+        """Each setting in which the conditions are not all alike, with its value in each."""
+        values = {
+            name: [getattr(condition.settings, name) for condition in self.conditions]
+            for name in Settings.model_fields
+        }
+        return {name: row for name, row in values.items() if len(set(row)) > 1}
+
+    def to_toml(self) -> str:
+        """Defaults are written out, so that a later release cannot change what the file means."""
+        return tomli_w.dumps(self.model_dump(mode="json"), multiline_strings=True)
+
+    def revised(self, **changes: Any) -> "Design":
+        return _validated(self.model_dump() | changes)
+
+    def on_catalog(self, slug: str) -> "Design":
+        return self.revised(scenarios=[{"catalog": slug, "text": s.text} for s in self.scenarios])
+
+
+def scale_label(scale: str) -> str:
+    return scale.replace("_", " ").capitalize()
+
+
+@lru_cache(64)
+def parse(text: str) -> Design:
+    try:
+        data = tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"The design is not valid TOML: {error}.") from error
+    if isinstance(data.get("format"), int) and data["format"] > FORMAT:
+        raise InputError("This design was written by a later release of Recsite. Upgrade.")
+    return _validated(data)
+
+
+def read(content: bytes) -> Design:
+    """A design from the first `MOST_BYTES + 1` bytes of a file."""
+    if len(content) > MOST_BYTES:
+        raise InputError(f"A design file may have at most {MOST_BYTES:,} bytes.")
+    try:
+        return parse(content.decode("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        raise InputError("A design file must be UTF-8 text.") from error
+
+
+def ready_made() -> dict[str, Design]:
+    return {path.stem: read(path.read_bytes()) for path in sorted(READY_MADE.glob("*.toml"))}
+
+
+def _validated(data: dict[str, Any]) -> Design:
+    try:
+        return Design.model_validate(data)
+    except ValidationError as error:
+        raise InputError.from_validation("The design", error) from error

@@ -1,0 +1,1 @@
+"""A participant's way through a study, from recruiting to the debrief."""

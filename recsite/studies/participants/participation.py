@@ -1,0 +1,152 @@
+"""What a participant does. Each verb is one transaction, and doing it twice changes nothing."""
+
+from collections.abc import Callable, Mapping
+
+from django.db import transaction
+from django.utils import timezone
+
+from recsite.catalog.models import StoredSnapshot
+from recsite.catalog.storage import snapshots
+from recsite.shop import visits
+from recsite.studies import lifecycle
+from recsite.studies.design import catalogs
+from recsite.studies.models import Answer, Cohort, Participant, Study, Task, Ticket
+from recsite.studies.participants import assignment
+from recsite.studies.participants.recruiting import Caller, TurnedAway, returning
+from recsite.studies.participants.stages import Stage, stages_of
+
+
+def check_entry(cohort: Cohort, caller: Caller) -> None:
+    assignment.check_room(cohort)
+    if caller.ticket and Ticket.objects.filter(pk=caller.ticket.pk, used=True).exists():
+        raise TurnedAway("This link has been used", "Each link lets one person in, once.", 410)
+
+
+@transaction.atomic
+def enrol(cohort: Cohort, caller: Caller) -> Participant:
+    """Store someone who has consented, unless they already are."""
+    cohort = cohort.study.locked().cohort(cohort.kind)
+    if participant := returning(cohort, caller, ""):
+        return participant
+    check_entry(cohort, caller)
+    if caller.ticket:
+        Ticket.objects.filter(pk=caller.ticket.pk).update(used=True)
+    participant = _arrive(cohort)
+    participant.claim, participant.proof = caller.claim, caller.proof
+    participant.recruiter = caller.recruiter
+    _settle(participant)
+    return participant
+
+
+@transaction.atomic
+def preview(study: Study, condition: int) -> Participant:
+    """A stand-in at the scenario of a condition. It replaces that condition's last one."""
+    cohort = study.locked().cohort(Cohort.Kind.PREVIEW)
+    design = cohort.study.design
+    participant = _arrive(cohort)
+    participant.cell = [cell[0].condition for cell in design.cells].index(condition)
+    participant.stage = [stage.kind for stage in stages_of(design)].index("scenario")
+    lifecycle.erase(cohort.participants.filter(cell=participant.cell))
+    participant.save()
+    return participant
+
+
+def stage_of(participant: Participant) -> Stage | None:
+    """None once they have finished or been screened out."""
+    if participant.status != Participant.Status.ACTIVE:
+        return None
+    return stages_of(participant.cohort.study.design)[participant.stage]
+
+
+def task_of(participant: Participant, stage: Stage) -> Task:
+    return participant.tasks.select_related("visit").get(position=stage.position)
+
+
+def catalogs_of(study: Study) -> dict[str, snapshots.CatalogSnapshot]:
+    found = catalogs.snapshot_ids(study)
+    if len(found) < len(study.design.catalogs):
+        raise TurnedAway("This study is not ready", "One of its catalogs is missing.", 409)
+    return {slug: snapshots.load(found[slug]) for slug in study.design.catalogs}
+
+
+def answer(participant: Participant, stage: Stage, answers: Mapping[str, str]) -> None:
+    def store(current: Participant) -> None:
+        now = timezone.now()
+        Answer.objects.bulk_create(
+            Answer(
+                participant=current, position=stage.position, question=key, text=text, created=now
+            )
+            for key, text in answers.items()
+        )
+        screens = (each for each in stage.questions if each.check == "screening")
+        points = current.cohort.study.design.points
+        if not all(question.passes(answers[question.key], points) for question in screens):
+            current.status, current.ended = Participant.Status.SCREENED_OUT, now
+
+    _leave_stage(participant, store)
+
+
+def begin_task(participant: Participant, stage: Stage, snapshot_id: int, text: str) -> None:
+    def store(current: Participant) -> None:
+        condition = current.cohort.study.design.condition_of(current.cell or 0, stage.position)
+        visit = visits.create_visit(
+            StoredSnapshot(pk=snapshot_id),
+            condition.settings,
+            exit_url=current.get_absolute_url(),
+            task=text,
+        )
+        current.tasks.create(position=stage.position, visit=visit)
+
+    _leave_stage(participant, store)
+
+
+def end_task(participant: Participant) -> None:
+    _leave_stage(participant, lambda current: None)
+
+
+def keep_or_switch(participant: Participant, task: Task, product: str) -> None:
+    def store(current: Participant) -> None:
+        current.tasks.filter(pk=task.pk).update(final=product, decided=timezone.now())
+
+    _leave_stage(participant, store)
+
+
+@transaction.atomic
+def withdraw(participant: Participant) -> None:
+    """Erase the person, and add one to a count."""
+    cohort = participant.cohort.study.locked().cohort(participant.cohort.kind)
+    person = cohort.participants.filter(pk=participant.pk)
+    for cell in map(str, person.values_list("cell", flat=True)):
+        cohort.withdrawn[cell] = cohort.withdrawn.get(cell, 0) + 1
+        cohort.save(update_fields=["withdrawn"])
+        lifecycle.erase(person)
+
+
+def _arrive(cohort: Cohort) -> Participant:
+    cohort.arrived += 1
+    cohort.save(update_fields=["arrived"])
+    return Participant(cohort=cohort, number=cohort.arrived)
+
+
+@transaction.atomic
+def _leave_stage(participant: Participant, store: Callable[[Participant], None]) -> None:
+    """Store what the stage produced and move on, unless another request already has."""
+    cohort = participant.cohort
+    cohort.study.locked()
+    still_here = cohort.participants.filter(stage=participant.stage, status="active")
+    if current := still_here.filter(pk=participant.pk).first():
+        store(current)
+        if current.status == Participant.Status.ACTIVE:
+            current.stage += 1
+        _settle(current)
+
+
+def _settle(participant: Participant) -> None:
+    """Save someone at a new stage. A cell is given only when needed, so after any screening."""
+    stages = stages_of(participant.cohort.study.design)
+    if participant.stage == len(stages):
+        participant.over_quota = assignment.is_over_quota(participant)
+        participant.status, participant.ended = Participant.Status.FINISHED, timezone.now()
+    elif participant.cell is None and stages[participant.stage].position:
+        assignment.assign(participant)
+    participant.save()

@@ -1,0 +1,179 @@
+"""Simulated participants. They read the real pages and send the real forms."""
+
+import math
+import random
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from html.parser import HTMLParser
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.test import Client
+from django.urls import resolve
+
+from critiquing.types import InputError
+from recsite.studies.design import catalogs
+from recsite.studies.design.questions import Question
+from recsite.studies.design.schema import Design
+from recsite.studies.models import Cohort, Study
+from recsite.studies.participants.stages import stages_of
+
+MOST_PARTICIPANTS = 1000
+CARELESS = 0.05  # the share who answer at random
+SWITCHING_RATE = 0.35
+LOOKING_RATE = 0.3
+PERSON_SD, ITEM_SD = 0.7, 0.5  # on a five-point scale
+LOGIT_PER_D = math.pi / math.sqrt(3)
+
+# Gets a path, or posts to it if given data; follows redirects; returns the last path and its HTML.
+Transport = Callable[[str, dict[str, str] | None], tuple[str, str]]
+
+
+class Page(HTMLParser):
+    """What can be done on a page."""
+
+    def __init__(self, path: str, html: str):
+        super().__init__()
+        self.path = self.action = path
+        self.hidden: dict[str, str] = {}
+        self.offers: dict[str, list[str]] = defaultdict(list)  # values, by the control's name
+        self.links: list[str] = []
+        self.feed(html)
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        found = {name: value or "" for name, value in attrs}
+        if tag == "a":
+            self.links.append(found.get("href", ""))
+        elif tag == "form" and found.get("method") == "post":
+            self.action = found.get("action") or self.path
+        elif found.get("type") == "hidden":
+            self.hidden[found.get("name", "")] = found.get("value", "")
+        elif tag in ("input", "button") and "disabled" not in found:
+            self.offers[found.get("name", "")].append(found.get("value", ""))
+
+    def verbs(self, *starts: str) -> list[str]:
+        return [verb for verb in self.offers["do"] if verb.startswith(starts)]
+
+
+class Person:
+    """Goes through a study. Their answers are noise, plus their leanings."""
+
+    def __init__(self, design: Design, transport: Transport, rng: random.Random):
+        self.design, self.transport, self.rng = design, transport, rng
+        self.leanings: dict[str, float] = {}  # in standard deviations, by outcome
+        self.careless = rng.random() < CARELESS
+        self.traits: dict[str, float] = defaultdict(lambda: rng.gauss(0, PERSON_SD))
+
+    def take_part(self, entrance: str) -> Iterator[str]:
+        """Yields the kind of each stage before doing it. To drop out, stop iterating."""
+        self.open(entrance)
+        self.send(consent="yes")
+        self.link = self.page.path
+        for stage in stages_of(self.design):
+            yield stage.kind
+            if stage.kind == "task":
+                self.shop()
+            elif stage.kind == "switching":
+                other = self.rng.choice(self.page.offers["product"])
+                self.send(decision="switch" if self.switches() else "keep", product=other)
+            else:
+                numbered = enumerate(stage.questions, 1)
+                self.send(**{f"q{n}": self.answer(each) for n, each in numbered})
+
+    def open(self, path: str, data: dict[str, str] | None = None) -> None:
+        self.page = Page(*self.transport(path, data))
+
+    def send(self, **fields: str) -> None:
+        self.open(self.page.action, self.page.hidden | fields)
+
+    def shop(self) -> None:
+        rng = self.rng
+        weights = [name for name in self.page.offers if name.startswith("weight.")]
+        stated = rng.sample(weights, min(2, len(weights)))
+        self.send(do="start", **{name: rng.choice(self.page.offers[name]) for name in stated})
+        for _ in range(rng.randint(0, 3)):
+            if moves := self.page.verbs("critique:", "category:"):
+                self.send(do=rng.choice(moves))
+        products = [link for link in self.page.links if "/product/" in link]
+        if products and rng.random() < LOOKING_RATE:
+            self.transport(rng.choice(products), None)
+        self.send(do=rng.choice(self.page.verbs("choose:")))
+
+    def switches(self) -> bool:
+        odds = SWITCHING_RATE / (1 - SWITCHING_RATE)
+        odds *= math.exp(LOGIT_PER_D * self.leanings.get("switched", 0))
+        return self.rng.random() < odds / (1 + odds)
+
+    def answer(self, question: Question) -> str:
+        rng, points = self.rng, self.design.points
+        choices = list(question.choices(points))
+        if question.accept and not (self.careless and question.check == "attention"):
+            return rng.choice(question.passing(points))
+        if not choices:
+            return str(rng.randint(18, 70)) if question.type == "number" else "A simulated answer."
+        if self.careless or not question.scale:
+            return rng.choice(choices)
+        level = self.traits[question.scale] + rng.gauss(0, ITEM_SD)
+        level += self.leanings.get(question.scale, 0) * math.hypot(PERSON_SD, ITEM_SD)
+        level *= (points - 1) / 4 * (-1 if question.reversed else 1)
+        return str(min(max(round((points + 1) / 2 + level), 1), points))
+
+
+class Browser:
+    """A transport whose requests go through the whole site, but through no socket."""
+
+    def __init__(self) -> None:
+        site = urlsplit(settings.PUBLIC_URL or "http://localhost")
+        headers = {"host": site.netloc, "origin": site.geturl(), "x-forwarded-proto": site.scheme}
+        self.client = Client(
+            enforce_csrf_checks=True, raise_request_exception=False, headers=headers
+        )
+
+    def __call__(self, path: str, data: dict[str, str] | None) -> tuple[str, str]:
+        response = self.client.get(path) if data is None else self.client.post(path, data)
+        if response.status_code in (302, 303):
+            return self(response["Location"], None)
+        if response.status_code != 200:
+            raise InputError(f"A page answered the pilot with status {response.status_code}.")
+        return path, response.text
+
+
+def run(
+    study: Study, participants: int, seed: int = 0, effect: float = 0, dropout: float = 0
+) -> Iterator[bool]:
+    """Yields whether each finished. `effect` is planted in each primary outcome."""
+    if not 1 <= participants <= MOST_PARTICIPANTS:
+        raise InputError(f"A pilot takes from 1 to {MOST_PARTICIPANTS} participants.")
+    if not (0 <= dropout <= 1 and abs(effect) <= 5):
+        raise InputError("The drop-out rate must lie in 0 to 1, and the effect in -5 to 5.")
+    catalogs.require(study)
+    cohort, browser = study.cohort(Cohort.Kind.PILOT), Browser()
+    for number in range(cohort.arrived, cohort.arrived + participants):
+        browser.client.cookies.clear()
+        rng = random.Random(f"{seed} {number}")
+        person, leaves = Person(study.design, browser, rng), rng.random() < dropout
+        for kind in person.take_part(cohort.get_absolute_url()):
+            if kind == "task" and leaves:
+                yield False
+                break
+            if kind == "task" and effect:
+                person.leanings = leanings(study.design, _condition(cohort, person.link), effect)
+        else:
+            yield True
+
+
+def leanings(design: Design, condition: str, effect: float) -> dict[str, float]:
+    """What the hypotheses expect of a condition, by outcome."""
+    return {
+        hypothesis.outcome: effect if hypothesis.expect == "higher" else -effect
+        for hypothesis in design.hypotheses
+        if hypothesis.condition == condition
+    }
+
+
+def _condition(cohort: Cohort, link: str) -> str:
+    """The one that this person is now in, which no page tells."""
+    participant = cohort.participants.get(key=resolve(link).kwargs["key"])
+    design = cohort.study.design
+    position = stages_of(design)[participant.stage].position
+    return design.condition_of(participant.cell or 0, position).name

@@ -1,0 +1,39 @@
+"""The stages that a participant passes through between consent and the debrief."""
+
+from typing import Literal, NamedTuple
+
+from recsite.studies.design.questions import Question
+from recsite.studies.design.schema import Design
+
+Kind = Literal["background", "scenario", "task", "after_task", "switching", "closing"]
+LABELS: dict[Kind, str] = {
+    "background": "Background questions",
+    "scenario": "Scenario",
+    "task": "Task",
+    "after_task": "Questionnaire",
+    "switching": "Whole catalog",
+    "closing": "Closing questions",
+}
+
+
+class Stage(NamedTuple):
+    kind: Kind
+    label: str
+    position: int = 0  # of the task that it belongs to, from 1
+    questions: tuple[Question, ...] = ()
+
+
+def stages_of(design: Design) -> list[Stage]:
+    """A participant's `stage` is an index into this, which is the same for all."""
+    tasks = len(design.cells[0])
+
+    def stage(kind: Kind, position: int = 0) -> list[Stage]:
+        part = getattr(design, kind, True)  # its questions, or whether it is switched on
+        label = LABELS[kind] + (f" {position}" if position and tasks > 1 else "")
+        return [Stage(kind, label, position, () if part is True else part)] if part else []
+
+    stages = stage("background")
+    for position in range(1, tasks + 1):
+        for kind in ("scenario", "task", "after_task", "switching"):
+            stages += stage(kind, position)
+    return stages + stage("closing")

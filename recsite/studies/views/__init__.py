@@ -1,1 +1,0 @@
-"""Pages: `entrance` and `participant` for those who take part, the rest for researchers."""
