@@ -1,13 +1,14 @@
 """Published catalogs, loaded once in each process."""
 
 import datetime
+import math
 import threading
-from collections import OrderedDict
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from cachetools import LRUCache, cached
 from django.templatetags.static import static
 
 from critiquing import reviewers
@@ -78,33 +79,18 @@ class CatalogSnapshot(Snapshot):
         return NameIndex(names, self.products.opinions.reviews)
 
 
-_cache: OrderedDict[int, CatalogSnapshot] = OrderedDict()
-_cache_lock = threading.Lock()
-_reading_lock = threading.Lock()
+def _places(snapshot: CatalogSnapshot) -> int:
+    """A large snapshot takes several of the cache's places, and a huge one takes them all."""
+    return min(MOST_SNAPSHOTS, math.ceil(MOST_SNAPSHOTS * len(snapshot.info) / MOST_PRODUCTS))
 
 
+_cache: LRUCache[object, CatalogSnapshot] = LRUCache(MOST_SNAPSHOTS, _places)
+
+
+@cached(_cache, condition=threading.Condition())
 def load(snapshot_id: int) -> CatalogSnapshot:
-    """A snapshot, with no query if it is in memory. Reading one holds up none that are."""
-    if snapshot := _cached(snapshot_id):
-        return snapshot
-    with _reading_lock:
-        if snapshot := _cached(snapshot_id):
-            return snapshot
-        snapshot = _read(StoredSnapshot.objects.get(pk=snapshot_id))
-        with _cache_lock:
-            _cache[snapshot_id] = snapshot
-            while len(_cache) > MOST_SNAPSHOTS or (
-                len(_cache) > 1 and sum(len(kept.info) for kept in _cache.values()) > MOST_PRODUCTS
-            ):
-                _cache.popitem(last=False)
-    return snapshot
-
-
-def _cached(snapshot_id: int) -> CatalogSnapshot | None:
-    with _cache_lock:
-        if snapshot_id in _cache:
-            _cache.move_to_end(snapshot_id)
-        return _cache.get(snapshot_id)
+    """A snapshot, with no query if it is in memory. Reading one holds up no other."""
+    return _read(StoredSnapshot.objects.get(pk=snapshot_id))
 
 
 def published(slug: str) -> CatalogSnapshot:
