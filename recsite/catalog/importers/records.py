@@ -30,6 +30,7 @@ class ReviewRecord(NamedTuple):
     text: str
     date: datetime.date | None
     reviewer: str  # empty unless the source has real reviewer ids
+    aspect_stars: dict[str, float] = {}  # 1 to 5 by feature key; shared, so never to be changed
 
 
 @dataclass(frozen=True)

@@ -123,6 +123,7 @@ def _stream(
     date_of = _Memo(lambda cell: _spelled(dates.parse(cell, order)))
     title_of = _Memo(_text)
     off_scale = 0
+    no_aspects: dict[str, float] = {}
     for row in rows(report):
         get = row.cells.get
         body, heading = get(text, ""), get(title, "")
@@ -162,7 +163,7 @@ def _stream(
                 report.skip(row, "a repeated review", body[:60])
                 continue
             seen.add(pair)
-            yield _new_review((owner, identity, stars, heading, body, date, person))
+            yield _new_review((owner, identity, stars, heading, body, date, person, no_aspects))
         if len(seen) > limits.REVIEW_ROWS:
             raise InputError(f"{row.file} has more than {limits.REVIEW_ROWS:,} reviews.")
 

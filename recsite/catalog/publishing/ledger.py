@@ -101,7 +101,7 @@ def store_reviews(
     seen: set[int] = set()
     facts, products, identities, read = [], [], [], 0
     for batch in _batches(records):
-        product, identity, stars, title, text, date, reviewer = zip(*batch, strict=True)
+        product, identity, stars, title, text, date, reviewer, _ = zip(*batch, strict=True)
         found = np.zeros(len(batch), FACTS)
         found["identity"], found["stars"], found["length"] = identity, stars, list(map(len, text))
         found["day"] = [each.toordinal() if each else 0 for each in date]
