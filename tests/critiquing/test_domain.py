@@ -9,7 +9,7 @@ KETTLES = 'name = "kettles"\nnoun = "kettle"\n[features.noise]\nlabel = "noise"\
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_built_in_domains_explain_every_feature_and_survive_storage(name):
     domain = load_domain(name)
-    assert (len(domain.keys), domain.choice_keys) == (11, ("brand",))
+    assert (len(domain.keys), len(domain.choice_keys)) == (11, 1)
     assert all(feature.help for feature in domain.features.values())
     assert Domain.model_validate_json(domain.model_dump_json()).features == domain.features
 
@@ -36,5 +36,5 @@ def test_a_mistake_is_named(more, message):
 
 
 def test_an_unknown_domain_lists_the_built_in_ones():
-    with pytest.raises(InputError, match="cameras, laptops"):
+    with pytest.raises(InputError, match="cameras, hotels, laptops"):
         load_domain("phones")
