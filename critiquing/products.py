@@ -14,6 +14,7 @@ from critiquing.types import Bools, Floats, InputError, Ints
 FEWEST_REVIEWS = 3
 SHRINKAGE_REVIEWS = 3
 LEAST_SHARE_KNOWN = 0.2
+SATISFIED_STARS = 4
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,8 @@ class Opinions:
     typical: Floats  # (F,) the catalog's mean
     stars: Floats  # (P,) NaN without ratings
     reviews: Ints  # (P,)
+    satisfied: Ints  # (P,) reviews of four stars or more
+    satisfied_mentions: Ints  # (P, F) those of them that mention the feature
 
     @cached_property
     def count(self) -> Ints:
@@ -56,6 +59,7 @@ class Opinions:
         typical = total.sum(axis=0) / everyone
         variance = (np.square(leaning).sum(axis=0, dtype=float) + 8) / everyone - typical**2
         rated = ~np.isnan(reviews.stars)
+        satisfied = reviews.stars >= SATISFIED_STARS
         with np.errstate(invalid="ignore"):
             stars = per_product(np.where(rated, reviews.stars, 0)) / per_product(rated)
         return cls(
@@ -66,6 +70,8 @@ class Opinions:
             typical=NEUTRAL + typical,
             stars=stars,
             reviews=np.bincount(reviews.product, minlength=product_count),
+            satisfied=per_product(satisfied).astype(int),
+            satisfied_mentions=per_feature((reviews.mentions > 0) & satisfied[:, None]).astype(int),
         )
 
 

@@ -2,9 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
 
 from critiquing.products import Products
 from critiquing.reviewers.interface import Recommender
+from critiquing.types import Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -13,3 +17,8 @@ class Snapshot:
 
     products: Products
     recommender: Callable[[str], Recommender]
+
+    @cached_property
+    def themes(self) -> Floats:
+        """(P, T) as `find_themes` gives them. Without any text, T is 0."""
+        return np.zeros((len(self.products), 0))

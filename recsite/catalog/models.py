@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from recsite.accounts.models import User
 
-FORMAT = 1
+FORMAT = 2
 SLUG_LENGTH = 60
 LONGEST_UPLOAD = timedelta(hours=1)
 

@@ -47,6 +47,7 @@ from recsite.catalog.publishing.updating import (
 )
 from recsite.catalog.storage import cleanup, files, snapshots
 from recsite.catalog.storage.writing import Busy, Writer, batches
+from recsite.catalog.themes import themes_of
 
 SLUG = re.compile(rf"[A-Za-z0-9][\w-]{{0,{SLUG_LENGTH - 1}}}", re.ASCII)
 WAIT_SECONDS = 0.5
@@ -243,6 +244,7 @@ def _build(
     snapshots.save_products(dataset.pk, products)
     snapshots.save_reviews(dataset.pk, reviews)
     _insert_products(writer, dataset, stored.products, ledger, mined)
+    themes_of(catalog.pk, dataset.pk, products)
     counts = {"products": len(products), "reviews": len(reviews)}
     counts |= {"shared_reviews": len(ledger.review) - len(reviews), "mined": texts}
     return StoredSnapshot(

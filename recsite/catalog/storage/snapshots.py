@@ -16,12 +16,13 @@ from critiquing.domain import Domain
 from critiquing.products import Opinions, Products
 from critiquing.reviewers import Recommender
 from critiquing.reviews import Reviews
-from critiquing.types import InputError
+from critiquing.types import Floats, InputError
 from explain.settings import PRESETS, Settings
 from explain.snapshot import Snapshot
 from recsite.catalog.models import FORMAT, Catalog, Product, StoredSnapshot
 from recsite.catalog.search import NameIndex
 from recsite.catalog.storage import files
+from recsite.catalog.themes import themes_of
 
 MOST_SNAPSHOTS = 32
 MOST_PRODUCTS = 120_000  # over all the snapshots in memory
@@ -72,6 +73,10 @@ class CatalogSnapshot(Snapshot):
     def reviews(self) -> Reviews:
         """Each review once, on its family. They are large: pages should not keep them."""
         return read_reviews(self.dataset_id)
+
+    @cached_property
+    def themes(self) -> Floats:
+        return themes_of(self.catalog_id, self.dataset_id, self.products)
 
     @cached_property
     def names(self) -> NameIndex:
@@ -147,9 +152,7 @@ def _read(stored: StoredSnapshot) -> CatalogSnapshot:
             key: tuple(arrays[f"choices.{key}"].astype(object)[arrays[f"chosen.{key}"]])
             for key in domain.choice_keys
         },
-        opinions=Opinions(
-            **{name: arrays[f"opinions.{name}"] for name in Opinions.__dataclass_fields__}
-        ),
+        opinions=_read_opinions(stored.dataset_id, arrays),
         family=arrays["family"],
     )
     return CatalogSnapshot(
@@ -167,6 +170,20 @@ def _read(stored: StoredSnapshot) -> CatalogSnapshot:
         currency=stored.currency,
         fictional=stored.fictional,
     )
+
+
+def _read_opinions(dataset_id: int, arrays: files.Arrays) -> Opinions:
+    stored = {
+        name.removeprefix("opinions."): arrays[name]
+        for name in arrays
+        if name.startswith("opinions.")
+    }
+    if "satisfied" not in stored:  # format 1 has only the reviews of each family to count from
+        family, most = arrays["family"], stored["reviews"]
+        counted = Opinions.of(read_reviews(dataset_id), len(family))
+        stored["satisfied"] = np.minimum(counted.satisfied[family], most)
+        stored["satisfied_mentions"] = np.minimum(counted.satisfied_mentions[family], most[:, None])
+    return Opinions(**stored)
 
 
 def fit_and_save(dataset_id: int, method: str, products: Products, reviews: Reviews) -> None:
