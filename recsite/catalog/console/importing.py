@@ -21,8 +21,8 @@ from critiquing.types import InputError
 from recsite.accounts.access import ConsoleRequest, console_view
 from recsite.catalog import importers
 from recsite.catalog.console.catalogs import form_view, own_catalogs, own_published
-from recsite.catalog.console.columns import ColumnsForm, in_console_terms, posted_options
-from recsite.catalog.console.features import DomainForm
+from recsite.catalog.console.columns_form import ColumnsForm, in_console_terms, posted_options
+from recsite.catalog.console.features_form import DomainForm
 from recsite.catalog.console.forms import OTHER, TOO_LARGE, NewCatalogForm, UpdateForm, UploadForm
 from recsite.catalog.importers.limits import UPLOAD_BYTES
 from recsite.catalog.jobs import tasks

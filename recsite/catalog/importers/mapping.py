@@ -8,7 +8,7 @@ from critiquing.domain import PRICE, Domain
 from critiquing.types import InputError
 from recsite.catalog.importers.cells.prices import CURRENCIES
 from recsite.catalog.importers.cells.units import SPELLINGS, split_unit
-from recsite.catalog.importers.formats import documents
+from recsite.catalog.importers.formats import json_files
 from recsite.catalog.importers.formats.rows import Row, header_key, headers_of, in_words, is_unknown
 from recsite.catalog.importers.options import Options
 
@@ -123,7 +123,7 @@ def matching(names: Sequence[str], headers: Sequence[str]) -> Iterator[str]:
         (place // 2, ranks[spelling], place, order, header)
         for order, header in enumerate(headers)
         for place, spelling in enumerate(spellings(header))
-        if spelling in ranks and header != documents.HAS_REVIEWS
+        if spelling in ranks and header != json_files.HAS_REVIEWS
     ]
     return iter(dict.fromkeys(match[-1] for match in sorted(found)))
 
@@ -160,7 +160,7 @@ class Mapper:
 
 def is_bookkeeping(header: str) -> bool:
     """Whether a column is about the listing, as its stock or colour is, rather than the model."""
-    return header == documents.HAS_REVIEWS or bool(_BOOKKEEPING.search(in_words(header).lower()))
+    return header == json_files.HAS_REVIEWS or bool(_BOOKKEEPING.search(in_words(header).lower()))
 
 
 def has_values(rows: Sequence[Row], column: str) -> bool:

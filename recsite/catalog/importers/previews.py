@@ -10,16 +10,16 @@ from pathlib import Path
 from critiquing.domain import Domain
 from critiquing.types import InputError
 from recsite.catalog.importers import mapping
-from recsite.catalog.importers.formats import documents
-from recsite.catalog.importers.formats.files import Source
+from recsite.catalog.importers.formats import json_files
+from recsite.catalog.importers.formats.reader import RowReader
 from recsite.catalog.importers.formats.rows import Row, as_key, headers_of, one_line
 from recsite.catalog.importers.options import Options
-from recsite.catalog.importers.products.layouts import ProductTable, product_table
 from recsite.catalog.importers.products.listings import Listing, ListingReader
 from recsite.catalog.importers.products.merging import Group
+from recsite.catalog.importers.products.table import ProductTable, product_table
 from recsite.catalog.importers.reading import owners_of, review_tables
 from recsite.catalog.importers.report import Report
-from recsite.catalog.importers.reviews import ReviewTable
+from recsite.catalog.importers.reviews.table import ReviewTable
 
 ROWS_READ = 2000
 ROWS_SHOWN = 8
@@ -49,7 +49,7 @@ def preview(
     """As much as can be read. Without a domain, cells are shown as they are written."""
     result = Preview(Sample(), None)
     with _noting(result.products):
-        source = Source(products_path, options)
+        source = RowReader(products_path, options)
         mapper = mapping.Mapper(mapping.product_names(domain), options)
         table = product_table(source, mapper, options, Report(), ROWS_READ)
         listings: list[Listing] = []
@@ -75,7 +75,7 @@ def _noting(sample: Sample) -> Iterator[None]:
 
 
 def _choices(rows: list[Row]) -> list[str]:
-    return [h for h in headers_of(rows) if h not in (documents.HAS_REVIEWS, documents.OWNER)]
+    return [h for h in headers_of(rows) if h not in (json_files.HAS_REVIEWS, json_files.OWNER)]
 
 
 def _show_cells(sample: Sample, rows: list[Row]) -> None:

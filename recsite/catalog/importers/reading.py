@@ -7,16 +7,17 @@ from pathlib import Path
 
 from critiquing.domain import Domain
 from critiquing.types import InputError
-from recsite.catalog.importers import mapping, reviews
-from recsite.catalog.importers.formats import documents
-from recsite.catalog.importers.formats.files import Source
+from recsite.catalog.importers import mapping
+from recsite.catalog.importers.formats import json_files
+from recsite.catalog.importers.formats.reader import RowReader
 from recsite.catalog.importers.formats.rows import as_key, header_key, headers_of
 from recsite.catalog.importers.options import Options
-from recsite.catalog.importers.products.layouts import ProductTable, product_table
 from recsite.catalog.importers.products.listings import ListingReader
 from recsite.catalog.importers.products.merging import Group, merge
+from recsite.catalog.importers.products.table import ProductTable, product_table
 from recsite.catalog.importers.records import CatalogRecords
 from recsite.catalog.importers.report import Report
+from recsite.catalog.importers.reviews import table as reviews
 
 
 def read_catalog(
@@ -33,7 +34,7 @@ def read_catalog(
     taken even if these files no longer list it.
     """
     mapping.check_fields(domain, options)
-    source = Source(products_path, options)
+    source = RowReader(products_path, options)
     mapper = mapping.Mapper(mapping.product_names(domain), options)
     table = product_table(source, mapper, options, report)
     columns = mapper.map(table.rows)
@@ -54,7 +55,7 @@ def read_catalog(
 
 
 def review_tables(
-    products: Source,
+    products: RowReader,
     table: ProductTable,
     reviews_path: Path | str | None,
     owners: reviews.Owners,
@@ -63,9 +64,9 @@ def review_tables(
     """The reviews in a file of their own, beside the products, and within them."""
     is_field = mapping.Mapper(mapping.REVIEW_NAMES, options).is_field
     sources: list[reviews.ReviewRows] = []
-    is_nested = any(documents.HAS_REVIEWS in row.cells for row in table.rows)
+    is_nested = any(json_files.HAS_REVIEWS in row.cells for row in table.rows)
     if reviews_path and not (is_nested and Path(reviews_path) == products.path):
-        sources.append(partial(Source(reviews_path, options).rows, is_field, reviews=True))
+        sources.append(partial(RowReader(reviews_path, options).rows, is_field, reviews=True))
     elif options.review_sheet or products.lists_reviews_too():
         sources.append(partial(products.rows, is_field, reviews=True))
     if is_nested:
@@ -81,8 +82,8 @@ def owners_of(
     A column of the same name among the products counts most, then ids, then codes and names.
     """
     listed = [(each, group.listings[0].id) for group in groups for each in group.listings]
-    if column == documents.OWNER:
-        return {as_key(documents.place(listing.row)): [owner] for listing, owner in listed}
+    if column == json_files.OWNER:
+        return {as_key(json_files.place(listing.row)): [owner] for listing, owner in listed}
     headers = headers_of(table.rows)
     usual = mapping.PRODUCT_NAMES["id"] + mapping.PRODUCT_NAMES["name"]
 

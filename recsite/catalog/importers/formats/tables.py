@@ -11,7 +11,7 @@ from pathlib import Path
 
 from critiquing.types import InputError
 from recsite.catalog.importers import limits
-from recsite.catalog.importers.formats import streams
+from recsite.catalog.importers.formats import decoding
 from recsite.catalog.importers.formats.rows import Row, as_cell, check_width, new_row, one_line
 from recsite.catalog.importers.report import Report
 
@@ -106,7 +106,7 @@ def _distinct(cells: list[str]) -> list[str]:
 
 def _text_grid(path: Path, encoding: str) -> Grid:
     csv.field_size_limit(limits.LINE_CHARACTERS)
-    lines = streams.read_lines(path, encoding)
+    lines = decoding.read_lines(path, encoding)
     sample: list[str] = []
     size = 0
     for line in lines:
@@ -154,7 +154,7 @@ def _unquoted(sample: list[str]) -> bool:
 def _sheets(path: Path) -> dict[str, Grid]:
     from python_calamine import CalamineError, CalamineWorkbook
 
-    with streams.open_bytes(path) as file:
+    with decoding.open_bytes(path) as file:
         content = file.read(limits.WORKBOOK_BYTES + 1)
     try:
         _check_size(path.name, content)
@@ -164,7 +164,7 @@ def _sheets(path: Path) -> dict[str, Grid]:
         }
     except InputError:
         raise
-    except (CalamineError, zipfile.BadZipFile, RuntimeError, ValueError, *streams.DAMAGE) as error:
+    except (CalamineError, zipfile.BadZipFile, RuntimeError, ValueError, *decoding.DAMAGE) as error:
         raise InputError(f"{path.name} cannot be read as an Excel workbook: {error}") from error
     return {
         name: ([as_cell(value) for value in values] for values in sheet.iter_rows())

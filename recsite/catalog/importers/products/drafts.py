@@ -12,7 +12,7 @@ from critiquing.domain.reading import Reading
 from recsite.catalog.importers import mapping
 from recsite.catalog.importers.cells import numbers
 from recsite.catalog.importers.cells.units import SPELLINGS, split_unit
-from recsite.catalog.importers.formats.files import Source
+from recsite.catalog.importers.formats.reader import RowReader
 from recsite.catalog.importers.formats.rows import (
     header_key,
     headers_of,
@@ -22,8 +22,8 @@ from recsite.catalog.importers.formats.rows import (
     plain,
 )
 from recsite.catalog.importers.options import Options
-from recsite.catalog.importers.products.layouts import product_table
 from recsite.catalog.importers.products.listings import NO, YES
+from recsite.catalog.importers.products.table import product_table
 from recsite.catalog.importers.report import Report
 
 ROWS_READ = 5000
@@ -46,7 +46,7 @@ def draft_features(path: Path | str, options: Options | None = None) -> dict[str
     """A feature for each column of numbers, of yes and no, or of a few repeated words."""
     options = options or Options()
     mapper = mapping.Mapper(mapping.product_names(None), options)
-    table = product_table(Source(path, options), mapper, options, Report(), ROWS_READ)
+    table = product_table(RowReader(path, options), mapper, options, Report(), ROWS_READ)
     columns = mapper.map(table.rows)
     features = {}
     if PRICE in columns:

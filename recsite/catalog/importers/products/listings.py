@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from critiquing.domain import PRICE, Domain, Feature
 from critiquing.domain.reading import compiled
 from recsite.catalog.importers import limits, mapping
-from recsite.catalog.importers.cells.columns import CELL_CHARACTERS, Column, PriceColumn
+from recsite.catalog.importers.cells.number_columns import CELL_CHARACTERS, Column, PriceColumn
 from recsite.catalog.importers.formats.rows import (
     Row,
     as_key,
@@ -21,8 +21,8 @@ from recsite.catalog.importers.formats.rows import (
     plain,
 )
 from recsite.catalog.importers.options import Options
-from recsite.catalog.importers.products.layouts import ProductTable
 from recsite.catalog.importers.products.prose import Disagreement, Prose, captured
+from recsite.catalog.importers.products.table import ProductTable
 from recsite.catalog.importers.report import Report
 
 BULLET_CHARACTERS = 5000

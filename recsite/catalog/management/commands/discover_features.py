@@ -53,18 +53,18 @@ def _catalog_texts(slug: str) -> Iterable[str] | None:
 
 def _file_texts(path: Path, column: str | None) -> Iterator[str]:
     from recsite.catalog.importers import Options, Report, mapping
-    from recsite.catalog.importers.formats import documents, streams
-    from recsite.catalog.importers.formats.files import Source
+    from recsite.catalog.importers.formats import decoding, json_files
+    from recsite.catalog.importers.formats.reader import RowReader
 
     if not path.exists():
         raise InputError(f"{path} is neither a catalog nor a file.")
     if path.suffix.lower() == ".txt" and not column:
-        return streams.read_lines(path, streams.encoding_of(path))
+        return decoding.read_lines(path, decoding.encoding_of(path))
     options = Options(map={"review.text": column} if column else {})
-    source, mapper = Source(path, options), mapping.Mapper(mapping.REVIEW_NAMES, options)
+    source, mapper = RowReader(path, options), mapping.Mapper(mapping.REVIEW_NAMES, options)
     rows = source.rows(mapper.is_field, Report(), reviews=True)
     sample = list(islice(rows, SAMPLE_ROWS))
-    if any(documents.HAS_REVIEWS in row.cells for row in sample):
+    if any(json_files.HAS_REVIEWS in row.cells for row in sample):
         rows = source.nested_reviews()
         sample = list(islice(rows, SAMPLE_ROWS))
     text = mapper.map(sample).get("review.text") if sample else None

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from critiquing.types import InputError
 from recsite.catalog.importers import limits
-from recsite.catalog.importers.formats import documents
+from recsite.catalog.importers.formats import json_files
 from tests.recsite.catalog.importers.imports import CAMERAS, LAPTOPS, TWO_CAMERAS, as_csv, read
 
 STARTS = [b"", b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\xff\xfe", b'{"', b"[{"]
@@ -107,10 +107,10 @@ def test_a_zip_archive_is_no_workbook():
         read(content.getvalue())
 
 
-@pytest.mark.parametrize("whole", [100, documents.WHOLE_CHARACTERS])
+@pytest.mark.parametrize("whole", [100, json_files.WHOLE_CHARACTERS])
 @pytest.mark.parametrize("depth", [40, 100_000])
 def test_nesting(depth, whole, monkeypatch):
-    monkeypatch.setattr(documents, "WHOLE_CHARACTERS", whole)
+    monkeypatch.setattr(json_files, "WHOLE_CHARACTERS", whole)
     with pytest.raises(InputError, match="32 levels"):
         read(f'[{{"name": "A", "a": {"[" * depth}{"]" * depth}}}]')
 

@@ -9,7 +9,7 @@ from critiquing.types import InputError
 from recsite.catalog.importers import limits
 from recsite.catalog.importers.cells.prices import CURRENCIES
 from recsite.catalog.importers.cells.units import SPELLINGS
-from recsite.catalog.importers.formats.files import Source
+from recsite.catalog.importers.formats.reader import RowReader
 from recsite.catalog.importers.formats.rows import Exact, Row, header_key, headers_of, one_line
 from recsite.catalog.importers.mapping import Mapper
 from recsite.catalog.importers.options import Options
@@ -35,7 +35,7 @@ class ProductTable:
 
 
 def product_table(
-    source: Source, mapper: Mapper, options: Options, report: Report, most: int | None = None
+    source: RowReader, mapper: Mapper, options: Options, report: Report, most: int | None = None
 ) -> ProductTable:
     """Read the rows that are products, or the first `most` of them."""
     rows = _wanted(source.rows(mapper.is_field, report, reviews=False), options, report)

@@ -3,7 +3,7 @@ import datetime
 import pytest
 
 from critiquing.types import InputError
-from recsite.catalog.importers import reviews
+from recsite.catalog.importers.reviews import table
 from tests.recsite.catalog.importers.imports import LAPTOPS, TWO_CAMERAS, as_csv, read
 
 
@@ -38,7 +38,7 @@ def test_the_scale_can_be_named():
 
 
 def test_a_larger_scale_that_shows_late_stops(monkeypatch):
-    monkeypatch.setattr(reviews, "SAMPLE_ROWS", 10)
+    monkeypatch.setattr(table, "SAMPLE_ROWS", 10)
     with pytest.raises(InputError, match="--rating-scale"):
         with_column("rating", ["3"] * 10 + ["9"] * 10)
 

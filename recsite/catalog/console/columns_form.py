@@ -53,7 +53,7 @@ DETAILS = {
 }
 
 
-class Row(NamedTuple):
+class FieldRow(NamedTuple):
     field: forms.BoundField
     examples: list[str]
 
@@ -107,7 +107,7 @@ class ColumnsForm(forms.Form):
             self.initial[f"units.{key}"] = options.units.get(key)
         self.details = [self[name] for name in self.fields]
         self.has_details = any(field.initial for field in self.details)
-        self.tables: dict[str, list[Row]] = {}
+        self.tables: dict[str, list[FieldRow]] = {}
         for name in importers.fields(domain):
             of_reviews = name.startswith("review.")
             sample = preview.reviews if of_reviews else preview.products
@@ -115,7 +115,9 @@ class ColumnsForm(forms.Form):
                 row = self._add_row(name, _label(name, domain), options.map.get(name), sample)
                 self.tables.setdefault("Reviews" if of_reviews else "Products", []).append(row)
 
-    def _add_row(self, name: str, label: str, chosen: str | None, sample: importers.Sample) -> Row:
+    def _add_row(
+        self, name: str, label: str, chosen: str | None, sample: importers.Sample
+    ) -> FieldRow:
         examples = list(dict.fromkeys(row[name] for row in sample.rows if row.get(name)))[:EXAMPLES]
         if chosen is not None:
             automatic = "Automatic"
@@ -135,4 +137,4 @@ class ColumnsForm(forms.Form):
         )
         if chosen is not None:
             self.initial[f"map.{name}"] = COLUMN + chosen if chosen else UNREAD
-        return Row(self[f"map.{name}"], examples)
+        return FieldRow(self[f"map.{name}"], examples)

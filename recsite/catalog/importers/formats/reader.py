@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from critiquing.types import InputError
-from recsite.catalog.importers.formats import documents, streams, tables
+from recsite.catalog.importers.formats import decoding, json_files, tables
 from recsite.catalog.importers.formats.rows import Row
 from recsite.catalog.importers.options import Options
 from recsite.catalog.importers.report import Report
@@ -15,7 +15,7 @@ _JSON_NAME = re.compile(r"[^.].*\.(jsonl?|ndjson)(\.gz)?", re.IGNORECASE)
 _JSON_START = re.compile(r'\ufeff?\s*(\{\s*["\'}]|\[\s*[\[\]{"])')
 
 
-class Source:
+class RowReader:
     """A file, or a folder of JSON files. It can be read any number of times."""
 
     def __init__(self, path: Path | str, options: Options) -> None:
@@ -28,7 +28,7 @@ class Source:
         for path in self._others:
             report.skip(Row(path.name, 1, {}), "not a JSON file")
         for path in self._files:
-            with streams.open_bytes(path) as file:
+            with decoding.open_bytes(path) as file:
                 start = file.read(4)
             if not start:
                 raise InputError(f"{path.name} is empty.")
@@ -36,19 +36,19 @@ class Source:
                 sheet = self._options.review_sheet if reviews else self._options.sheet
                 yield from tables.workbook_rows(path, sheet, is_field, report)
             elif self._is_json(path):
-                yield from documents.record_rows(path, self._encoding(path), reviews, report)
+                yield from json_files.record_rows(path, self._encoding(path), reviews, report)
             else:
                 yield from tables.text_rows(path, self._encoding(path), is_field, report)
 
     def nested_reviews(self) -> Iterator[Row]:
         for path in self._files:
-            yield from documents.nested_rows(path, self._encoding(path))
+            yield from json_files.nested_rows(path, self._encoding(path))
 
     def lists_reviews_too(self) -> bool:
         """Whether this JSON file of products, once read, has a list of reviews beside them."""
         path = self.path
         is_json = path in self._encodings and self._is_json(path)
-        return is_json and documents.lists_both(path, self._encoding(path))
+        return is_json and json_files.lists_both(path, self._encoding(path))
 
     @cached_property
     def _files(self) -> list[Path]:
@@ -66,9 +66,9 @@ class Source:
 
     def _encoding(self, path: Path) -> str:
         if path not in self._encodings:
-            self._encodings[path] = self._options.encoding or streams.encoding_of(path)
+            self._encodings[path] = self._options.encoding or decoding.encoding_of(path)
         return self._encodings[path]
 
     def _is_json(self, path: Path) -> bool:
-        with streams.open_text(path, self._encoding(path)) as text:
+        with decoding.open_text(path, self._encoding(path)) as text:
             return bool(_JSON_NAME.fullmatch(path.name) or _JSON_START.match(text.read(1000)))

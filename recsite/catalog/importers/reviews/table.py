@@ -12,10 +12,10 @@ from xxhash import xxh3_64_intdigest
 from critiquing.types import InputError
 from recsite.catalog.importers import limits, mapping
 from recsite.catalog.importers.cells import dates, ratings
-from recsite.catalog.importers.formats import documents
+from recsite.catalog.importers.formats import json_files
 from recsite.catalog.importers.formats.rows import Row, as_key, clean, headers_of, is_unknown
 from recsite.catalog.importers.options import Options
-from recsite.catalog.importers.products import layouts
+from recsite.catalog.importers.products.table import is_legend
 from recsite.catalog.importers.records import ReviewRecord
 from recsite.catalog.importers.report import Report
 
@@ -61,8 +61,8 @@ class ReviewTable:
             return {}
         headers = headers_of(self.sample)
         told = self.options.map
-        if documents.OWNER in headers:
-            told = told | {"review.product": documents.OWNER}
+        if json_files.OWNER in headers:
+            told = told | {"review.product": json_files.OWNER}
         elif "review.product" not in told:
             ranked = list(mapping.matching(mapping.REVIEW_NAMES["review.product"], headers))
             # Beside a column that is plainly of products, "id" numbers the reviews themselves.
@@ -178,6 +178,6 @@ def _text(cell: str) -> str:
 
 
 def _why_no_product(row: Row) -> str:
-    if row.number < 50 and layouts.is_legend(row):
+    if row.number < 50 and is_legend(row):
         return "a row of types or units"
     return "a review of no product in the catalog"

@@ -8,7 +8,7 @@ from typing import IO, Any
 
 from critiquing.types import InputError
 from recsite.catalog.importers import limits
-from recsite.catalog.importers.formats import streams
+from recsite.catalog.importers.formats import decoding
 from recsite.catalog.importers.formats.rows import Row, as_cell, check_width, header_key, one_line
 from recsite.catalog.importers.report import Report
 
@@ -66,7 +66,7 @@ def _records(path: Path, encoding: str, reviews: bool) -> Records:
     wanted = REVIEW_LISTS + PRODUCT_LISTS if reviews else PRODUCT_LISTS
     head = _head(path, encoding)
     if _has_lines(head):
-        lines = enumerate(streams.read_lines(path, encoding), 1)
+        lines = enumerate(decoding.read_lines(path, encoding), 1)
         return ((n, _parse(line, path.name, n)) for n, line in lines if not line.isspace())
     if len(head) < WHOLE_CHARACTERS:
         return enumerate(_unwrap(_parse(head, path.name), wanted), 1)
@@ -74,7 +74,7 @@ def _records(path: Path, encoding: str, reviews: bool) -> Records:
 
 
 def _head(path: Path, encoding: str) -> str:
-    with streams.open_text(path, encoding) as text:
+    with decoding.open_text(path, encoding) as text:
         head = text.read(WHOLE_CHARACTERS)
     return head.lstrip("\ufeff \t\r\n").ljust(len(head))
 
@@ -142,7 +142,7 @@ def _stream(path: Path, encoding: str, wanted: tuple[str, ...], is_list: bool) -
     key = _first(lists, wanted) or next(iter(lists), None)
     if not is_list and key is None:
         raise InputError(f"{path.name} holds no list of records.")
-    with streams.open_text(path, encoding) as text:
+    with decoding.open_text(path, encoding) as text:
         yield from ijson.items(_Utf8(text), "item" if is_list else f"{key}.item", use_float=True)
 
 
@@ -152,7 +152,7 @@ def _streamed_lists(path: Path, encoding: str) -> list[str]:
 
     lists, depth, key = [], 0, ""
     try:
-        with streams.open_text(path, encoding) as text:
+        with decoding.open_text(path, encoding) as text:
             for event, value in ijson.basic_parse(_Utf8(text), use_float=True):
                 if event in {"start_map", "start_array"}:
                     depth += 1

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from critiquing.types import InputError
-from recsite.catalog.importers.formats import documents
+from recsite.catalog.importers.formats import json_files
 from tests.recsite.catalog.importers.imports import TWO_CAMERAS, as_csv, as_lines, read
 
 HEADER = ["id", "name", "price", "weight"]
@@ -80,7 +80,7 @@ def test_other_formats(content, pack):
 
 @pytest.mark.parametrize("document", [RECORDS, {"tags": ["a"], "products": RECORDS}])
 def test_a_large_document_streams(document, monkeypatch):
-    monkeypatch.setattr(documents, "WHOLE_CHARACTERS", 20)
+    monkeypatch.setattr(json_files, "WHOLE_CHARACTERS", 20)
     assert_is_the_table(read(document))
 
 

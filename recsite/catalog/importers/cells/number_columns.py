@@ -15,8 +15,8 @@ from recsite.catalog.importers.cells import numbers, prices
 from recsite.catalog.importers.cells.units import SPELLINGS, Quantity, split_unit
 from recsite.catalog.importers.formats.rows import Exact, Row, is_unknown, one_line, plain
 from recsite.catalog.importers.options import Options
-from recsite.catalog.importers.products.layouts import ProductTable
 from recsite.catalog.importers.products.prose import Prose, is_plausible, rounded
+from recsite.catalog.importers.products.table import ProductTable
 from recsite.catalog.importers.report import Report
 
 CELL_CHARACTERS = 500
