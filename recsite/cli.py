@@ -1,26 +1,46 @@
 """The `recsite` program."""
 
-import ast
 import os
 import sys
 import textwrap
-from pathlib import Path
 
 from recsite import __version__
 
+# Each command's help. It stands here so that `recsite --help` need not start Django.
+COMMANDS = {
+    "backup": "Copy everything that the site holds into one file, while it runs.",
+    "create_study": "Make a study from a design file, or from the ready-made senti-org.",
+    "discover_features": "Print a domain file to edit, with the features that reviews judge and "
+    "their words.",
+    "evaluate": "Measure how often each method recommends the product that a satisfied reviewer "
+    "chose.",
+    "export_catalog": "Print a catalog's products, values and opinions as CSV, in UTF-8.",
+    "export_logs": "Write a study's data, or ordinary visits, to a zip of CSV files.",
+    "fetch_published_data": "Download WordNet, SentiWordNet and the parser that the published "
+    "opinion engine needs.",
+    "import_catalog": "Read products and reviews, mine the opinions, fit the reviewer model, and "
+    "publish.",
+    "invite": "Print a link that makes one researcher account.",
+    "opinions": "For each line of text, print its opinions as {feature: score}: 1 to 5, and 3 is "
+    "neutral.",
+    "pilot_study": "Send simulated participants through a study's pages. Their data is marked as "
+    "a pilot.",
+    "prune": "Delete old visits and unused snapshots, but never a study's data.",
+    "recommend": "Print what the shop would show for some weights and limits.",
+    "restore": "Put a backup back, while the site runs. What it replaces is saved first.",
+    "serve": "Run the site and its background worker. With no catalog yet, it loads the samples.",
+    "simulate": "Count the cycles that each learner needs with shoppers made from held-out "
+    "reviews.",
+    "work": "Do the imports that are asked for in the console. `serve` starts one of these.",
+}
+
 
 def overview() -> str:
-    """Our commands, each with the first sentence of its help, read without importing any."""
+    """Our commands, each with the first sentence of its help."""
     lines = ["usage: recsite COMMAND [options]", ""]
-    for path in sorted(Path(__file__).parent.glob("**/commands/[!_]*.py"), key=lambda p: p.stem):
-        nodes = ast.walk(ast.parse(path.read_bytes()))
-        described = next(
-            ast.literal_eval(node.value)
-            for node in nodes
-            if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == "help"
-        )
+    for name, described in COMMANDS.items():
         summary = described.split(". ")[0].rstrip(".")
-        lines += textwrap.wrap(f"  {path.stem:<22}{summary}", 100, subsequent_indent=" " * 24)
+        lines += textwrap.wrap(f"  {name:<22}{summary}", 100, subsequent_indent=" " * 24)
     lines += [
         "",
         "`recsite COMMAND --help` gives a command's options; `recsite help` adds Django's.",

@@ -1,6 +1,11 @@
-"""The base of every management command."""
+"""What management commands share."""
 
 import json
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
@@ -8,6 +13,7 @@ from django.db import OperationalError
 
 from critiquing.types import InputError
 from recsite import __version__
+from recsite.cli import COMMANDS
 from recsite.ops import database
 
 
@@ -25,6 +31,7 @@ class Command(BaseCommand):
         return __version__
 
     def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
+        self.help = self.help or COMMANDS[subcommand]
         parser = super().create_parser(prog_name, subcommand, **kwargs)
         parser.add_argument("--json", action="store_true", help="Print only JSON.")
         return parser
@@ -36,13 +43,23 @@ class Command(BaseCommand):
             if self.needs_database:
                 database.prepare()
             return super().execute(*args, **options)
-        except (InputError, OperationalError) as error:
-            raise CommandError(error) from error
         except BrokenPipeError:
             raise SystemExit(1) from None
-        except OSError as error:
+        except (InputError, OperationalError, OSError) as error:
             raise CommandError(error) from error
 
     def report(self, data: object, text: str) -> None:
         """Print the result: `data` under `--json`, and otherwise `text`."""
         self.stdout.write(json.dumps(data, allow_nan=False) if self.wants_json else text)
+
+
+@contextmanager
+def whole_file(path: Path) -> Iterator[Path]:
+    """A place to write, which takes this name only once it is complete and on the disk."""
+    if not path.parent.is_dir():
+        raise InputError(f"There is no folder {path.parent}.")
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        yield (draft := Path(folder, "draft"))
+        with draft.open("rb+") as file:
+            os.fsync(file.fileno())
+        draft.replace(path)

@@ -1,12 +1,12 @@
 from django.urls import include, path
 
-from recsite import views
+from recsite.ops import health
 
 urlpatterns = [
-    path("health", views.health, name="health"),
+    path("health", health.health, name="health"),
     path("console/", include("recsite.accounts.urls")),
     path("", include("recsite.catalog.urls")),
     path("", include("recsite.studies.urls")),
     path("", include("recsite.shop.urls")),
 ]
-handler500 = views.server_error
+handler500 = health.server_error

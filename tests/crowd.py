@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPException
 
 from recsite.studies.design.schema import ready_made
-from recsite.studies.participants.pilot import Person
+from recsite.studies.participants.pilot import SimulatedParticipant
 from tests.recsite.shop.shopper import Connection, Shopper
 
 ARRIVING_AT_ONCE = 20
@@ -33,7 +33,7 @@ def take_part(shopper, entrance, chance):
         assert page.status == 200, page.text
         return page.path, page.html
 
-    return Person(ready_made()["senti-org"], browse, chance).take_part(entrance)
+    return SimulatedParticipant(ready_made()["senti-org"], browse, chance).take_part(entrance)
 
 
 class Participant:

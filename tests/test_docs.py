@@ -28,11 +28,11 @@ django.setup()
 django.conf.settings.ROOT_URLCONF = "__main__"
 """
 SHOPPER = """
-from recsite.studies.participants.pilot import Browser, Page
+from recsite.studies.participants.pilot import Browser, Controls
 browser = Browser()
-page = Page(*browser("/task/", None))
+page = Controls(*browser("/task/", None))
 print(browser.client.get("/").status_code)
-page = Page(*browser(page.action, page.hidden | {"do": "start"}))
+page = Controls(*browser(page.action, page.hidden | {"do": "start"}))
 print(*browser(page.action, page.hidden | {"do": page.verbs("choose:")[0]}))
 print(browser.client.get("/").status_code)
 """

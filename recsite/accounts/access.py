@@ -1,13 +1,16 @@
-"""Who may use the console."""
+"""Who may use the console, and upload to it."""
 
 from collections.abc import Callable
+from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.decorators import login_required
-from django.http import HttpRequest
-from django.http.response import HttpResponseBase
+from django.http import HttpRequest, HttpResponse
 from django.views.decorators.cache import never_cache
 
 from recsite.accounts.models import User
+
+View = Callable[..., Any]
 
 
 class ConsoleRequest(HttpRequest):
@@ -16,6 +19,20 @@ class ConsoleRequest(HttpRequest):
     user: User
 
 
-def console_view(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
+def console_view(view: View) -> View:
     """For the signed-in only, and never kept by a cache."""
     return never_cache(login_required(view))
+
+
+def no_uploads_from_strangers(get_response: View) -> View:
+    """Django's own size limit spares files, and its CSRF check would spool them all to disk."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        length = request.META.get("CONTENT_LENGTH", "")
+        too_long = length.isdecimal() and int(length) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+        if too_long and not request.user.is_authenticated:
+            message = "That is too large. To upload a file, sign in first."
+            return HttpResponse(message, content_type="text/plain", status=413)
+        return get_response(request)
+
+    return middleware

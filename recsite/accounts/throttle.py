@@ -1,6 +1,5 @@
 """Limits on how often one source may do something, without storing its address."""
 
-from collections.abc import Callable
 from datetime import timedelta
 from functools import wraps
 from typing import Any
@@ -11,13 +10,12 @@ from django.shortcuts import render
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
+from recsite.accounts.access import View
 from recsite.accounts.models import Attempt
 
 WINDOW = timedelta(minutes=10)
 SIGN_INS_PER_ACCOUNT = 10
 VISITS_PER_ADDRESS = 1000  # a full lecture hall behind one address, starting over a few times
-
-View = Callable[..., HttpResponse]
 
 
 def bucket(request: HttpRequest, purpose: str) -> str:

@@ -11,24 +11,19 @@ from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 
 from critiquing.types import InputError
+from recsite.command import whole_file
 
 
 def back_up(path: Path) -> None:
-    """Write one consistent copy, which appears under its name only once it is whole."""
+    """Write one consistent copy."""
     if path.exists():
         raise InputError(f"{path} exists already. A backup never replaces a file.")
-    if not path.parent.is_dir():
-        raise InputError(f"There is no folder {path.parent}.")
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        draft = Path(folder, "backup")
+    with whole_file(path) as draft:
         draft.touch(mode=0o600)
         if connection.vendor == "sqlite":
             connection.cursor().execute("VACUUM INTO %s", [str(draft)])
         else:
             _run("pg_dump", "--format=custom", f"--file={draft}", connect=True)
-        with draft.open("rb+") as file:
-            os.fsync(file.fileno())
-        draft.rename(path)
 
 
 def restore(path: Path, keep_present_as: Path) -> None:
@@ -42,12 +37,12 @@ def restore(path: Path, keep_present_as: Path) -> None:
 def _restore_sqlite(path: Path, keep_present_as: Path) -> None:
     with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as copy:
         try:
-            (verdict,) = copy.execute("PRAGMA integrity_check(1)").fetchone()
+            (integrity,) = copy.execute("PRAGMA integrity_check(1)").fetchone()
             migrations = set(copy.execute("SELECT app, name FROM django_migrations"))
         except sqlite3.DatabaseError as error:
             raise InputError(f"{path} is not a backup of a Recsite on SQLite: {error}.") from error
-        if verdict != "ok":
-            raise InputError(f"{path} is damaged: {verdict}")
+        if integrity != "ok":
+            raise InputError(f"{path} is damaged: {integrity}")
         _check_version(path, migrations)
         back_up(keep_present_as)
         copy.backup(connection.connection)
@@ -66,15 +61,8 @@ def _restore_postgresql(path: Path, keep_present_as: Path) -> None:
         back_up(keep_present_as)
         # pg_restore's own --clean would leave the tables of later migrations standing.
         drop = f"--command=DROP TABLE django_migrations, {tables} CASCADE"
-        _run(
-            "psql",
-            "-X",
-            "--single-transaction",
-            "--set=ON_ERROR_STOP=1",
-            drop,
-            script,
-            connect=True,
-        )
+        all_or_nothing = ["--single-transaction", "--set=ON_ERROR_STOP=1"]
+        _run("psql", "-X", *all_or_nothing, drop, script, connect=True)
 
 
 def _check_version(path: Path, migrations: set[tuple[str, str]]) -> None:

@@ -1,4 +1,4 @@
-"""The record of a researcher's decisions, and of their looks at a running study's data."""
+"""The record of a researcher's decisions, and of their peeks at a running study's data."""
 
 from recsite.accounts.models import User
 from recsite.studies.models import Note, Participant, Study
@@ -16,15 +16,15 @@ def note(
     )
 
 
-def record_look(study: Study, user: User | None, what: str) -> None:
+def record_peek(study: Study, user: User | None, what: str) -> None:
     """Note that real outcomes were seen while more could still come in."""
     if not study.is_closed and study.people().exists():
         note(study, user, Note.Kind.LOOKED, what)
 
 
-def may_look(study: Study) -> bool:
-    """Whether the results as they stand can be seen without that being a new look."""
-    last_look = study.notes.filter(kind=Note.Kind.LOOKED).order_by("pk").last()
-    since = last_look.created if last_look else study.created
+def would_peek(study: Study) -> bool:
+    """Whether the results hold outcomes that are new since the last peek, with more to come."""
+    last = study.notes.filter(kind=Note.Kind.LOOKED).order_by("pk").last()
+    since = last.created if last else study.created
     unseen = study.people().filter(status=Participant.Status.FINISHED, ended__gt=since)
-    return study.is_closed or not unseen.exists()
+    return not study.is_closed and unseen.exists()

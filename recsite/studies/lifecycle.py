@@ -74,7 +74,7 @@ def require_draft(study: Study) -> None:
         raise InputError("The study has been launched, so its design is frozen.")
 
 
-def obstacles(study: Study, pins: Mapping[str, int]) -> dict[str, str]:
+def launch_problems(study: Study, pins: Mapping[str, int]) -> dict[str, str]:
     """What keeps a draft from being launched, by the part of the design that can mend it."""
     design, recruiting = study.design, study.design.recruiting
     texts = {"a contact": design.contact, "a consent text": design.consent}
@@ -96,7 +96,7 @@ def obstacles(study: Study, pins: Mapping[str, int]) -> dict[str, str]:
 def launch(study: Study, user: User | None, based_on: str) -> None:
     """Freeze the design with the digest `based_on`, and its catalogs, and let people in."""
     pins = catalogs.snapshot_ids(study)
-    if problems := obstacles(study, pins):
+    if problems := launch_problems(study, pins):
         raise InputError(f"The study cannot be launched. {' '.join(problems.values())}")
     for snapshot_id in pins.values():
         for condition in study.design.conditions:
@@ -158,7 +158,7 @@ def purge_recruiter_ids(study: Study, user: User | None) -> None:
 
 
 @transaction.atomic
-def judge(participant: Participant, user: User | None, exclude: bool, reason: str) -> None:
+def set_exclusion(participant: Participant, user: User | None, exclude: bool, reason: str) -> None:
     """Exclude or include someone, whatever the rules say."""
     study = participant.cohort.study.locked()
     changing = Participant.objects.filter(~Q(verdict=exclude), pk=participant.pk)

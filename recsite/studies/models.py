@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+from datetime import timedelta
 from typing import TYPE_CHECKING
 
 from django.db import models
@@ -110,6 +111,12 @@ class Cohort(models.Model):
     def is_real(self) -> bool:
         return self.kind == self.Kind.REAL
 
+    def standing(self) -> models.Case:
+        """A participant's status, but `dropped_out` once their time has run out."""
+        limit = timedelta(minutes=self.study.design.assignment.time_limit_minutes)
+        late = models.Q(status=Participant.Status.ACTIVE, consented__lt=timezone.now() - limit)
+        return models.Case(models.When(late, then=models.Value("dropped_out")), default="status")
+
     def get_absolute_url(self) -> str:
         return reverse("studies:entrance", args=[self.key])
 
@@ -154,6 +161,10 @@ class Participant(models.Model):
             models.UniqueConstraint("cohort", "number", name="one_participant_per_number"),
             models.UniqueConstraint("cohort", "claim", name="one_participant_per_claim"),
         ]
+
+    @property
+    def design(self) -> "Design":
+        return self.cohort.study.design
 
     @property
     def label(self) -> str:

@@ -1,22 +1,30 @@
 from django.urls import include, path
 
-from recsite.studies.console import downloads, editor, monitor, studies
-from recsite.studies.participants import entrance, views
+from recsite.studies.console import (
+    downloads,
+    editor,
+    monitor,
+    overview,
+    replay,
+    results,
+    sample_size,
+)
+from recsite.studies.participants.views import entrance, taking_part
 
 app_name = "studies"
 
 of_a_study = [
-    path("", studies.overview, name="overview"),
-    path("do/<slug:verb>/", studies.act, name="act"),
+    path("", overview.overview, name="overview"),
+    path("do/<slug:verb>/", overview.act, name="act"),
     path("design/", editor.design, name="design"),
     path("design/<slug:part>/", editor.edit, name="edit"),
     path("design/<slug:part>/<int:index>/", editor.edit, name="edit"),
     path("preview/<int:condition>/", editor.preview, name="preview"),
-    path("sample-size/", editor.sample_size, name="sample_size"),
+    path("sample-size/", sample_size.sample_size, name="sample_size"),
     path("monitor/", monitor.monitor, name="monitor"),
-    path("monitor/<slug:kind>/<int:number>/", monitor.person, name="person"),
-    path("monitor/<slug:kind>/<int:number>/task/<int:position>/", monitor.replay, name="replay"),
-    path("results/", monitor.results, name="results"),
+    path("monitor/<slug:kind>/<int:number>/", monitor.participant, name="participant"),
+    path("monitor/<slug:kind>/<int:number>/task/<int:position>/", replay.replay, name="replay"),
+    path("results/", results.results, name="results"),
     path("export/", downloads.export, name="export"),
     path("design.toml", downloads.design_file, name="design_file"),
     path("links.csv", downloads.tickets, name="tickets"),
@@ -26,10 +34,10 @@ urlpatterns = [
     path("study/<slug:key>/declined/", entrance.left, {"how": "declined"}, name="declined"),
     path("study/<slug:key>/withdrawn/", entrance.left, {"how": "withdrawn"}, name="withdrawn"),
     path("study/<slug:key>/<slug:ticket>/", entrance.entrance, name="entrance"),
-    path("take-part/<slug:key>/", views.take_part, name="take_part"),
+    path("take-part/<slug:key>/", taking_part.take_part, name="take_part"),
     path("take-part/<slug:key>/withdraw/", entrance.withdraw, name="withdraw"),
-    path("console/studies/", studies.index, name="index"),
-    path("console/studies/new/", studies.new, name="new"),
+    path("console/studies/", overview.index, name="index"),
+    path("console/studies/new/", overview.new, name="new"),
     path("console/studies/visits.zip", downloads.visits, name="visits"),
     path("console/studies/<slug:slug>/", include(of_a_study)),
 ]

@@ -1,6 +1,7 @@
 """False alarms and power of the analysis, and the memory that a large export takes."""
 
 import argparse
+import gc
 import os
 import random
 import sqlite3
@@ -27,39 +28,42 @@ MORE_EVENTS = """
 
 
 def simulated_study(design, effect, rng):
-    """The records that simulated participants would leave, made without the pages."""
+    """The data that simulated participants would leave, made without the pages."""
     from recsite.studies.analysis.measures import Effort
-    from recsite.studies.analysis.records import Record, Sheet, TaskRecord
-    from recsite.studies.models import Participant
-    from recsite.studies.participants.pilot import Person, leanings
+    from recsite.studies.analysis.participant_data import ParticipantData, TaskData
+    from recsite.studies.models import Participant, Task
+    from recsite.studies.participants.pilot import SimulatedParticipant, leanings
 
     for number in range(design.sample_size):
-        person, cell = Person(design, None, rng), design.cells[number % len(design.cells)]
-        record = Record(design, Participant(status="finished"), Sheet(design.points))
+        person, cell = (
+            SimulatedParticipant(design, None, rng),
+            design.cells[number % len(design.cells)],
+        )
+        data = ParticipantData(design, Participant(), "finished", {})
         for position, (condition, scenario) in enumerate(cell, 1):
             name = design.conditions[condition].name
             person.leanings = leanings(design, name, effect)
-            sheet = Sheet(design.points, {q.key: person.answer(q) for q in design.after_task})
-            effort, final = Effort(None, chosen="a"), "b" if person.switches() else "a"
-            record.tasks.append(
-                TaskRecord(position, 0, 0, name, scenario, effort, final, None, sheet)
-            )
-        yield record
+            answers = {q.key: person.answer(q) for q in design.after_task}
+            task = Task(position=position, final="b" if person.switches() else "a")
+            effort = Effort(None, chosen="a")
+            data.tasks.append(TaskData(design, task, name, scenario, effort, answers))
+        yield data
 
 
 def error_rates(studies):
-    from recsite.studies.analysis.results import Results
+    from recsite.studies.analysis.results import Analysis
     from recsite.studies.design.schema import ready_made
 
+    gc.freeze()  # statsmodels collects garbage at each of Holm's corrections
     rows, rng = [], random.Random(0)
     for subjects, people in (("between", 200), ("within", 100)):
         design = ready_made()["senti-org"].revised(subjects=subjects, sample_size=people)
         for effect, count in ((0, studies), (0.5, studies // 5)):
             plain, corrected = [], []
             for _ in range(count):
-                found = Results(design, list(simulated_study(design, effect, rng)), False).findings
-                plain.append([each.primary.comparison.p < 0.05 for each in found])
-                corrected.append(any(each.verdict != "not supported" for each in found))
+                found = Analysis(design, list(simulated_study(design, effect, rng)), False).findings
+                plain.append([each.primary.test.p < 0.05 for each in found])
+                corrected.append(any(each.conclusion != "not supported" for each in found))
             shares = [*np.mean(plain, axis=0), np.mean(corrected)]
             rows.append([f"{subjects}, {people}", effect, count, *(f"{s:.1%}" for s in shares)])
     header = ["Design", "Planted", "Studies", "H1, p < .05", "H2", "H3", "Any, after Holm"]

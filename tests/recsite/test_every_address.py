@@ -89,7 +89,7 @@ def world():
     list(take_part(browser(), entrance, random.Random(0)))
     finished = Participant.objects.get()
     finished.answers.update(text=MARKUP)
-    lifecycle.judge(finished, owner, True, MARKUP)
+    lifecycle.set_exclusion(finished, owner, True, MARKUP)
     participant = in_the_task(entrance)
     shopper = browser(owner)
     page = shopper.start("private")
@@ -161,5 +161,5 @@ def test_markup_stays_text_on_every_page(world):
                 shown_at.add(resolve(path.split("?")[0]).view_name)
     assert shown_at >= {
         *("shop:step", "shop:product", "shop:reviews", "shop:compare", "shop:chart"),
-        *("catalog:overview", "studies:entrance", "studies:person", "studies:replay"),
+        *("catalog:overview", "studies:entrance", "studies:participant", "studies:replay"),
     }

@@ -4,8 +4,9 @@ from urllib.parse import urlsplit
 
 import psutil
 import pytest
+from django.core.management import get_commands, load_command_class
 
-from recsite.cli import overview
+from recsite.cli import COMMANDS, overview
 from tests.recsite.shop.shopper import Connection, Shopper
 from tests.sites import Site
 
@@ -75,3 +76,12 @@ def test_the_overview_describes_each_command():
     described = dict(re.findall(r"(?m)^  (\w+) +(.+)", overview()))
     assert described["serve"] == "Run the site and its background worker"
     assert described.keys() >= {"import_catalog", "recommend", "evaluate", "export_logs"}
+
+
+def test_every_command_is_in_the_overview_with_its_own_help():
+    apps = {name: app for name, app in get_commands().items() if app.startswith("recsite.")}
+    helps = {
+        name: load_command_class(app, name).create_parser("recsite", name).description
+        for name, app in apps.items()
+    }
+    assert helps == COMMANDS, "A command's help belongs in COMMANDS, in recsite/cli.py."

@@ -1,1 +1,1 @@
-"""From a study's records to its results."""
+"""From participants' data to its results."""

@@ -3,15 +3,14 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from django.db.models import BooleanField, Count, ExpressionWrapper, Q
+from django.db.models import Count
 
-from recsite.studies.analysis.records import oldest_place
 from recsite.studies.models import Cohort
 from recsite.studies.participants.stages import stages_of
 
 
 @dataclass
-class Flow:
+class Headcount:
     """The people of one condition or cell."""
 
     name: str
@@ -45,32 +44,27 @@ class Funnel:
     def __init__(self, cohort: Cohort):
         self.design = design = cohort.study.design
         prefix = "Began with " if design.subjects == "within" else ""
-        self.conditions = [Flow(prefix + name) for name in design.condition_names]
-        self.cells = [Flow(design.cell_name(cell)) for cell in range(len(design.cells))]
-        self.unassigned, self.everyone = Flow("Not assigned"), Flow("All")
-        late = ExpressionWrapper(Q(consented__lt=oldest_place(design)), BooleanField())
-        counts = cohort.participants.annotate(late=late).values_list(
-            "cell", "stage", "status", "over_quota", "late"
-        )
-        for cell, stage, status, over_quota, is_late, count in counts.annotate(Count("pk")):
-            if status == "active" and is_late:
-                status = "dropped_out"
-            for flow in self._flows(cell):
-                flow.at_stage[stage] += count
-                standing = "over_quota" if over_quota else status
-                setattr(flow, standing, getattr(flow, standing) + count)
+        self.conditions = [Headcount(prefix + name) for name in design.condition_names]
+        self.cells = [Headcount(design.cell_name(cell)) for cell in range(len(design.cells))]
+        self.unassigned, self.everyone = Headcount("Not assigned"), Headcount("All")
+        counts = cohort.participants.values_list("cell", "stage", "over_quota", cohort.standing())
+        for cell, stage, over_quota, standing, count in counts.annotate(Count("pk")):
+            standing = "over_quota" if over_quota else standing
+            for each in self._counted_in(cell):
+                each.at_stage[stage] += count
+                setattr(each, standing, getattr(each, standing) + count)
         for name, count in cohort.withdrawn.items():
-            for flow in self._flows(int(name) if name.isdigit() else None):
-                flow.withdrawn += count
+            for each in self._counted_in(int(name) if name.isdigit() else None):
+                each.withdrawn += count
 
-    def _flows(self, cell: int | None) -> list[Flow]:
+    def _counted_in(self, cell: int | None) -> list[Headcount]:
         if cell is None:
             return [self.everyone, self.unassigned]
         first = self.design.cells[cell][0].condition
         return [self.everyone, self.conditions[first], self.cells[cell]]
 
     @property
-    def columns(self) -> list[Flow]:
+    def columns(self) -> list[Headcount]:
         unassigned = [self.unassigned] if self.unassigned.people else []
         return [*self.conditions, *unassigned, self.everyone]
 
@@ -79,6 +73,6 @@ class Funnel:
         """For each stage and column: how many reached it, of those who have not withdrawn."""
         labels = [*(stage.label for stage in stages_of(self.design)), "Debrief"]
         return [
-            (label, [(flow.reached(stage), flow.reached(0)) for flow in self.columns])
+            (label, [(each.reached(stage), each.reached(0)) for each in self.columns])
             for stage, label in enumerate(labels)
         ]

@@ -58,15 +58,12 @@ class Effort:
     started: datetime
     ended: datetime | None = None
     chosen: str | None = None
+    seconds: float | None = None
     cycles: int = 0
     products_opened: int = 0
     reviews_opened: int = 0
     evidence_opened: int = 0
     seconds_away: float = 0.0
-
-    @property
-    def seconds(self) -> float | None:
-        return round((self.ended - self.started).total_seconds(), 3) if self.ended else None
 
 
 def efforts(visits: Iterable[tuple[int, datetime]], using: str = "default") -> dict[int, Effort]:
@@ -75,10 +72,12 @@ def efforts(visits: Iterable[tuple[int, datetime]], using: str = "default") -> d
     choice = Case(When(kind="choose", then=F("action")), output_field=JSONField())
     steps = Step.objects.using(using).filter(visit__in=found, kind__in=[*CYCLES, "choose"])
     for visit, created, action in steps.order_by("number").values_list("visit", "created", choice):
+        effort = found[visit]
         if action:
-            found[visit].ended, found[visit].chosen = created, action["product"]
+            effort.ended, effort.chosen = created, action["product"]
+            effort.seconds = round((created - effort.started).total_seconds(), 3)
         else:
-            found[visit].cycles += 1
+            effort.cycles += 1
     events = Event.objects.using(using).filter(visit__in=found, kind__in=[*COUNTED, "away"])
     for visit, kind, detail in events.values_list("visit", "kind", "detail").iterator():
         effort = found[visit]

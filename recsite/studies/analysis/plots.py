@@ -46,20 +46,20 @@ def plot(contrast: Contrast, points: int) -> Plot:
 
     width = (100 - 2 * MARGIN) / BINS
     counts = [
-        np.bincount(np.rint((group.values - low) / (high - low) * BINS).astype(int), minlength=1)
-        for group in contrast.groups
+        np.bincount(np.rint((arm.values - low) / (high - low) * BINS).astype(int), minlength=1)
+        for arm in contrast.arms
     ]
     tallest = max(1, *(each.max() for each in counts))
     strips = []
-    for row, (group, histogram) in enumerate(zip(contrast.groups, counts, strict=True)):
+    for row, (arm, histogram) in enumerate(zip(contrast.arms, counts, strict=True)):
         heights = (histogram / tallest * TALLEST_BAR).round(1).tolist()
         bars = [
             Bar(round(MARGIN + (step - 0.45) * width, 2), round(0.9 * width, 2), -height, height)
             for step, height in enumerate(heights)
             if height and contrast.shape != "yes_no"
         ]
-        mean = Estimate(*map(place, group.summary.mean)) if group.summary.n > 1 else None
-        strips.append(Strip(group.condition, row * ROW, bars, mean))
+        mean = Estimate(*map(place, arm.summary.mean)) if arm.summary.n > 1 else None
+        strips.append(Strip(arm.condition, row * ROW, bars, mean))
     style = ".0%" if contrast.shape == "yes_no" else ",.10g"
     return Plot(2 * ROW + 20, [(place(tick), format(tick, style)) for tick in ticks], strips)
 
@@ -69,7 +69,7 @@ def _ticks(contrast: Contrast, points: int) -> list[float]:
         return list(range(1, points + 1))
     if contrast.shape == "yes_no":
         return [0, 0.25, 0.5, 0.75, 1]
-    most = max(group.values.max(initial=4) for group in contrast.groups)
+    most = max(arm.values.max(initial=4) for arm in contrast.arms)
     unit = 10 ** math.floor(math.log10(most / 4))
     step = next(unit * times for times in (1, 2, 5, 10) if 5 * unit * times >= most)
     return [step * tick for tick in range(math.ceil(most / step) + 1)]

@@ -21,14 +21,14 @@ class Assumptions(NamedTuple):
     excluded: float  # the share of finishers
 
 
-class Need(NamedTuple):
+class SampleSize(NamedTuple):
     hypothesis: Hypothesis
     outcome: str
     each: int  # analysed, in each condition
     total: int  # finishers, in whole rounds of the cells
 
 
-def needs(design: Design, assumed: Assumptions) -> list[Need]:
+def sample_sizes(design: Design, assumed: Assumptions) -> list[SampleSize]:
     """Each hypothesis is planned at the strictest level that Holm's method can ask of it."""
     paired, found = design.subjects == "within", []
     for hypothesis in design.hypotheses:
@@ -40,11 +40,12 @@ def needs(design: Design, assumed: Assumptions) -> list[Need]:
             each = math.ceil(each / RANK_EFFICIENCY) if shape == "skewed" else each
         people = each * (1 if paired else len(design.conditions)) / (1 - assumed.excluded)
         total = math.ceil(people / len(design.cells)) * len(design.cells)
-        found.append(Need(hypothesis, design.outcomes[hypothesis.outcome], each, total))
+        found.append(SampleSize(hypothesis, design.outcomes[hypothesis.outcome], each, total))
     return found
 
 
 def for_means(effect: float, level: float, power: float, paired: bool) -> int:
+    """statsmodels' `solve_power` answers NaN for large effects, and too few at strict levels."""
     groups = 1 if paired else 2
 
     def suffices(n: int) -> bool:

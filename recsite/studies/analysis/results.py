@@ -1,9 +1,8 @@
 """What a study found, among those who finished it."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import combinations
 from typing import NamedTuple
 
@@ -11,16 +10,17 @@ import numpy as np
 
 from critiquing.types import Floats
 from recsite.studies.analysis import statistics
-from recsite.studies.analysis.measures import MEASURES, Shape, shape_of
-from recsite.studies.analysis.records import Record
-from recsite.studies.analysis.statistics import Comparison, Estimate, Summary, Untestable
+from recsite.studies.analysis.measures import Shape, shape_of
+from recsite.studies.analysis.participant_data import ParticipantData
+from recsite.studies.analysis.statistics import Descriptives, Estimate, TestResult, Untestable
+from recsite.studies.design.questions import Question
 from recsite.studies.design.schema import QUESTIONNAIRES, Design, Hypothesis, scale_label
 
 
-class Group(NamedTuple):
+class Arm(NamedTuple):
     condition: str
     values: Floats
-    summary: Summary
+    summary: Descriptives
 
 
 @dataclass(frozen=True)
@@ -30,9 +30,9 @@ class Contrast:
     outcome: str
     label: str
     shape: Shape
-    groups: tuple[Group, Group]
-    comparison: Comparison | None
-    trouble: str  # why there is no comparison
+    arms: tuple[Arm, Arm]
+    test: TestResult | None
+    trouble: str  # why there is no test
 
 
 class Finding(NamedTuple):
@@ -40,7 +40,7 @@ class Finding(NamedTuple):
     hypothesis: Hypothesis
     primary: Contrast
     adjusted_p: float | None
-    verdict: str  # supported, contradicted, not supported or untested
+    conclusion: str  # supported, contradicted, not supported or untested
     secondary: list[Contrast]
 
 
@@ -50,68 +50,56 @@ class Reliability(NamedTuple):
     alphas: dict[str, Estimate | None]  # by the condition that it is taken in, if any
 
 
-class Results:
-    def __init__(self, design: Design, records: Sequence[Record], with_exclusions: bool):
+class Analysis:
+    def __init__(self, design: Design, everyone: Sequence[ParticipantData], with_exclusions: bool):
         self.design, self.with_exclusions = design, with_exclusions
-        finished = [record for record in records if record.status == "finished"]
-        self.records = [each for each in finished if not (with_exclusions and each.excluded)]
-        self._contrasts: dict[tuple[str, str, str], Contrast] = {}
+        finished = [each for each in everyone if each.status == "finished"]
+        self.participants = [each for each in finished if not (with_exclusions and each.excluded)]
+        self.contrast = cache(self._contrast)
 
     def values(self, outcome: str, condition: str) -> Floats:
         """One for each participant, and NaN where they have none."""
-        questions = self.design.scales("after_task").get(outcome, [])
-        found = np.full(len(self.records), math.nan)
-        for row, record in enumerate(self.records):
-            for task in record.tasks:
-                if task.condition == condition:
-                    value = (
-                        task.measure(outcome) if outcome in MEASURES else task.sheet.mean(questions)
-                    )
-                    found[row] = math.nan if value is None else value
-        return found
-
-    def contrast(self, outcome: str, condition: str, baseline: str) -> Contrast:
-        if (outcome, condition, baseline) not in self._contrasts:
-            self._contrasts[outcome, condition, baseline] = self._contrast(
-                outcome, condition, baseline
-            )
-        return self._contrasts[outcome, condition, baseline]
+        found = (
+            next((t.outcomes.get(outcome) for t in each.tasks if t.condition == condition), None)
+            for each in self.participants
+        )
+        return np.array(list(found), float)
 
     def _contrast(self, outcome: str, condition: str, baseline: str) -> Contrast:
         paired, shape = self.design.subjects == "within", shape_of(outcome)
         a, b = self.values(outcome, condition), self.values(outcome, baseline)
         a, b = (each[~np.isnan(a + b if paired else each)] for each in (a, b))
-        groups = (
-            Group(condition, a, statistics.summarize(a, shape)),
-            Group(baseline, b, statistics.summarize(b, shape)),
+        arms = (
+            Arm(condition, a, statistics.summarize(a, shape)),
+            Arm(baseline, b, statistics.summarize(b, shape)),
         )
         try:
-            comparison, trouble = statistics.compare(a, b, shape, paired), ""
+            test, trouble = statistics.compare(a, b, shape, paired), ""
         except Untestable as reason:
-            comparison, trouble = None, str(reason)
-        return Contrast(outcome, self.design.outcomes[outcome], shape, groups, comparison, trouble)
+            test, trouble = None, str(reason)
+        return Contrast(outcome, self.design.outcomes[outcome], shape, arms, test, trouble)
 
     @cached_property
     def findings(self) -> list[Finding]:
         """A hypothesis that cannot be tested still counts in Holm's correction."""
         hypotheses, found = self.design.hypotheses, []
         primaries = [self.contrast(h.outcome, h.condition, h.baseline) for h in hypotheses]
-        adjusted = statistics.holm([c.comparison.p if c.comparison else 1 for c in primaries])
+        adjusted = statistics.holm([c.test.p if c.test else 1 for c in primaries])
         for number, (each, primary, p) in enumerate(
             zip(hypotheses, primaries, adjusted, strict=True), 1
         ):
-            if not primary.comparison:
-                verdict = "untested"
+            if not primary.test:
+                conclusion = "untested"
             elif p >= self.design.significance:
-                verdict = "not supported"
+                conclusion = "not supported"
             else:
-                as_expected = (primary.comparison.sign > 0) == (each.expect == "higher")
-                verdict = "supported" if as_expected else "contradicted"
+                as_expected = (primary.test.sign > 0) == (each.expect == "higher")
+                conclusion = "supported" if as_expected else "contradicted"
             secondary = [
                 self.contrast(key, each.condition, each.baseline) for key in each.secondary
             ]
-            shown_p = p if primary.comparison else None
-            found.append(Finding(f"H{number}", each, primary, shown_p, verdict, secondary))
+            shown_p = p if primary.test else None
+            found.append(Finding(f"H{number}", each, primary, shown_p, conclusion, secondary))
         return found
 
     @property
@@ -131,7 +119,7 @@ class Results:
         return [[self.contrast(key, *pair) for key in self.design.outcomes] for pair in self.pairs]
 
     @property
-    def descriptions(self) -> list[tuple[str, Shape, Summary]]:
+    def descriptions(self) -> list[tuple[str, Shape, Descriptives]]:
         """Every outcome of the first condition, for a study that has no other."""
         condition, found = self.design.conditions[0].name, []
         for key, label in self.design.outcomes.items():
@@ -143,19 +131,24 @@ class Results:
     @cached_property
     def reliabilities(self) -> list[Reliability]:
         """Within subjects, by condition, so that nobody is counted twice."""
-        tasks = [task for record in self.records for task in record.tasks]
-        by_task = {"": [task.sheet for task in tasks]}
+        tasks = [task for each in self.participants for task in each.tasks]
+        by_task = {"": [task.answers for task in tasks]}
         if self.design.subjects == "within":
             names = self.design.condition_names
-            by_task = {name: [t.sheet for t in tasks if t.condition == name] for name in names}
-        found = []
-        for part in QUESTIONNAIRES:
-            groups = by_task if part == "after_task" else {"": [r.sheet for r in self.records]}
-            for scale, questions in self.design.scales(part).items():
-                alphas = {}
-                for name, sheets in groups.items():
-                    scores = np.array([sheet.scores(questions) for sheet in sheets], float)
-                    alphas[name] = statistics.cronbach_alpha(scores.reshape(-1, len(questions)))
-                if len(questions) > 1:
-                    found.append(Reliability(scale_label(scale), len(questions), alphas))
-        return found
+            by_task = {name: [t.answers for t in tasks if t.condition == name] for name in names}
+        by_participant = {"": [each.answers for each in self.participants]}
+        return [
+            self._reliability(scale, questions, by_task if name == "after_task" else by_participant)
+            for name in QUESTIONNAIRES
+            for scale, questions in self.design.scales(name).items()
+            if len(questions) > 1
+        ]
+
+    def _reliability(
+        self, scale: str, questions: list[Question], answers: dict[str, list[dict[str, str]]]
+    ) -> Reliability:
+        alphas = {}
+        for name, given in answers.items():
+            scores = [[q.score(each, self.design.points) for each in given] for q in questions]
+            alphas[name] = statistics.cronbach_alpha(np.array(scores, float).T)
+        return Reliability(scale_label(scale), len(questions), alphas)

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 from django.http import StreamingHttpResponse
 from django.http.response import HttpResponseBase
-from django.shortcuts import render
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_http_methods, require_safe
 
@@ -12,7 +11,7 @@ from recsite.accounts.access import ConsoleRequest, console_view
 from recsite.catalog.models import Catalog
 from recsite.spreadsheet import csv_chunks
 from recsite.studies import journal
-from recsite.studies.console.studies import study_view
+from recsite.studies.console.common import study_page, study_view
 from recsite.studies.export import archive
 from recsite.studies.models import Cohort, Study
 
@@ -21,9 +20,8 @@ from recsite.studies.models import Cohort, Study
 @study_view
 def export(request: ConsoleRequest, study: Study) -> HttpResponseBase:
     if request.method == "GET":
-        context = {"study": study, "design": study.design}
-        return render(request, "studies/console/export.html", context)
-    journal.record_look(study, request.user, "Export")
+        return study_page(request, "export", study)
+    journal.record_peek(study, request.user, "Export")
     chunks = archive.of_study(study, "pilot" in request.POST, "recruiter_ids" in request.POST)
     return _download(chunks, f"{study.slug}.zip", "application/zip")
 

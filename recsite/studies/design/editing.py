@@ -19,7 +19,7 @@ from recsite.studies.design import schema as designs
 from recsite.studies.design.questions import Question
 from recsite.studies.design.schema import ONLY_IN, Design
 from recsite.studies.models import Study
-from recsite.studies.participants.answering import ProseField
+from recsite.studies.participants.questionnaires import LongTextField
 
 LONGEST_LINE = 500
 SETTING_LABELS = {
@@ -66,7 +66,7 @@ def _paths(name: str, model: type[BaseModel]) -> list[str]:
     return [f"{name}.{field}" for field in model.model_fields]
 
 
-class Part(NamedTuple):
+class DesignPart(NamedTuple):
     """Some of a design's fields or, with an `item`, one of its lists."""
 
     title: str
@@ -76,24 +76,30 @@ class Part(NamedTuple):
 
 QUESTION = ["text", "type", "options", "scale", "reversed", "required", "check", "accept", "key"]
 PARTS = {
-    "texts": Part("Titles and texts", ["title", "public_title", "contact", "consent", "debrief"]),
-    "procedure": Part("Procedure", ["subjects", "switching", "points"]),
-    "sampling": Part(
+    "texts": DesignPart(
+        "Titles and texts", ["title", "public_title", "contact", "consent", "debrief"]
+    ),
+    "procedure": DesignPart("Procedure", ["subjects", "switching", "points"]),
+    "sampling": DesignPart(
         "Sample and assignment", ["sample_size", *_paths("assignment", designs.Assignment)]
     ),
-    "analysis": Part("Analysis", ["significance", *_paths("exclusions", designs.Exclusions)]),
-    "recruiting": Part("Recruiting", _paths("recruiting", designs.Recruiting)),
-    "conditions": Part("Condition", ["name", *_paths("settings", Settings)], designs.Condition),
-    "scenarios": Part("Scenario", ["catalog", "text"], designs.Scenario),
-    "hypotheses": Part("Hypothesis", list(designs.Hypothesis.model_fields), designs.Hypothesis),
-    "background": Part("Background question", QUESTION, Question),
-    "after_task": Part("Question after each task", QUESTION, Question),
-    "closing": Part("Closing question", QUESTION, Question),
+    "analysis": DesignPart("Analysis", ["significance", *_paths("exclusions", designs.Exclusions)]),
+    "recruiting": DesignPart("Recruiting", _paths("recruiting", designs.Recruiting)),
+    "conditions": DesignPart(
+        "Condition", ["name", *_paths("settings", Settings)], designs.Condition
+    ),
+    "scenarios": DesignPart("Scenario", ["catalog", "text"], designs.Scenario),
+    "hypotheses": DesignPart(
+        "Hypothesis", list(designs.Hypothesis.model_fields), designs.Hypothesis
+    ),
+    "background": DesignPart("Background question", QUESTION, Question),
+    "after_task": DesignPart("Question after each task", QUESTION, Question),
+    "closing": DesignPart("Closing question", QUESTION, Question),
 }
 KEEP_PILOT = ("texts", "sampling", "analysis", "recruiting", "hypotheses")
 
 
-class LinesField(ProseField):
+class LinesField(LongTextField):
     def prepare_value(self, value: Any) -> Any:
         return "\n".join(value) if isinstance(value, list | tuple) else value
 
@@ -287,5 +293,5 @@ def _field(
         return LinesField(required=False, widget=forms.Textarea({"rows": 7}))
     required = info.is_required() or "min_length" in limits
     if limits.get("max_length", 0) > LONGEST_LINE:
-        return ProseField(required=required, max_length=limits["max_length"])
+        return LongTextField(required=required, max_length=limits["max_length"])
     return forms.CharField(required=required, max_length=limits.get("max_length"))

@@ -1,5 +1,6 @@
 """What participants are asked, and how their answers are scored."""
 
+from collections.abc import Mapping
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, StringConstraints, model_validator
@@ -17,7 +18,7 @@ KEY = r"[a-z][a-z0-9_]{0,39}"
 NO_CONTROLS = r"^[^\x00-\x08\x0b-\x1f]*$"
 
 Line = Annotated[str, StringConstraints(strip_whitespace=True, max_length=300, pattern=NO_CONTROLS)]
-Prose = Annotated[
+LongText = Annotated[
     str, StringConstraints(strip_whitespace=True, max_length=20_000, pattern=NO_CONTROLS)
 ]
 
@@ -73,9 +74,9 @@ class Question(Record):
             return {str(point): label for point, label in enumerate(AGREEMENT[points], 1)}
         return {option: option for option in self.options}
 
-    def score(self, answer: str, points: int) -> int | None:
+    def score(self, answers: Mapping[str, str], points: int) -> int | None:
         """Agreement from 1 up, turned round if the statement is reversed."""
-        if self.type != "agreement" or not answer:
+        if self.type != "agreement" or not (answer := answers.get(self.key)):
             return None
         return points + 1 - int(answer) if self.reversed else int(answer)
 

@@ -2,8 +2,9 @@
 
 import tomllib
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property, lru_cache
+from statistics import fmean
 from typing import Annotated, Any, Literal, Self
 
 import tomli_w
@@ -14,7 +15,7 @@ from critiquing.types import InputError, Record
 from explain.settings import Settings
 from recsite.studies.analysis.measures import MEASURES
 from recsite.studies.design.counterbalancing import Cell, cells_for
-from recsite.studies.design.questions import Line, Prose, Question
+from recsite.studies.design.questions import Line, LongText, Question
 
 FORMAT = 1
 MOST_BYTES = 500_000
@@ -39,7 +40,7 @@ class Condition(Record):
 
 class Scenario(Record):
     catalog: Line = Field(min_length=1)
-    text: Prose = Field(
+    text: LongText = Field(
         min_length=1,
         title="What participants are asked to do",
         description="It stays on screen during the task. {product} stands for the kind of product.",
@@ -134,13 +135,13 @@ class Design(Record):
     contact: Line = Field(
         "", description="Your name, and an address at which participants can reach you."
     )
-    consent: Prose = Field(
+    consent: LongText = Field(
         "",
         title="Consent text",
         description="Have your ethics board approve it. The page adds the contact and, if a "
         "catalog is made up, says so.",
     )
-    debrief: Prose = Field("", description="Shown to those who finish.")
+    debrief: LongText = Field("", description="Shown to those who finish.")
     subjects: Literal["between", "within"] = Field("between", title="Each participant gets")
     switching: bool = Field(
         True, title="After each task, show the whole catalog and offer to switch"
@@ -166,7 +167,7 @@ class Design(Record):
     def _is_coherent(self) -> Self:
         _refuse_repeats("condition name", self.condition_names)
         _refuse_repeats("question name", (question.key for question in self._all_questions()))
-        scales = (scale for part in QUESTIONNAIRES for scale in self.scales(part))
+        scales = (scale for name in QUESTIONNAIRES for scale in self.scales(name))
         _refuse_repeats("name of a scale or measure", [*scales, *MEASURES])
         for question in self._all_questions():
             self._check_question(question)
@@ -230,6 +231,14 @@ class Design(Record):
                 scales.setdefault(question.scale, []).append(question)
         return scales
 
+    def scale_scores(self, questionnaire: str, answers: Mapping[str, str]) -> dict[str, float]:
+        """For each scale, the mean score of those of its statements that were answered."""
+        return {
+            scale: fmean(given)
+            for scale, questions in self.scales(questionnaire).items()
+            if (given := list(filter(None, (q.score(answers, self.points) for q in questions))))
+        }
+
     @property
     def outcomes(self) -> dict[str, str]:
         """The label of everything that is measured in a task, by key."""
@@ -246,8 +255,8 @@ class Design(Record):
             [condition.settings for condition in self.conditions],
             [scenario.catalog for scenario in self.scenarios],
             [
-                {each.key: (each.type, each.options) for each in getattr(self, part)}
-                for part in QUESTIONNAIRES
+                {each.key: (each.type, each.options) for each in getattr(self, name)}
+                for name in QUESTIONNAIRES
             ],
         )
 

@@ -18,7 +18,7 @@ from recsite.catalog.storage.writing import batches
 from recsite.shop.models import Visit
 from recsite.spreadsheet import csv_chunks
 from recsite.studies.export import log_tables, study_tables
-from recsite.studies.export.tables import Table, timestamp
+from recsite.studies.export.codebook import CsvTable, timestamp
 from recsite.studies.models import Cohort, Study
 
 FORMAT = 1
@@ -63,7 +63,9 @@ def of_visits(catalogs: QuerySet[Catalog]) -> Iterator[bytes]:
         yield from _zip(_tables([], visits, False), visits, {"title": "Visits to Recsite"})
 
 
-def _tables(cohorts: Sequence[Cohort], visits: QuerySet[Visit], recruiter_ids: bool) -> list[Table]:
+def _tables(
+    cohorts: Sequence[Cohort], visits: QuerySet[Visit], recruiter_ids: bool
+) -> list[CsvTable]:
     return [
         study_tables.participants_table(cohorts, recruiter_ids),
         study_tables.tasks_table(cohorts, visits),
@@ -76,7 +78,7 @@ def _tables(cohorts: Sequence[Cohort], visits: QuerySet[Visit], recruiter_ids: b
 
 
 def _zip(
-    tables: list[Table], visits: QuerySet[Visit], about: dict[str, Any], design: str = ""
+    tables: list[CsvTable], visits: QuerySet[Visit], about: dict[str, Any], design: str = ""
 ) -> Iterator[bytes]:
     package = {
         "name": "recsite-export",

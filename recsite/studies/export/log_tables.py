@@ -10,21 +10,21 @@ from django.db.models.functions import Cast
 
 from recsite.catalog.models import Product
 from recsite.shop.models import Event, Step, Visit, impressions
-from recsite.studies.export.tables import Column, Row, Table, timestamp
+from recsite.studies.export.codebook import CsvRow, CsvTable, Variable, timestamp
 
-VISIT = Column("visit", "integer", "The visit; see tasks.csv")
-NUMBER = Column(
+VISIT = Variable("visit", "integer", "The visit; see tasks.csv")
+NUMBER = Variable(
     "number", "integer", "Place in the visit, from 1. Steps and events share one sequence."
 )
-TIME = Column("time", "datetime", "When the server stored it, in UTC")
-PRODUCT = Column("product", "string", "The product's id; see products.csv")
-VERSION = Column("version", "string", "The version of Recsite that stored it")
+TIME = Variable("time", "datetime", "When the server stored it, in UTC")
+PRODUCT = Variable("product", "string", "The product's id; see products.csv")
+VERSION = Variable("version", "string", "The version of Recsite that stored it")
 IN_A_VISIT = {"tasks": ["visit"]}
 EVENT_KINDS = "; ".join(f"{kind}: {label}" for kind, label in Event.Kind.choices)
 
 
-def steps_table(visits: QuerySet[Visit]) -> Table:
-    def rows() -> Iterator[Row]:
+def steps_table(visits: QuerySet[Visit]) -> CsvTable:
+    def rows() -> Iterator[CsvRow]:
         stored = _entries(Step, visits).values(
             *("visit", "number", "parent", "kind", "action", "state", "page", "version"),
             time=F("created"),
@@ -40,24 +40,28 @@ def steps_table(visits: QuerySet[Visit]) -> Table:
                 "state": _json(step["state"]),
             }
 
-    columns = [
+    variables = [
         *(VISIT, NUMBER, TIME),
-        Column("parent", "integer", "The number of the step that was acted on"),
-        Column("kind", "string", "The kind of action, such as start, critique, category or choose"),
-        Column("product", "string", "The id of the product acted on, if any"),
-        Column("top", "string", "The id of the top candidate on the page that followed"),
-        Column("matches", "integer", "How many products then met every wish"),
-        Column("action", "string", "The action in full, as JSON"),
-        Column("weights", "string", "The weights that ranked the page, 1 to 5, as JSON"),
-        Column("state", "string", "Preferences, bounds, shortlist and choice afterwards, as JSON"),
+        Variable("parent", "integer", "The number of the step that was acted on"),
+        Variable(
+            "kind", "string", "The kind of action, such as start, critique, category or choose"
+        ),
+        Variable("product", "string", "The id of the product acted on, if any"),
+        Variable("top", "string", "The id of the top candidate on the page that followed"),
+        Variable("matches", "integer", "How many products then met every wish"),
+        Variable("action", "string", "The action in full, as JSON"),
+        Variable("weights", "string", "The weights that ranked the page, 1 to 5, as JSON"),
+        Variable(
+            "state", "string", "Preferences, bounds, shortlist and choice afterwards, as JSON"
+        ),
         VERSION,
     ]
     description = "One row for each action that changed a visit's state"
-    return Table("steps", description, columns, rows, ["visit", "number"], IN_A_VISIT)
+    return CsvTable("steps", description, variables, rows, ["visit", "number"], IN_A_VISIT)
 
 
-def impressions_table(visits: QuerySet[Visit]) -> Table:
-    def rows() -> Iterator[Row]:
+def impressions_table(visits: QuerySet[Visit]) -> CsvTable:
+    def rows() -> Iterator[CsvRow]:
         stored = (
             _entries(Step, visits).exclude(kind="choose").values_list("visit", "number", "page")
         )
@@ -65,28 +69,30 @@ def impressions_table(visits: QuerySet[Visit]) -> Table:
             for shown in impressions(page):
                 yield {"visit": visit, "step": number, **shown._asdict()}
 
-    columns = [
+    variables = [
         VISIT,
-        Column("step", "integer", "The number of the step whose page this was"),
-        Column("rank", "integer", "Place down the whole page, from 1"),
-        Column("section", "string", "top, category or other"),
-        Column("category", "integer", "The category's place on the page, from 1"),
-        Column("title", "string", "The category's title"),
-        Column("position", "integer", "Place within the section or category, from 1"),
+        Variable("step", "integer", "The number of the step whose page this was"),
+        Variable("rank", "integer", "Place down the whole page, from 1"),
+        Variable("section", "string", "top, category or other"),
+        Variable("category", "integer", "The category's place on the page, from 1"),
+        Variable("title", "string", "The category's title"),
+        Variable("position", "integer", "Place within the section or category, from 1"),
         PRODUCT,
     ]
     description = "One row for each product on each page of results. See also `seen` events."
-    return Table("impressions", description, columns, rows, ["visit", "step", "rank"], IN_A_VISIT)
+    return CsvTable(
+        "impressions", description, variables, rows, ["visit", "step", "rank"], IN_A_VISIT
+    )
 
 
-def events_table(visits: QuerySet[Visit]) -> Table:
-    columns = [
+def events_table(visits: QuerySet[Visit]) -> CsvTable:
+    variables = [
         *(VISIT, NUMBER, TIME),
-        Column("step", "integer", "The number of the step on screen, if any"),
-        Column("kind", "string", EVENT_KINDS),
+        Variable("step", "integer", "The number of the step on screen, if any"),
+        Variable("kind", "string", EVENT_KINDS),
         PRODUCT,
-        Column("feature", "string", "The feature's key, if it is about one"),
-        Column(
+        Variable("feature", "string", "The feature's key, if it is about one"),
+        Variable(
             "detail",
             "string",
             "More, as JSON. `ms` is a duration, `ms_ago` how long before `time` the browser "
@@ -96,7 +102,7 @@ def events_table(visits: QuerySet[Visit]) -> Table:
     ]
     description = "One row for each look that changed no state. Also in events.jsonl."
     key = ["visit", "number"]
-    return Table("events", description, columns, lambda: _events(visits), key, IN_A_VISIT)
+    return CsvTable("events", description, variables, lambda: _events(visits), key, IN_A_VISIT)
 
 
 def event_lines(visits: QuerySet[Visit]) -> Iterator[str]:
@@ -106,21 +112,21 @@ def event_lines(visits: QuerySet[Visit]) -> Iterator[str]:
         yield f'{json.dumps(event)[:-1]}, "detail": {detail}}}\n'
 
 
-def products_table(visits: QuerySet[Visit]) -> Table:
-    def rows() -> Iterator[Row]:
+def products_table(visits: QuerySet[Visit]) -> CsvTable:
+    def rows() -> Iterator[CsvRow]:
         used = Product.objects.using(visits.db).filter(
             dataset__storedsnapshot__in=visits.values("snapshot")
         )
         named = used.values("name", snapshot=F("dataset__storedsnapshot"), product=F("key"))
         return named.order_by("dataset", "row").iterator()  # type: ignore[return-value]
 
-    columns = [
-        Column("snapshot", "integer", "The catalog's snapshot; see tasks.csv"),
-        Column("product", "string", "The product's id"),
-        Column("name", "string", "Its name"),
+    variables = [
+        Variable("snapshot", "integer", "The catalog's snapshot; see tasks.csv"),
+        Variable("product", "string", "The product's id"),
+        Variable("name", "string", "Its name"),
     ]
     description = "One row for each product of each snapshot that a visit used"
-    return Table("products", description, columns, rows, ["snapshot", "product"])
+    return CsvTable("products", description, variables, rows, ["snapshot", "product"])
 
 
 def _entries(model: type[Step | Event], visits: QuerySet[Visit]) -> QuerySet[Any]:
@@ -128,7 +134,7 @@ def _entries(model: type[Step | Event], visits: QuerySet[Visit]) -> QuerySet[Any
     return rows.order_by("visit", "number")
 
 
-def _events(visits: QuerySet[Visit]) -> Iterator[Row]:
+def _events(visits: QuerySet[Visit]) -> Iterator[CsvRow]:
     """`detail` stays JSON text, and times are parsed here: Django's converters are slow."""
     stored = _entries(Event, visits).values(
         *("visit", "number", "step", "kind", "product", "feature", "version"),

@@ -2,7 +2,6 @@
 
 from django.db.models import Count, Q, QuerySet
 
-from recsite.studies.analysis.records import oldest_place
 from recsite.studies.design import counterbalancing
 from recsite.studies.models import FINISHED, Cohort, Participant
 from recsite.studies.participants.recruiting import TurnedAway
@@ -25,7 +24,7 @@ def check_room(cohort: Cohort) -> None:
 
 def assign(participant: Participant) -> None:
     """Give the participant the next turn and its cell. The caller saves them."""
-    cohort, design = participant.cohort, participant.cohort.study.design
+    cohort, design = participant.cohort, participant.design
     rules, cells = design.assignment, len(design.cells)
     cohort.refresh_from_db(fields=["assigned"])
     participant.turn = turn = cohort.assigned
@@ -40,7 +39,7 @@ def assign(participant: Participant) -> None:
 
 def is_over_quota(participant: Participant) -> bool:
     """Whether their cell was refilled and is full, as when someone comes back very late."""
-    cohort, design = participant.cohort, participant.cohort.study.design
+    cohort, design = participant.cohort, participant.design
     if design.assignment.method != "refill" or not cohort.is_real:
         return False
     finished = _by_cell(cohort.participants.filter(FINISHED), len(design.cells))
@@ -51,10 +50,8 @@ def is_over_quota(participant: Participant) -> bool:
 
 def _holding(cohort: Cohort) -> QuerySet[Participant]:
     """Those who finished, and those who are neither out of time nor excluded."""
-    under_way = Q(
-        status=Participant.Status.ACTIVE, consented__gte=oldest_place(cohort.study.design)
-    )
-    return cohort.participants.filter(FINISHED | (under_way & ~Q(verdict=True)))
+    under_way = Q(standing=Participant.Status.ACTIVE) & ~Q(verdict=True)
+    return cohort.participants.alias(standing=cohort.standing()).filter(FINISHED | under_way)
 
 
 def _by_cell(participants: QuerySet[Participant], cells: int) -> list[int]:

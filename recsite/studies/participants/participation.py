@@ -12,28 +12,28 @@ from recsite.studies import lifecycle
 from recsite.studies.design import catalogs
 from recsite.studies.models import Answer, Cohort, Participant, Study, Task, Ticket
 from recsite.studies.participants import assignment
-from recsite.studies.participants.recruiting import Caller, TurnedAway, returning
+from recsite.studies.participants.recruiting import Applicant, TurnedAway, returning
 from recsite.studies.participants.stages import Stage, stages_of
 
 
-def check_entry(cohort: Cohort, caller: Caller) -> None:
+def check_entry(cohort: Cohort, applicant: Applicant) -> None:
     assignment.check_room(cohort)
-    if caller.ticket and Ticket.objects.filter(pk=caller.ticket.pk, used=True).exists():
+    if applicant.ticket and Ticket.objects.filter(pk=applicant.ticket.pk, used=True).exists():
         raise TurnedAway("This link has been used", "Each link lets one person in, once.", 410)
 
 
 @transaction.atomic
-def enrol(cohort: Cohort, caller: Caller) -> Participant:
+def enrol(cohort: Cohort, applicant: Applicant) -> Participant:
     """Store someone who has consented, unless they already are."""
     cohort = cohort.study.locked().cohort(cohort.kind)
-    if participant := returning(cohort, caller, ""):
+    if participant := returning(cohort, applicant, ""):
         return participant
-    check_entry(cohort, caller)
-    if caller.ticket:
-        Ticket.objects.filter(pk=caller.ticket.pk).update(used=True)
+    check_entry(cohort, applicant)
+    if applicant.ticket:
+        Ticket.objects.filter(pk=applicant.ticket.pk).update(used=True)
     participant = _arrive(cohort)
-    participant.claim, participant.proof = caller.claim, caller.proof
-    participant.recruiter = caller.recruiter
+    participant.claim, participant.proof = applicant.claim, applicant.proof
+    participant.recruiter = applicant.recruiter
     _settle(participant)
     return participant
 
@@ -55,7 +55,7 @@ def stage_of(participant: Participant) -> Stage | None:
     """None once they have finished or been screened out."""
     if participant.status != Participant.Status.ACTIVE:
         return None
-    return stages_of(participant.cohort.study.design)[participant.stage]
+    return stages_of(participant.design)[participant.stage]
 
 
 def task_of(participant: Participant, stage: Stage) -> Task:
@@ -79,7 +79,7 @@ def answer(participant: Participant, stage: Stage, answers: Mapping[str, str]) -
             for key, text in answers.items()
         )
         screens = (each for each in stage.questions if each.check == "screening")
-        points = current.cohort.study.design.points
+        points = current.design.points
         if not all(question.passes(answers[question.key], points) for question in screens):
             current.status, current.ended = Participant.Status.SCREENED_OUT, now
 
@@ -88,7 +88,7 @@ def answer(participant: Participant, stage: Stage, answers: Mapping[str, str]) -
 
 def begin_task(participant: Participant, stage: Stage, snapshot_id: int, text: str) -> None:
     def store(current: Participant) -> None:
-        condition = current.cohort.study.design.condition_of(current.cell or 0, stage.position)
+        condition = current.design.condition_of(current.cell or 0, stage.position)
         visit = visits.create_visit(
             StoredSnapshot(pk=snapshot_id),
             condition.settings,
@@ -143,7 +143,7 @@ def _leave_stage(participant: Participant, store: Callable[[Participant], None])
 
 def _settle(participant: Participant) -> None:
     """Save someone at a new stage. A cell is given only when needed, so after any screening."""
-    stages = stages_of(participant.cohort.study.design)
+    stages = stages_of(participant.design)
     if participant.stage == len(stages):
         participant.over_quota = assignment.is_over_quota(participant)
         participant.status, participant.ended = Participant.Status.FINISHED, timezone.now()

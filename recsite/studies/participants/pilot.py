@@ -29,7 +29,7 @@ LOGIT_PER_D = math.pi / math.sqrt(3)
 Transport = Callable[[str, dict[str, str] | None], tuple[str, str]]
 
 
-class Page(HTMLParser):
+class Controls(HTMLParser):
     """What can be done on a page."""
 
     def __init__(self, path: str, html: str):
@@ -55,7 +55,7 @@ class Page(HTMLParser):
         return [verb for verb in self.offers["do"] if verb.startswith(starts)]
 
 
-class Person:
+class SimulatedParticipant:
     """Goes through a study. Their answers are noise, plus their leanings."""
 
     def __init__(self, design: Design, transport: Transport, rng: random.Random):
@@ -81,7 +81,7 @@ class Person:
                 self.send(**{f"q{n}": self.answer(each) for n, each in numbered})
 
     def open(self, path: str, data: dict[str, str] | None = None) -> None:
-        self.page = Page(*self.transport(path, data))
+        self.page = Controls(*self.transport(path, data))
 
     def send(self, **fields: str) -> None:
         self.open(self.page.action, self.page.hidden | fields)
@@ -151,7 +151,7 @@ def run(
     for number in range(cohort.arrived, cohort.arrived + participants):
         browser.client.cookies.clear()
         rng = random.Random(f"{seed} {number}")
-        person, leaves = Person(study.design, browser, rng), rng.random() < dropout
+        person, leaves = SimulatedParticipant(study.design, browser, rng), rng.random() < dropout
         for kind in person.take_part(cohort.get_absolute_url()):
             if kind == "task" and leaves:
                 yield False

@@ -21,7 +21,7 @@ class TurnedAway(Exception):
 
 
 @dataclass(frozen=True)
-class Caller:
+class Applicant:
     """One person can make a `claim`, and only with its `proof` can they resume."""
 
     claim: str
@@ -31,13 +31,13 @@ class Caller:
     recruiter: dict[str, str] = field(default_factory=dict)
 
 
-def identify(cohort: Cohort, ticket_key: str, query: Mapping[str, str], browser: str) -> Caller:
-    """`browser` is a secret that the caller's browser keeps."""
+def identify(cohort: Cohort, ticket_key: str, query: Mapping[str, str], browser: str) -> Applicant:
+    """`browser` is a secret that the applicant's browser keeps."""
     method = cohort.study.design.recruiting.method if cohort.is_real else "open"
     if method == "links":
         if not (ticket := cohort.tickets.filter(key=ticket_key).first()):
             raise TurnedAway("This study is by invitation", "Please open the link you were sent.")
-        return Caller(_digest(cohort, ticket.key), "", ticket=ticket)
+        return Applicant(_digest(cohort, ticket.key), "", ticket=ticket)
     if method == "prolific":
         ids = {
             name: query[name] for name in PROLIFIC if RECRUITER_ID.fullmatch(query.get(name, ""))
@@ -46,17 +46,17 @@ def identify(cohort: Cohort, ticket_key: str, query: Mapping[str, str], browser:
             advice = "This link has no Prolific id in it. Please open the study from Prolific."
             raise TurnedAway("Your link is incomplete", advice, 400)
         claim = _digest(cohort, ids["PROLIFIC_PID"].lower())
-        return Caller(claim, _digest(cohort, ids.get("SESSION_ID", browser)), recruiter=ids)
-    return Caller(_digest(cohort, browser), "", anonymous=True)
+        return Applicant(claim, _digest(cohort, ids.get("SESSION_ID", browser)), recruiter=ids)
+    return Applicant(_digest(cohort, browser), "", anonymous=True)
 
 
-def returning(cohort: Cohort, caller: Caller, remembered: str) -> Participant | None:
-    """The participant whom the caller already is. Their browser may have `remembered` a key."""
+def returning(cohort: Cohort, applicant: Applicant, remembered: str) -> Participant | None:
+    """The participant whom the applicant already is. Their browser may have `remembered` a key."""
     known = cohort.participants.filter(key=remembered).first() if remembered else None
-    if known and (caller.anonymous or known.claim == caller.claim):
+    if known and (applicant.anonymous or known.claim == applicant.claim):
         return known
-    participant = cohort.participants.filter(claim=caller.claim).first()
-    if participant and participant.proof != caller.proof:
+    participant = cohort.participants.filter(claim=applicant.claim).first()
+    if participant and participant.proof != applicant.proof:
         raise TurnedAway(
             "You have already begun this study",
             "To carry on, use the link or the browser that you began with.",

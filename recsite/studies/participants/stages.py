@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 from recsite.studies.design.questions import Question
 from recsite.studies.design.schema import Design
 
-Kind = Literal["background", "scenario", "task", "after_task", "switching", "closing"]
-LABELS: dict[Kind, str] = {
+StageKind = Literal["background", "scenario", "task", "after_task", "switching", "closing"]
+LABELS: dict[StageKind, str] = {
     "background": "Background questions",
     "scenario": "Scenario",
     "task": "Task",
@@ -17,7 +17,7 @@ LABELS: dict[Kind, str] = {
 
 
 class Stage(NamedTuple):
-    kind: Kind
+    kind: StageKind
     label: str
     position: int = 0  # of the task that it belongs to, from 1
     questions: tuple[Question, ...] = ()
@@ -27,7 +27,7 @@ def stages_of(design: Design) -> list[Stage]:
     """A participant's `stage` is an index into this, which is the same for all."""
     tasks = len(design.cells[0])
 
-    def stage(kind: Kind, position: int = 0) -> list[Stage]:
+    def stage(kind: StageKind, position: int = 0) -> list[Stage]:
         part = getattr(design, kind, True)  # its questions, or whether it is switched on
         label = LABELS[kind] + (f" {position}" if position and tasks > 1 else "")
         return [Stage(kind, label, position, () if part is True else part)] if part else []

@@ -13,8 +13,8 @@ from recsite.studies.design.schema import ready_made
 from recsite.studies.export import archive
 from recsite.studies.models import Participant
 from recsite.studies.participants import participation
-from recsite.studies.participants.pilot import Person
-from recsite.studies.participants.recruiting import Caller
+from recsite.studies.participants.pilot import SimulatedParticipant
+from recsite.studies.participants.recruiting import Applicant
 
 CONTACT = "The research office, office@example.org"
 PROLIFIC = {
@@ -40,7 +40,7 @@ def make_study(owner=None, launch=True, **changes):
     return study
 
 
-class Walker(Person):
+class Walker(SimulatedParticipant):
     """A careful simulated participant who can be stopped at any stage."""
 
     def __init__(self, study, entrance=None, kind="real"):
@@ -79,7 +79,7 @@ class Walker(Person):
 
 def arrive(study, name):
     """Enrol through the verbs alone, where pages would be too slow."""
-    return participation.enrol(study.cohort("real"), Caller(str(name), ""))
+    return participation.enrol(study.cohort("real"), Applicant(str(name), ""))
 
 
 def complete(participant):

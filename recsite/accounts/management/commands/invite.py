@@ -7,8 +7,6 @@ from recsite.accounts import invitations
 
 
 class Command(command.Command):
-    help = "Print a link that makes one researcher account."
-
     def handle(self, *args: Any, **options: Any) -> None:
         path = invitations.invite()
         link = (settings.PUBLIC_URL or f"http://127.0.0.1:{settings.DEFAULT_PORT}") + path

@@ -8,8 +8,6 @@ from recsite.ops import backups
 
 
 class Command(command.Command):
-    help = "Copy everything that the site holds into one file, while it runs."
-
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path)
 

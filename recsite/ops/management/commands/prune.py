@@ -27,8 +27,6 @@ def idle_visits(days: int) -> QuerySet[Visit]:
 
 
 class Command(command.Command):
-    help = "Delete old visits and unused snapshots, but never a study's data."
-
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(
             "--days",

@@ -10,8 +10,6 @@ from recsite.ops import backups, database
 
 
 class Command(command.Command):
-    help = "Put a backup back, while the site runs. What it replaces is saved first."
-
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path)
 

@@ -13,8 +13,6 @@ from recsite.ops import server
 
 
 class Command(command.Command):
-    help = "Run the site and its background worker. With no catalog yet, it loads the samples."
-
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--host", default="127.0.0.1", help="The address to listen on.")
         parser.add_argument("--port", type=int, default=settings.DEFAULT_PORT)

@@ -9,8 +9,6 @@ from recsite.accounts.models import User
 
 
 class Command(command.Command):
-    help = "Make a study from a design file, or from the ready-made senti-org."
-
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("source", metavar="FILE_OR_NAME")
         parser.add_argument("--slug", help="By default the name, with a number if that is taken.")

@@ -1,5 +1,3 @@
-import os
-import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +9,6 @@ from recsite.catalog.models import Catalog
 
 
 class Command(command.Command):
-    help = "Write a study's data, or ordinary visits, to a zip of CSV files."
-
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--out", type=Path, required=True, metavar="FILE.zip")
         source = parser.add_mutually_exclusive_group()
@@ -29,18 +25,13 @@ class Command(command.Command):
             raise InputError(f"--out must name a file in a folder that exists, not {out}.")
         if options["study"] is not None:
             study = lifecycle.find(options["study"])
-            journal.record_look(study, None, "Export")
+            journal.record_peek(study, None, "Export")
             chunks = archive.of_study(study, options["include_pilot"], options["recruiter_ids"])
         else:
             catalogs = Catalog.objects.all()
             if (slug := options["catalog"]) and not (catalogs := catalogs.filter(slug=slug)):
                 raise InputError(f"There is no catalog {slug!r}.")
             chunks = archive.of_visits(catalogs)
-        # An export that fails leaves any earlier one as it was.
-        with tempfile.TemporaryDirectory(dir=out.parent) as folder:
-            with (partial := Path(folder, "export.zip")).open("wb") as file:
-                file.writelines(chunks)
-                file.flush()
-                os.fsync(file.fileno())
-            partial.replace(out)
+        with command.whole_file(out) as draft, draft.open("wb") as file:
+            file.writelines(chunks)
         self.report({"out": str(out), "bytes": out.stat().st_size}, f"Wrote {out}.")

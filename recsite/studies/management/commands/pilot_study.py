@@ -6,8 +6,6 @@ from recsite import command
 
 
 class Command(command.Command):
-    help = "Send simulated participants through a study's pages. Their data is marked as a pilot."
-
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("slug", metavar="SLUG")
         parser.add_argument("--participants", type=int, default=20, metavar="N")

@@ -8,8 +8,8 @@ from django.urls import reverse
 from recsite.accounts.models import User
 from recsite.shop.models import Event, Visit
 from recsite.studies import urls
-from recsite.studies.analysis.records import records
-from recsite.studies.console import studies
+from recsite.studies.analysis.participant_data import data_of
+from recsite.studies.console import overview
 from recsite.studies.models import Answer, Participant, Study
 from recsite.studies.participants import participation
 from tests.recsite.studies.helpers import NO_QUESTIONS, Walker, make_study
@@ -30,7 +30,7 @@ def paths(study):
 
 
 def standing(study):
-    return [(record.excluded, record.reason) for record in records(study.cohort("real"))]
+    return [(record.excluded, record.reason) for record in data_of(study.cohort("real"))]
 
 
 def test_a_study_is_its_owners_alone(study):
@@ -77,7 +77,7 @@ def test_haste_excludes_only_real_participants(catalog):
     for kind in ("real", "pilot"):
         Walker(study, kind=kind).finish()
     assert standing(study) == [(True, "Too fast")]
-    assert not next(records(study.cohort("pilot"))).excluded
+    assert not next(data_of(study.cohort("pilot"))).excluded
 
 
 def test_the_funnel_counts_each_stage_by_condition(client, study):
@@ -122,7 +122,7 @@ def test_a_look_before_closing_is_recorded_once_for_the_same_data(client, study)
     for finished in (1, 2):
         Walker(study).finish()
         assert "still running" in client.get(path).text
-        assert client.get(path, {"who": "pilot"}).context["results"].records == []
+        assert client.get(path, {"who": "pilot"}).context["analysis"].participants == []
         assert f"looked at {finished} time" in client.post(path).text
         assert "Too little data" in client.get(path, {"exclusions": "off"}).text
         assert looks.count() == finished
@@ -174,7 +174,7 @@ def test_study_data_is_protected_until_a_closed_study_is_deleted_on_purpose(clie
 
 
 def test_a_pilot_from_the_console_stays_out_of_the_results(client, study, monkeypatch):
-    monkeypatch.setattr(studies, "PILOTED_AT_ONCE", 2)
+    monkeypatch.setattr(overview, "PILOTED_AT_ONCE", 2)
     assert "2 finished" in client.post(f"{study.get_absolute_url()}do/pilot/", follow=True).text
     assert "0 participants analysed" in client.get(f"{study.get_absolute_url()}results/").text
 

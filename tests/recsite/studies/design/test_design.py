@@ -5,7 +5,7 @@ import pytest
 
 from critiquing.types import InputError
 from recsite.studies.design import counterbalancing, schema
-from recsite.studies.participants.answering import worded
+from recsite.studies.participants.questionnaires import worded
 from recsite.studies.participants.stages import stages_of
 from tests.recsite.studies.helpers import NO_QUESTIONS, PROLIFIC, make_design
 

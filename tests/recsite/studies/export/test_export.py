@@ -17,8 +17,8 @@ from recsite import __version__
 from recsite.accounts.models import User
 from recsite.shop import visits
 from recsite.shop.models import Event, Step
-from recsite.studies.analysis.records import records
-from recsite.studies.analysis.results import Results
+from recsite.studies.analysis.participant_data import data_of
+from recsite.studies.analysis.results import Analysis
 from recsite.studies.export import archive
 from recsite.studies.participants import participation
 from tests.recsite.catalog.catalogs import make_catalog
@@ -145,18 +145,18 @@ def test_a_planted_effect_is_found_and_the_results_equal_pingouin_on_the_export(
     call_command("export_logs", study=study.slug, include_pilot=True, out=tmp_path / "pilot.zip")
     export = zipfile.ZipFile(tmp_path / "pilot.zip")
     tasks = pd.read_csv(export.open("tasks.csv")).query("status == 'finished' and not excluded")
-    results = Results(study.design, list(records(study.cohort("pilot"))), with_exclusions=True)
-    assert [finding.verdict for finding in results.findings[1:]] == ["supported", "supported"]
+    results = Analysis(study.design, list(data_of(study.cohort("pilot"))), with_exclusions=True)
+    assert [finding.conclusion for finding in results.findings[1:]] == ["supported", "supported"]
 
     def by_condition(column):
         return [tasks[column][tasks.condition == name] for name in ("Senti-ORG", "ORG")]
 
-    paired, trust = subjects == "within", results.findings[1].primary.comparison
+    paired, trust = subjects == "within", results.findings[1].primary.test
     expected = pingouin.ttest(*by_condition("score_trust"), paired=paired, correction=True)
     assert trust.p == approx(expected["p_val"].item())
-    rates = [group.summary.mean.value for group in results.findings[0].primary.groups]
+    rates = [group.summary.mean.value for group in results.findings[0].primary.arms]
     assert rates == approx([group.mean() for group in by_condition("switched")])
-    ps = [each.primary.comparison.p for each in results.findings]
+    ps = [each.primary.test.p for each in results.findings]
     holm = pingouin.multicomp(ps, method="holm")[1]
     assert [each.adjusted_p for each in results.findings] == approx(holm)
 

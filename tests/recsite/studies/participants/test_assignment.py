@@ -99,7 +99,7 @@ def test_a_place_is_held_until_its_holder_runs_out_of_time_or_is_excluded():
     slow, returned = arrive(study, "slow"), arrive(study, "returned")
     with pytest.raises(TurnedAway, match="Every place is taken"):
         arrive(study, "early")
-    lifecycle.judge(returned, None, True, "Returned the submission")
+    lifecycle.set_exclusion(returned, None, True, "Returned the submission")
     assert complete(arrive(study, "second")).cell == returned.cell
     let_time_run_out()
     assert complete(arrive(study, "third")).cell == slow.cell

@@ -3,16 +3,33 @@
 from typing import Any
 
 from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+from django.views.decorators.http import require_safe
 
+from recsite.accounts.access import ConsoleRequest
 from recsite.shop.display import formatter_of
 from recsite.shop.models import Event, Step, Visit
 from recsite.shop.replay import render_look, render_step
+from recsite.studies.console.common import study_page, study_view
+from recsite.studies.models import Study
 
 ON_A_PAGE = (Event.Kind.SEEN, Event.Kind.UNFOLD, Event.Kind.CLOSE, Event.Kind.AWAY)
 MOST_SHOWN = 200
 
 
-def frame(visit: Visit, number: str | None) -> dict[str, Any]:
+@require_safe
+@study_view
+def replay(
+    request: ConsoleRequest, study: Study, kind: str, number: int, position: int
+) -> HttpResponse:
+    participant = get_object_or_404(study.people(kind), number=number)
+    visit = get_object_or_404(participant.tasks, position=position).visit
+    frame = _frame(visit, request.GET.get("page"))
+    return study_page(request, "replay", study, participant=participant, **frame)
+
+
+def _frame(visit: Visit, number: str | None) -> dict[str, Any]:
     """One page of the visit: what opened it, how it looked, and what happened while it was up."""
     looks = visit.events.exclude(kind__in=ON_A_PAGE)
     openings = sorted(

@@ -1,16 +1,12 @@
 """A researcher's studies, and the page from which each is run."""
 
-from collections.abc import Callable
-from functools import wraps
 from pathlib import PurePath
-from typing import Any
 from urllib.parse import urlsplit
 
 from django.contrib import messages
 from django.db.models import Count, Q
 from django.http import Http404, HttpResponse
-from django.http.response import HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
@@ -18,7 +14,8 @@ from critiquing.types import InputError
 from recsite.accounts.access import ConsoleRequest, console_view
 from recsite.catalog.models import Catalog
 from recsite.studies import lifecycle
-from recsite.studies.design import catalogs, editing
+from recsite.studies.console.common import study_page, study_view
+from recsite.studies.design import catalogs
 from recsite.studies.design import schema as designs
 from recsite.studies.models import Cohort, Note, Study
 from recsite.studies.participants.recruiting import PROLIFIC_QUERY
@@ -26,29 +23,6 @@ from recsite.studies.participants.recruiting import PROLIFIC_QUERY
 PILOTED_AT_ONCE = 10
 NOTES_SHOWN = 30
 TICKETS_SHOWN = 10
-
-View = Callable[..., HttpResponseBase]
-
-
-def study_view(view: View) -> View:
-    """Gives the view the user's own study. What it refuses becomes a message on the last page."""
-
-    @wraps(view)
-    def guarded(request: ConsoleRequest, slug: str, **kwargs: Any) -> HttpResponseBase:
-        study = get_object_or_404(Study.objects.filter(request.user.owns()), slug=slug)
-        try:
-            return view(request, study, **kwargs)
-        except InputError as error:
-            messages.error(request, " ".join(message for _, message in editing.faults(error)))
-            return redirect("studies:design", slug) if "part" in kwargs else redirect(study)
-
-    return console_view(guarded)
-
-
-def chosen_cohort(request: ConsoleRequest, study: Study) -> Cohort:
-    return study.cohort(
-        Cohort.Kind.PILOT if request.GET.get("who") == "pilot" else Cohort.Kind.REAL
-    )
 
 
 @require_safe
@@ -86,11 +60,12 @@ def overview(request: ConsoleRequest, study: Study) -> HttpResponse:
     real, pilot = study.cohort(Cohort.Kind.REAL), study.cohort(Cohort.Kind.PILOT)
     method = study.design.recruiting.method
     link = request.build_absolute_uri(real.get_absolute_url())
-    problems = lifecycle.obstacles(study, catalogs.snapshot_ids(study)) if study.is_draft else {}
+    problems = (
+        lifecycle.launch_problems(study, catalogs.snapshot_ids(study)) if study.is_draft else {}
+    )
+    notes = study.notes.select_related("participant__cohort", "user").order_by("-pk")
     context = {
-        "study": study,
-        "design": study.design,
-        "obstacles": problems,
+        "launch_problems": problems,
         "finished": study.finished(),
         "link": link + (PROLIFIC_QUERY if method == "prolific" else ""),
         "is_local": urlsplit(link).hostname in ("localhost", "127.0.0.1", "::1"),
@@ -100,11 +75,9 @@ def overview(request: ConsoleRequest, study: Study) -> HttpResponse:
         "tickets": real.tickets.aggregate(all=Count("pk"), used=Count("pk", Q(used=True))),
         "unused": real.tickets.filter(used=False).order_by("pk")[:TICKETS_SHOWN],
         "recruiter_ids": real.participants.exclude(recruiter={}).count(),
-        "notes": study.notes.select_related("participant__cohort", "user").order_by("-pk")[
-            :NOTES_SHOWN
-        ],
+        "notes": notes[:NOTES_SHOWN],
     }
-    return render(request, "studies/console/overview.html", context)
+    return study_page(request, "overview", study, **context)
 
 
 @require_POST

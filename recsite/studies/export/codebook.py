@@ -1,17 +1,17 @@
-"""The shape of an exported table, which gives both its rows and their description."""
+"""An exported table with its variables, which give both the CSV file and its description."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
-Type = Literal["string", "integer", "number", "boolean", "datetime"]
-Row = dict[str, Any]
+VariableType = Literal["string", "integer", "number", "boolean", "datetime"]
+CsvRow = dict[str, Any]
 
 
-class Column(NamedTuple):
+class Variable(NamedTuple):
     name: str
-    type: Type
+    type: VariableType
     description: str
 
 
@@ -27,21 +27,21 @@ WRITERS: dict[str, Callable[[Any], str]] = {
 
 
 @dataclass(frozen=True)
-class Table:
+class CsvTable:
     name: str
     description: str
-    columns: Sequence[Column]
-    rows: Callable[[], Iterable[Row]]  # a column that a row lacks is empty
+    variables: Sequence[Variable]
+    rows: Callable[[], Iterable[CsvRow]]  # a variable that a row lacks is empty
     key: Sequence[str] = ()
-    references: Mapping[str, Sequence[str]] = field(default_factory=dict)  # columns, by their table
+    references: Mapping[str, Sequence[str]] = field(default_factory=dict)  # variables, by table
 
     def cells(self) -> Iterator[list[Any]]:
         """The header, then the rows."""
-        names = [column.name for column in self.columns]
+        names = [variable.name for variable in self.variables]
         writers = [
-            (place, WRITERS[column.type])
-            for place, column in enumerate(self.columns)
-            if column.type in WRITERS
+            (place, WRITERS[variable.type])
+            for place, variable in enumerate(self.variables)
+            if variable.type in WRITERS
         ]
         yield names
         for row in self.rows():
@@ -53,7 +53,7 @@ class Table:
 
     def resource(self) -> dict[str, Any]:
         """Its entry in a Frictionless data package."""
-        schema: dict[str, Any] = {"fields": [column._asdict() for column in self.columns]}
+        schema: dict[str, Any] = {"fields": [variable._asdict() for variable in self.variables]}
         if self.key:
             schema["primaryKey"] = self.key
         if self.references:

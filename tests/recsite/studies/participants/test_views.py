@@ -6,9 +6,9 @@ from django.contrib.sessions.models import Session
 from django.test import Client
 
 from recsite.shop.models import Event, Grant, Step, Visit
-from recsite.studies.analysis.records import records
+from recsite.studies.analysis.participant_data import data_of
 from recsite.studies.models import Answer, Participant, Task
-from recsite.studies.participants.pilot import Page
+from recsite.studies.participants.pilot import Controls
 from recsite.studies.participants.stages import stages_of
 from tests.recsite.catalog.catalogs import make_catalog
 from tests.recsite.studies.helpers import CONTACT, PROLIFIC, Walker, make_study
@@ -45,12 +45,12 @@ def test_the_whole_path_stores_every_answer_and_ends_in_the_debrief():
     study = make_study()
     walker = Walker(study).finish()
     assert "two ways of explaining" in walker.html
-    (record,) = records(study.cohort("real"))
+    (record,) = data_of(study.cohort("real"))
     (task,) = record.tasks
     assert (record.status, record.failed_checks) == ("finished", 0)
-    assert {*record.sheet.answers, *task.sheet.answers} == set(study.design.questions)
+    assert {*record.answers, *task.answers} == set(study.design.questions)
     assert task.effort.chosen == Step.objects.get(kind="choose").action["product"]
-    assert task.switched == (task.final != task.effort.chosen)
+    assert task.switched == (task.task.final != task.effort.chosen)
 
 
 def test_within_subjects_each_condition_comes_once_in_its_own_catalog():
@@ -205,7 +205,7 @@ def test_the_whole_catalog_can_be_searched_ordered_and_read():
     def get(**query):
         return walker.client.get(walker.link, query)
 
-    assert len(Page("", get(search="belmar").text).offers["product"]) == 4
+    assert len(Controls("", get(search="belmar").text).offers["product"]) == 4
     prices = list(map(int, re.findall(r'"Price">\$(\d+)', get(order="-price").text)))
     assert len(prices) == 12 and prices == sorted(prices, reverse=True)
     assert get(order="image_quality", page="x", search="\0").status_code == 200
@@ -218,8 +218,8 @@ def test_the_whole_catalog_can_be_searched_ordered_and_read():
     walker.send(decision="switch", product="12")
     assert "first select a product" in walker.html
     walker.send(decision="switch", product="3")
-    (record,) = records(study.cohort("real"))
-    assert (record.tasks[0].final, record.tasks[0].effort.reviews_opened) == ("c3", 0)
+    (record,) = data_of(study.cohort("real"))
+    assert (record.tasks[0].task.final, record.tasks[0].effort.reviews_opened) == ("c3", 0)
     assert Event.objects.filter(kind="reviews")[0].detail["during"] == "switching"
 
 

@@ -1,0 +1,38 @@
+"""The page of what a study found."""
+
+from django.http import HttpResponse
+from django.views.decorators.http import require_http_methods
+
+from recsite.accounts.access import ConsoleRequest
+from recsite.studies import journal
+from recsite.studies.analysis.funnel import Funnel
+from recsite.studies.analysis.participant_data import data_of
+from recsite.studies.console.common import chosen_cohort, study_page, study_view
+from recsite.studies.models import Note, Study
+
+
+@require_http_methods(["GET", "POST"])
+@study_view
+def results(request: ConsoleRequest, study: Study) -> HttpResponse:
+    from recsite.studies.analysis.results import Analysis
+    from recsite.studies.analysis.statistics import unequal_rates
+
+    cohort = chosen_cohort(request, study)
+    if cohort.is_real and journal.would_peek(study):
+        if request.method == "GET":
+            return study_page(request, "peek", study, cohort=cohort)
+        journal.record_peek(study, request.user, "Results")
+    everyone, funnel = list(data_of(cohort)), Funnel(cohort)
+    applied = request.GET.get("exclusions") != "off"
+    shown, other = (Analysis(study.design, everyone, each) for each in (applied, not applied))
+    unfinished = [each.unfinished for each in funnel.conditions]
+    finished = [each.people - each.unfinished for each in funnel.conditions]
+    context = {
+        "analysis": shown,
+        "other": other,
+        "findings": list(zip(shown.findings, other.findings, strict=True)),
+        "funnel": funnel,
+        "attrition_p": unequal_rates(unfinished, finished),
+        "peeks": study.notes.filter(kind=Note.Kind.LOOKED).count(),
+    }
+    return study_page(request, "results", study, cohort=cohort, **context)
