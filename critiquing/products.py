@@ -51,8 +51,9 @@ class Opinions:
         def per_feature(columns: Floats | Bools) -> Floats:
             return np.column_stack([per_product(column) for column in columns.T])
 
-        sided = (reviews.opinions > 0) & (reviews.opinions != NEUTRAL)
-        leaning = np.where(sided, reviews.opinions - NEUTRAL, 0)
+        scores = reviews.opinions if reviews.settled is None else reviews.settled
+        sided = (scores > 0) & (scores != NEUTRAL)
+        leaning = np.where(sided, scores - NEUTRAL, 0)
         count, total = per_feature(sided), per_feature(leaning)
         # One imagined review at each end of the scale keeps a tiny catalog's spread honest.
         everyone = count.sum(axis=0) + 2

@@ -13,12 +13,15 @@ class Reviews:
 
     product: Ints  # (N,) the product's place on the product axis
     stars: Floats  # (N,) 1 to 5, NaN if not given
-    opinions: Floats  # (N, F) 1 to 5, 0 where unmentioned
+    opinions: Floats  # (N, F) from the words alone: 1 to 5, 0 where unmentioned
     mentions: Ints  # (N, F)
     reviewer: Ints  # (N,) equal only where the source has real reviewer ids
+    # (N, F) as shoppers see them, with stars and marks heard. Never an input of a reviewer model.
+    settled: Floats | None = None
 
     def __len__(self) -> int:
         return len(self.product)
 
     def __getitem__(self, rows: Ints | Bools) -> "Reviews":
-        return Reviews(**{name: array[rows] for name, array in vars(self).items()})
+        arrays = vars(self).items()
+        return Reviews(**{name: array[rows] for name, array in arrays if array is not None})

@@ -1,6 +1,13 @@
-"""What an opinion engine finds in a text."""
+"""What an opinion engine is given, and what it finds."""
 
 from typing import NamedTuple
+
+
+class Passage(NamedTuple):
+    """A review's text, and the words in it that name other products than the one reviewed."""
+
+    text: str
+    rivals: frozenset[str] = frozenset()
 
 
 class Opinion(NamedTuple):
@@ -13,3 +20,4 @@ class Opinion(NamedTuple):
     mark_start: int  # the words that carry the opinion
     mark_end: int
     clarity: float  # 0 to 1: how well the sentence would serve as a quotation
+    certainty: float = 1.0  # 0 to 1: the chance, from the words alone, that it takes this side

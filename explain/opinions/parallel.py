@@ -12,7 +12,7 @@ from critiquing.domain import Domain
 from critiquing.types import InputError
 from explain.opinions.engines import load_engine
 from explain.opinions.engines.base import Engine
-from explain.opinions.opinion import Opinion
+from explain.opinions.opinion import Opinion, Passage
 
 _BATCHES_WORTH_A_POOL = 12  # fewer are mined sooner than new processes can start
 _BATCHES_AHEAD = 4  # per worker: enough to keep it busy, few enough to bound memory
@@ -23,7 +23,7 @@ _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 def mine_all(
-    texts: Iterable[str],
+    texts: Iterable[str | Passage],
     engine_name: str,
     domain: Domain,
     *,
@@ -54,11 +54,11 @@ def mine_all(
             yield from running.popleft().result()
 
 
-def _batches(texts: Iterable[str], characters: int) -> Iterator[list[str]]:
+def _batches(texts: Iterable[str | Passage], characters: int) -> Iterator[list[str | Passage]]:
     batch, size = [], 0
     for text in texts:
         batch.append(text)
-        size += len(text) + 1
+        size += len(text if isinstance(text, str) else text.text) + 1
         if size >= characters:
             yield batch
             batch, size = [], 0
@@ -72,7 +72,7 @@ def _engine(name: str, domain_json: str) -> Engine:
 
 
 def _mine_batch(
-    texts: list[str], name: str, domain_json: str, fingerprint: str
+    texts: list[str | Passage], name: str, domain_json: str, fingerprint: str
 ) -> list[list[Opinion]]:
     with _ONE_AT_A_TIME:
         engine = _engine(name, domain_json)

@@ -1,21 +1,34 @@
 """Choosing and showing the sentences that back a product's opinion on a feature."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from critiquing.reviews import NEUTRAL
 from explain.opinions.opinion import Opinion
 from explain.opinions.text import Plain, split_words
 
-QUOTABLE = 0.5
 _MOST_SHARED_WORDS = 0.6  # of the shorter quotation's
 _LIST_MARK = re.compile(r"^(?:[\s*+>,:;)–—-]|\d{1,2}[.)](?!\d))+")
 
 
-def brevity(words: int) -> float:
-    """How well a sentence's length suits a quotation: 1 at 5 to 12 words, and 0 from 36."""
-    return min(0.75 + 0.05 * words, 1.0, max(0.0, (36 - words) / 24))
+def side_of(score: float) -> int:
+    """1 is for, -1 against, and 0 neither."""
+    return int(score > NEUTRAL) - int(score < NEUTRAL)
+
+
+def deciding(opinions: Iterable[Opinion], feature: str, side: int) -> Opinion | None:
+    """The mention that best shows why a review takes a side on a feature, or takes none."""
+    mentions = [opinion for opinion in opinions if opinion.feature == feature]
+    backing = [opinion for opinion in mentions if side_of(opinion.score) == side]
+    if not side:
+        return next(iter(backing or mentions), None)
+    return max(backing, key=plainness, default=None)
+
+
+def plainness(opinion: Opinion) -> float:
+    """From 0 to 1. Only a certain opinion has any clarity, so certainty comes first."""
+    return (opinion.certainty + opinion.clarity) / 2
 
 
 def quotation(text: str, opinion: Opinion) -> tuple[str, str, str]:
@@ -27,35 +40,21 @@ def quotation(text: str, opinion: Opinion) -> tuple[str, str, str]:
     return _LIST_MARK.sub("", before), marked, after
 
 
-def pick_quotes(
-    candidates: Sequence[tuple[str, Opinion]], count: int, *, share_for: float | None = None
-) -> list[int]:
-    """The places of up to `count` clear and distinct quotations, the larger side first.
-
-    Each side gets its share of the places, and never the other's: praise that cannot be quoted
-    is not replaced by complaints. `share_for` is the share of praise, if not the candidates' own.
-    """
-    praise = [place for place, (_, found) in enumerate(candidates) if found.score > NEUTRAL]
-    blame = [place for place, (_, found) in enumerate(candidates) if found.score < NEUTRAL]
-    if share_for is None:
-        share_for = len(praise) / max(1, len(praise) + len(blame))
-    larger, smaller = (praise, blame) if share_for >= 0.5 else (blame, praise)
-    for_smaller = min(round(count * min(share_for, 1 - share_for)), count // 2)
-    second = _clearest(candidates, smaller, for_smaller)
-    return _clearest(candidates, larger, count - for_smaller) + second
+def places(praise: int, complaints: int, count: int) -> tuple[int, int]:
+    """How many of `count` quotations each side gets: its share, and one at least."""
+    smaller = min(praise, complaints)
+    share = smaller and min(max(1, round(count * smaller / (praise + complaints))), count // 2)
+    return (count - share, share) if praise >= complaints else (share, count - share)
 
 
-def _clearest(candidates: Sequence[tuple[str, Opinion]], side: list[int], count: int) -> list[int]:
+def distinct(sentences: Sequence[str], count: int) -> list[int]:
+    """The places of the first `count` sentences that do not nearly repeat an earlier one."""
     picked: dict[int, set[str]] = {}
-    for place in sorted(side, key=lambda place: -candidates[place][1].clarity):
-        text, opinion = candidates[place]
-        if len(picked) >= count or opinion.clarity < QUOTABLE:
-            break
-        words = set(split_words("".join(quotation(text, opinion))))
-        if not any(
-            text == candidates[other][0]
-            or len(words & seen) > _MOST_SHARED_WORDS * min(len(words), len(seen))
-            for other, seen in picked.items()
+    for place, sentence in enumerate(sentences):
+        words = set(split_words(sentence))
+        if len(picked) < count and not any(
+            len(words & seen) > _MOST_SHARED_WORDS * min(len(words), len(seen))
+            for seen in picked.values()
         ):
             picked[place] = words
     return list(picked)

@@ -60,10 +60,18 @@ class Plain:
     def source_offset(self, offset: int) -> int:
         return offset + self._shifts[bisect_right(self._places, offset) - 1]
 
-    def opinion(self, key: str, score: float, cuts: Sequence[int], clarity: float) -> Opinion:
+    def opinion(
+        self, key: str, score: float, cuts: Sequence[int], clarity: float, certainty: float = 1.0
+    ) -> Opinion:
         """An opinion found in this text, with its four offsets moved to the original."""
         start, end, mark_start, mark_end = map(self.source_offset, cuts)
-        return Opinion(key, round(score, 2), start, end, mark_start, mark_end, round(clarity, 3))
+        grades = round(clarity, 3), round(certainty, 3)
+        return Opinion(key, round(score, 2), start, end, mark_start, mark_end, *grades)
+
+
+def brevity(words: int) -> float:
+    """How well a sentence's length suits a quotation: 1 at 5 to 12 words, and 0 from 36."""
+    return min(0.75 + 0.05 * words, 1.0, max(0.0, (36 - words) / 24))
 
 
 def sentences(text: str) -> Iterator[Span]:

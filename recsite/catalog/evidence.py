@@ -1,33 +1,54 @@
-"""What reviewers wrote about a product. Each function makes at most three queries."""
+"""What reviewers wrote about a product. What a page needs takes at most three queries."""
 
 import datetime
 import html
-from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from django.core.paginator import Page, Paginator
 from numpy.typing import NDArray
 
-from critiquing.reviews import NEUTRAL
-from critiquing.types import Ints
-from explain.opinions import QUOTABLE, Opinion, pick_quotes, quotation
+from critiquing.types import InputError, Ints
+from explain.opinions import Opinion, Passage, quotation
+from explain.opinions.quotations import deciding, distinct, places, side_of
 from explain.opinions.text import Plain
 from recsite.catalog.models import Evidence, Product, Review
-from recsite.catalog.publishing.mining import BYTE, Mined, backs, decode, evidence_key
+from recsite.catalog.publishing.index import AGAINST, FOR, NEITHER, UNMENTIONED, index_type
+from recsite.catalog.publishing.mining import BYTE, decode, evidence_key
 from recsite.catalog.storage.snapshots import CatalogSnapshot, ProductInfo
+from recsite.catalog.storage.writing import batches
 
-AGAINST, FOR, UNMENTIONED = -1, 1, 2  # 0 is a mention that takes no side
+Side = Literal["for", "against", "neutral"]
+
+SIDES: dict[int, Side] = {FOR: "for", AGAINST: "against", NEITHER: "neutral"}
 CANDIDATES_PER_QUOTATION = 3  # on each side, since some will repeat another
+COLUMNS = ("product", "review", "feature", "side", "sentence", "stars", "review_number")
 
 
 class Quotation(NamedTuple):
+    """Why a review takes its side on a feature: a sentence, or else its mark in words."""
+
     before: str
     marked: str
     after: str
-    positive: bool
+    side: Side
     stars: float | None
     date: datetime.date | None
+    mark: str = ""  # "gave service 2 of 5", where that decided the side
+
+    @property
+    def positive(self) -> bool:
+        return self.side == "for"
+
+    @property
+    def sentence(self) -> str:
+        return self.before + self.marked + self.after
+
+    @property
+    def is_written(self) -> bool:
+        """Whether the words are the reviewer's own, and may stand in quotation marks."""
+        return self.sentence != self.mark
 
 
 class Part(NamedTuple):
@@ -40,68 +61,55 @@ class WholeReview(NamedTuple):
     stars: float | None
     date: datetime.date | None
     parts: list[Part]
+    sides: dict[str, Side]  # on each feature that it mentions or marks
+    quotation: Quotation | None  # on the feature that was asked about
 
 
 class _Stored(NamedTuple):
+    number: int
+    source_id: str
     text: str
     title: str
     stars: float | None
     date: datetime.date | None
+    aspect_stars: dict[str, float] | None
 
 
-def index_type(features: int) -> np.dtype[Any]:
-    """An entry in a product's index of its reviews, which runs from newest to oldest."""
-    return np.dtype(
-        [("number", "<i4"), ("side", "i1", (features,)), ("clarity", "u1", (features,))]
-    )
+class _Entry(NamedTuple):
+    """A review as one product has it."""
+
+    review: _Stored
+    sides: dict[str, int]
+    opinions: list[Opinion]
 
 
-def index_reviews(numbers: Ints, mined: Mined) -> NDArray[Any]:
-    index = np.empty(len(numbers), index_type(mined.opinions.shape[1]))
-    index["number"], index["clarity"] = numbers, mined.clarity
-    side = (mined.opinions > NEUTRAL).astype("i1") - (mined.opinions < NEUTRAL)
-    index["side"] = np.where(mined.opinions > 0, side, np.int8(UNMENTIONED))
-    return index
+class _Index(NamedTuple):
+    entries: NDArray[Any]
+    keys: Ints  # of each entry's evidence; none in format 1, where the text gives the key
+
+    def on(self, column: int, side: int) -> list[int]:
+        """The places of the reviews on one side, the plainest first, and then the newest."""
+        found = np.flatnonzero(self.entries["side"][:, column] == side)
+        order = np.argsort(BYTE - self.entries["plainness"][found, column], kind="stable")
+        return found[order].tolist()
 
 
-def quotations(
-    snapshot: CatalogSnapshot, product_id: str, features: Sequence[str], count: int = 4
-) -> dict[str, list[Quotation]]:
-    """For each feature, up to `count` clear and distinct sentences, on both sides in proportion."""
+def counted(
+    snapshot: CatalogSnapshot,
+    product_id: str,
+    feature: str,
+    side: str,
+    *,
+    page: int | str | None = 1,
+    per_page: int = 10,
+) -> "Page[Any]":
+    """A page of `WholeReview`, out of all that take one side on a feature, the clearest first."""
+    codes = {str(name): code for code, name in SIDES.items()}
+    if side not in codes:
+        raise InputError(f"{side!r} is not one of the sides: {', '.join(codes)}.")
     index = _index(snapshot, product_id)
-    clearest = {key: _clearest(index, snapshot.domain.column(key), count) for key in features}
-    stored = _stored(snapshot, {number for each in clearest.values() for number in each})
-    opinions = _opinions(snapshot, stored)
-    found = {}
-    for key, sides in clearest.items():
-        candidates = [
-            (stored[number], opinion)
-            for number, side in sides.items()
-            for opinion in opinions[number]
-            if backs(opinion, key, side)
-        ]
-        taken = index["side"][:, snapshot.domain.column(key)]
-        share_for = np.sum(taken == FOR) / max(1, np.isin(taken, (FOR, AGAINST)).sum())
-        pairs = [(review.text, opinion) for review, opinion in candidates]
-        picked = pick_quotes(pairs, count, share_for=float(share_for))
-        found[key] = [_quote(*candidates[place]) for place in picked]
-    return found
-
-
-def _clearest(index: NDArray[Any], column: int, count: int) -> dict[int, int]:
-    """The numbers of the reviews worth reading for quotations, each with its side."""
-    found: dict[int, int] = {}
-    clarity = index["clarity"][:, column]
-    ranked = np.argsort(BYTE - clarity, kind="stable")[: np.sum(clarity >= int(QUOTABLE * BYTE))]
-    for side in (FOR, AGAINST):
-        best = ranked[index["side"][ranked, column] == side][: CANDIDATES_PER_QUOTATION * count]
-        found |= dict.fromkeys(index["number"][best].tolist(), side)
-    return found
-
-
-def _quote(review: _Stored, opinion: Opinion) -> Quotation:
-    words = quotation(review.text, opinion)
-    return Quotation(*words, opinion.score > NEUTRAL, review.stars, review.date)
+    found = index.on(snapshot.domain.column(feature), codes[side])
+    return _page(snapshot, index, Paginator(found, per_page).get_page(page), feature)
 
 
 def reviews(
@@ -111,37 +119,39 @@ def reviews(
     feature: str | None = None,
     page: int | str | None = 1,
     per_page: int = 10,
-    marks: bool = True,
 ) -> "Page[Any]":
-    """A page of `WholeReview`, newest first: all of them, or those that mention a feature."""
+    """A page of `WholeReview`, newest first: all of them, or those that speak of a feature."""
     index = _index(snapshot, product_id)
+    found = np.arange(len(index.entries))
     if feature:
-        index = index[index["side"][:, snapshot.domain.column(feature)] != UNMENTIONED]
-    found: Page[Any] = Paginator(index["number"].tolist(), per_page).get_page(page)
-    stored = _stored(snapshot, found.object_list)
-    opinions = _opinions(snapshot, stored) if feature and marks else {}
-    found.object_list = [
-        _whole(stored[number], [o for o in opinions.get(number, []) if o.feature == feature])
-        for number in found.object_list
-    ]
+        found = found[index.entries["side"][:, snapshot.domain.column(feature)] != UNMENTIONED]
+    return _page(snapshot, index, Paginator(found.tolist(), per_page).get_page(page), feature)
+
+
+def quotations(
+    snapshot: CatalogSnapshot, product_id: str, features: Sequence[str], count: int = 4
+) -> dict[str, list[Quotation]]:
+    """For each feature, the clearest `count` that differ, in proportion, the larger side first."""
+    index = _index(snapshot, product_id)
+    wanted: list[tuple[str, list[int], int]] = []
+    for key in features:
+        sides = [index.on(snapshot.domain.column(key), side) for side in (FOR, AGAINST)]
+        shares = zip(sides, places(len(sides[0]), len(sides[1]), count), strict=True)
+        for side, room in sorted(shares, key=lambda share: -len(share[0])):
+            wanted.append((key, side[: CANDIDATES_PER_QUOTATION * room], room))
+    needed = list({place for _, candidates, _ in wanted for place in candidates})
+    entries = dict(zip(needed, _read(snapshot, [(index, place) for place in needed]), strict=True))
+    found: dict[str, list[Quotation]] = {key: [] for key in features}
+    for key, candidates, room in wanted:
+        quotes = [_quote(snapshot, entries[place], key) for place in candidates]
+        found[key] += [quotes[at] for at in distinct([each.sentence for each in quotes], room)]
     return found
-
-
-def _whole(review: _Stored, marked: Iterable[Opinion]) -> WholeReview:
-    cuts, reached = [], 0
-    for start, end in sorted((opinion.mark_start, opinion.mark_end) for opinion in marked):
-        if end > reached:
-            cuts += [(reached, start, False), (max(start, reached), end, True)]
-            reached = end
-    cuts.append((reached, len(review.text), False))
-    parts = [Part(Plain(review.text[a:b]).text, is_marked) for a, b, is_marked in cuts if a < b]
-    return WholeReview(html.unescape(review.title), review.stars, review.date, parts)
 
 
 def spot_check(
     snapshot: CatalogSnapshot, feature: str | None, rng: np.random.Generator, count: int = 8
 ) -> list[tuple[ProductInfo, str, Quotation]]:
-    """Opinions drawn at random, clear or not, each with its product and feature."""
+    """Counted opinions drawn at random, each with its product and feature."""
     weights = snapshot.products.opinions.count.astype(float)
     if feature:
         weights *= np.arange(weights.shape[1]) == snapshot.domain.column(feature)
@@ -149,24 +159,50 @@ def spot_check(
         return []
     cells = rng.choice(weights.size, count, p=weights.ravel() / weights.sum())
     rows, columns = (axis.tolist() for axis in np.unravel_index(cells, weights.shape))
-    products = Product.objects.filter(dataset_id=snapshot.dataset_id, row__in=rows)
-    indexes = dict(products.values_list("row", "review_index"))
-    drawn = {}
-    for row, column in zip(rows, columns, strict=True):
-        index = np.frombuffer(indexes[row], index_type(weights.shape[1]))
-        entry = rng.choice(index[np.isin(index["side"][:, column], (FOR, AGAINST))])
-        drawn[int(entry["number"]), snapshot.domain.keys[column]] = row, entry["side"][column]
-    stored = _stored(snapshot, [number for number, _ in drawn])
-    opinions = _opinions(snapshot, stored)
+    indexes = _indexes(snapshot, rows)
+    drawn = dict.fromkeys(
+        (row, column, rng.choice(indexes[row].on(column, FOR) + indexes[row].on(column, AGAINST)))
+        for row, column in zip(rows, columns, strict=True)
+    )
+    entries = _read(snapshot, [(indexes[row], place) for row, _, place in drawn])
+    ids, keys = snapshot.products.ids, snapshot.domain.keys
     return [
-        (snapshot.info[snapshot.products.ids[row]], key, _quote(stored[number], opinion))
-        for (number, key), (row, side) in drawn.items()
-        for opinion in [each for each in opinions[number] if backs(each, key, side)][:1]
+        (snapshot.info[ids[row]], keys[column], _quote(snapshot, entry, keys[column]))
+        for (row, column, _), entry in zip(drawn, entries, strict=True)
     ]
 
 
+def table(snapshot: CatalogSnapshot) -> Iterator[Sequence[object]]:
+    """`COLUMNS`, then a row for each feature that each product's each review speaks of."""
+    yield COLUMNS
+    judging = (
+        (row, index, place)
+        for rows in batches(range(len(snapshot.products)), 100)
+        for row, index in _indexes(snapshot, rows).items()
+        for place in np.flatnonzero((index.entries["side"] != UNMENTIONED).any(axis=1)).tolist()
+    )
+    for batch in batches(judging, 900):
+        entries = _read(snapshot, [(index, place) for _, index, place in batch])
+        for (row, _, _), entry in zip(batch, entries, strict=True):
+            product, review = snapshot.products.ids[row], entry.review
+            for key in entry.sides:
+                quote = _quote(snapshot, entry, key)
+                reason = quote.mark or quote.sentence
+                yield (
+                    product,
+                    review.source_id,
+                    key,
+                    quote.side,
+                    reason,
+                    review.stars,
+                    review.number,
+                )
+
+
 def bullets(snapshot: CatalogSnapshot, product_id: str) -> list[str]:
-    return _field(snapshot, product_id, "bullets")
+    row = snapshot.products.row(product_id)
+    rows = Product.objects.filter(dataset_id=snapshot.dataset_id, row=row)
+    return rows.values_list("bullets", flat=True).get()
 
 
 def search(snapshot: CatalogSnapshot, text: str, limit: int = 10) -> list[ProductInfo]:
@@ -174,28 +210,75 @@ def search(snapshot: CatalogSnapshot, text: str, limit: int = 10) -> list[Produc
     return [snapshot.info[snapshot.products.ids[row]] for row in snapshot.names.find(text, limit)]
 
 
-def _field(snapshot: CatalogSnapshot, product_id: str, name: str) -> Any:
-    rows = Product.objects.filter(
-        dataset_id=snapshot.dataset_id, row=snapshot.products.row(product_id)
+def _page(
+    snapshot: CatalogSnapshot, index: _Index, page: "Page[Any]", feature: str | None
+) -> "Page[Any]":
+    chosen = [(index, place) for place in page.object_list]
+    entries = _read(snapshot, chosen, with_opinions=bool(feature))
+    page.object_list = [_whole(snapshot, entry, feature) for entry in entries]
+    return page
+
+
+def _whole(snapshot: CatalogSnapshot, entry: _Entry, feature: str | None) -> WholeReview:
+    review = entry.review
+    sentence = deciding(entry.opinions, feature, entry.sides[feature]) if feature else None
+    cuts = [(0, len(review.text), False)]
+    if sentence:
+        start, end = sentence.mark_start, sentence.mark_end
+        cuts = [(0, start, False), (start, end, True), (end, len(review.text), False)]
+    return WholeReview(
+        title=html.unescape(review.title),
+        stars=review.stars,
+        date=review.date,
+        parts=[Part(Plain(review.text[a:b]).text, is_marked) for a, b, is_marked in cuts if a < b],
+        sides={key: SIDES[side] for key, side in entry.sides.items()},
+        quotation=_quote(snapshot, entry, feature) if feature else None,
     )
-    return rows.values_list(name, flat=True).get()
 
 
-def _index(snapshot: CatalogSnapshot, product_id: str) -> NDArray[Any]:
-    stored = _field(snapshot, product_id, "review_index")
-    return np.frombuffer(stored, index_type(len(snapshot.domain.keys)))
+def _quote(snapshot: CatalogSnapshot, entry: _Entry, feature: str) -> Quotation:
+    review, side, mark = entry.review, entry.sides[feature], ""
+    given = (review.aspect_stars or {}).get(feature)
+    if given and side_of(given) == side:
+        mark = f"gave {snapshot.domain.features[feature].label} {round(given, 1):g} of 5"
+    sentence = deciding(entry.opinions, feature, side)
+    words = ("", mark, "")
+    if sentence and not (mark and side_of(sentence.score) != side):
+        words = quotation(review.text, sentence)
+    return Quotation(*words, SIDES[side], review.stars, review.date, mark)
 
 
-def _stored(snapshot: CatalogSnapshot, numbers: Iterable[int]) -> dict[int, _Stored]:
-    rows = Review.objects.filter(catalog_id=snapshot.catalog_id, number__in=numbers)
-    fields = rows.values_list("number", *_Stored._fields)
-    return {number: _Stored(*rest) for number, *rest in fields}
+def _index(snapshot: CatalogSnapshot, product_id: str) -> _Index:
+    row = snapshot.products.row(product_id)
+    return _indexes(snapshot, [row])[row]
 
 
-def _opinions(snapshot: CatalogSnapshot, stored: dict[int, _Stored]) -> dict[int, list[Opinion]]:
-    keys = {
-        number: evidence_key(snapshot.fingerprint, each.text) for number, each in stored.items()
+def _indexes(snapshot: CatalogSnapshot, rows: Iterable[int]) -> dict[int, _Index]:
+    products = Product.objects.filter(dataset_id=snapshot.dataset_id, row__in=rows).order_by("row")
+    kind = index_type(len(snapshot.domain.keys))
+    return {
+        row: _Index(np.frombuffer(entries, kind), np.frombuffer(keys, "<i8"))
+        for row, entries, keys in products.values_list("row", "review_index", "evidence_keys")
     }
-    rows = Evidence.objects.filter(catalog_id=snapshot.catalog_id, digest__in=keys.values())
-    found = dict(rows.values_list("digest", "opinions"))
-    return {number: decode(found[key]) for number, key in keys.items()}
+
+
+def _read(
+    snapshot: CatalogSnapshot, chosen: list[tuple[_Index, int]], *, with_opinions: bool = True
+) -> list[_Entry]:
+    numbers = [int(index.entries["number"][place]) for index, place in chosen]
+    rows = Review.objects.filter(catalog_id=snapshot.catalog_id, number__in=numbers)
+    stored = {fields[0]: _Stored(*fields) for fields in rows.values_list(*_Stored._fields)}
+    keys = [
+        int(index.keys[place])
+        if len(index.keys)
+        else evidence_key(snapshot.fingerprint, Passage(stored[number].text))
+        for (index, place), number in zip(chosen, numbers, strict=True)
+    ]
+    evidence = Evidence.objects.filter(catalog_id=snapshot.catalog_id, digest__in=keys)
+    found = dict(evidence.values_list("digest", "opinions")) if with_opinions else {}
+    entries = []
+    for (index, place), number, key in zip(chosen, numbers, keys, strict=True):
+        sides = zip(snapshot.domain.keys, index.entries["side"][place].tolist(), strict=True)
+        taken = {feature: side for feature, side in sides if side != UNMENTIONED}
+        entries.append(_Entry(stored[number], taken, decode(found.get(key, "[]"))))
+    return entries

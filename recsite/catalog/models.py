@@ -103,7 +103,8 @@ class Product(models.Model):
     labels = models.JSONField()
     bullets = models.JSONField()
     listings = models.JSONField()
-    review_index = models.BinaryField()  # see `evidence.index_type`
+    review_index = models.BinaryField()  # see `publishing.index`
+    evidence_keys = models.BinaryField(default=b"")  # in the index's order; none in format 1
 
 
 class Review(models.Model):
@@ -116,13 +117,15 @@ class Review(models.Model):
     title = models.TextField()
     text = models.TextField()
     date = models.DateField(null=True)
+    source_id = models.TextField(default="")
+    aspect_stars = models.JSONField(null=True)  # 1 to 5, by feature key
 
 
 class Evidence(models.Model):
-    """The opinions that one engine found in one text."""
+    """The opinions that one engine found in one passage."""
 
     pk = models.CompositePrimaryKey("digest", "catalog")
-    digest = models.BigIntegerField()  # of the engine's fingerprint and the text
+    digest = models.BigIntegerField()  # of the engine's fingerprint and the passage
     catalog = models.ForeignKey(Catalog, models.CASCADE, db_index=False)
     opinions = models.TextField()
 

@@ -24,6 +24,7 @@ def to_arrays(
             opinions=mined.opinions.take(review, axis=0),
             mentions=mined.mentions.take(review, axis=0).astype(np.int32),
             reviewer=_number_reviewers(ledger.facts["reviewer"][review]),
+            settled=mined.settled.take(review, axis=0),
         )
 
     length = np.ascontiguousarray(ledger.facts["length"])

@@ -5,6 +5,7 @@ random by every batch of a large import.
 """
 
 import datetime
+import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -15,6 +16,7 @@ from typing import Any, Self
 
 import numpy as np
 from django.db.models import Max
+from numpy.lib.recfunctions import require_fields
 from numpy.typing import NDArray
 
 from critiquing.types import Bools, Ints
@@ -33,6 +35,7 @@ FACTS = np.dtype(
         ("day", "<i4"),  # the date's ordinal, or 0
         ("reviewer", "<i8"),  # a digest of their id, or 0
         ("number", "<i4"),  # of its row
+        ("marks", "<i8"),  # a digest of its stars per aspect, or 0
     ]
 )
 
@@ -68,7 +71,9 @@ class Ledger:
 
     @classmethod
     def load(cls, dataset_id: int) -> Self:
-        return cls(**files.load_arrays(dataset_id, "ledger"))
+        arrays = files.load_arrays(dataset_id, "ledger")
+        facts = require_fields(arrays["facts"], FACTS)  # format 1 has fewer; the rest are 0
+        return cls(facts, arrays["product"], arrays["review"])
 
     def save(self, dataset_id: int) -> None:
         files.save_arrays(dataset_id, "ledger", vars(self), compress=False)
@@ -92,21 +97,30 @@ def store_reviews(
     """Write the reviews that are new or changed, and say how many they were.
 
     `rows` places each product id on the product axis. `heirs` does so for each product of
-    `before`, with -1 where its reviews are not carried over.
+    `before`, with -1 where its reviews are not carried over. A review that is carried over, and
+    is read again with no stars per aspect, keeps those that it had.
     """
     catalog = writer.catalog_id
     stored = Review.objects.filter(catalog_id=catalog).aggregate(last=Max("number"))
     first_number = number = (stored["last"] or 0) + 1
     known = np.ascontiguousarray(before.facts["identity"])
+    inherited = heirs[before.product] >= 0
+    marked = before.facts.take(np.unique(before.review[inherited]))
+    marked = marked[marked["marks"] != 0]
     seen: set[int] = set()
     facts, products, identities, read = [], [], [], 0
     for batch in _batches(records):
-        product, identity, stars, title, text, date, reviewer, _ = zip(*batch, strict=True)
+        product, identity, stars, title, text, date, reviewer, given = zip(*batch, strict=True)
+        unmarked = [key for key, new in zip(identity, given, strict=True) if not new]
+        earlier = aspect_stars(catalog, _among(marked, unmarked))
+        marks = [_encode(new or earlier.get(key)) for key, new in zip(identity, given, strict=True)]
         found = np.zeros(len(batch), FACTS)
         found["identity"], found["stars"], found["length"] = identity, stars, list(map(len, text))
         found["day"] = [each.toordinal() if each else 0 for each in date]
         if any(reviewer):
             found["reviewer"] = [digest(each) if each else 0 for each in reviewer]
+        if any(marks):
+            found["marks"] = [digest(each) if each else 0 for each in marks]
         if len(known):
             old = before.facts.take(np.searchsorted(known, found["identity"]), mode="clip")
             found["number"] = np.where(_unchanged(old, found), old["number"], 0)
@@ -115,22 +129,42 @@ def store_reviews(
         number = numbers.stop
         if numbers:
             found["number"][new] = np.arange(numbers.start, numbers.stop)
-            columns = (
-                compress(each, new.tolist()) for each in (stars, title, text, map(_iso, date))
-            )
+            cells = (stars, title, text, map(_iso, date), repeat(""), marks)
+            columns = (compress(each, new.tolist()) for each in cells)
             writer.insert(Review, list(zip(repeat(catalog), numbers, *columns)))
         facts.append(found.compress(found["number"] > 0))
         products.append(np.fromiter(map(rows.__getitem__, product), np.int32))
         identities.append(found["identity"].copy())
         progress(read := read + len(batch))
     seen.clear()
-    inherited = heirs[before.product] >= 0
     ledger = Ledger.of(
         np.concatenate([*facts, before.facts]),
         np.concatenate([*products, heirs[before.product[inherited]]]),
         np.concatenate([*identities, known[before.review[inherited]]]),
     )
     return ledger, number - first_number
+
+
+def aspect_stars(catalog_id: int, facts: NDArray[Any]) -> dict[int, dict[str, float]]:
+    """The stars per aspect of stored reviews, by their identity."""
+    identities = dict(zip(facts["number"].tolist(), facts["identity"].tolist(), strict=True))
+    rows = Review.objects.filter(catalog_id=catalog_id).values_list("number", "aspect_stars")
+    return {
+        identities[number]: marks or {}
+        for batch in batches(identities, 900)
+        for number, marks in rows.filter(number__in=batch)
+    }
+
+
+def _among(facts: NDArray[Any], identities: list[int]) -> NDArray[Any]:
+    if not len(facts):
+        return facts
+    nearest = facts.take(np.searchsorted(facts["identity"], identities), mode="clip")
+    return nearest[nearest["identity"] == identities]
+
+
+def _encode(marks: dict[str, float] | None) -> str | None:
+    return json.dumps(marks, sort_keys=True) if marks else None
 
 
 def _batches(records: Iterable[ReviewRecord]) -> Iterator[list[ReviewRecord]]:
@@ -156,8 +190,8 @@ def _first_sightings(identities: Sequence[int], seen: set[int]) -> Bools:
 
 
 def _unchanged(old: NDArray[Any], new: NDArray[Any]) -> Bools:
-    """A review's stars and date change when a misreading of them is corrected."""
-    same = [old[name] == new[name] for name in ("identity", "day", "length")]
+    """A review's stars, marks and date change when a misreading of them is corrected."""
+    same = [old[name] == new[name] for name in ("identity", "day", "length", "marks")]
     return np.all([*same, np.isclose(old["stars"], new["stars"], equal_nan=True)], axis=0)
 
 

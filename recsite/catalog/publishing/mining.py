@@ -1,57 +1,71 @@
-"""Opinions for stored reviews, mining only the texts that no import has mined."""
+"""Opinions for stored reviews, mining only the passages that no import has mined."""
 
 import json
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
+from critiquing.domain import Domain
 from critiquing.reviews import NEUTRAL
 from critiquing.types import Floats, Ints
-from explain.opinions import Engine, Opinion, mine_all
+from explain.opinions import Engine, Opinion, Passage, Rivals, mine_all
+from explain.opinions.quotations import deciding, plainness, side_of
+from recsite.catalog.importers.records import ProductRecord
 from recsite.catalog.models import Evidence, Review
-from recsite.catalog.publishing.ledger import digest
+from recsite.catalog.publishing.ledger import Ledger, aspect_stars, digest
 from recsite.catalog.storage.writing import Writer, batches
 
 Progress = Callable[[str, int, int | None], None]  # the stage, how much is done, and out of what
 
 MINED_PER_WRITE = 250  # a killed import loses no more than these
 BYTE = 255
+BRAND_KEYS = ("brand", "make", "maker", "manufacturer", "vendor")
 
 
 @dataclass(frozen=True)
 class Mined:
     """What R reviews say of F features."""
 
-    opinions: Floats  # (R, F) 1 to 5, 0 where unmentioned
+    keys: Ints  # (R,) of each one's `Evidence`
+    opinions: Floats  # (R, F) from the words alone: 1 to 5, 0 where unmentioned
     mentions: Ints  # (R, F)
-    clarity: Ints  # (R, F) 0 to 255: of the best sentence on the side that the review takes
+    settled: Floats  # (R, F) as shoppers see them
+    plainness: Ints  # (R, F) 0 to 255, of the sentence that decided the settled side
 
     @classmethod
     def blank(cls, reviews: int, features: int) -> Self:
-        shape = (reviews, features)
-        return cls(np.zeros(shape, "<f4"), np.zeros(shape, "u1"), np.zeros(shape, "u1"))
+        arrays = (np.zeros((reviews, features), kind) for kind in ("<f4", "u1", "<f4", "u1"))
+        return cls(np.zeros(reviews, "<i8"), *arrays)
 
-    def __getitem__(self, rows: Ints) -> "Mined":
-        return Mined(self.opinions[rows], self.mentions[rows], self.clarity[rows])
-
-    def record(self, row: int, found: Sequence[Opinion], engine: Engine) -> None:
+    def record(
+        self, row: int, found: Sequence[Opinion], engine: Engine, stars: float | None
+    ) -> None:
+        settled = engine.summarise(found, stars)
         for key, (score, mentions) in engine.summarise(found).items():
             cell = row, engine.domain.column(key)
-            agreeing = [each.clarity for each in found if backs(each, key, score - NEUTRAL)]
-            self.opinions[cell] = score
-            self.mentions[cell] = min(mentions, BYTE)
-            self.clarity[cell] = round(BYTE * max(agreeing, default=0))
+            self.opinions[cell], self.mentions[cell] = score, min(mentions, BYTE)
+            self.settled[cell] = settled[key][0]
+            if sentence := deciding(found, key, side_of(settled[key][0])):
+                self.plainness[cell] = round(BYTE * plainness(sentence))
+
+    def hear_marks(self, catalog_id: int, ledger: Ledger, domain: Domain) -> None:
+        """The stars that a reviewer gave a feature are their opinion of it."""
+        for rows in batches(np.flatnonzero(ledger.facts["marks"]).tolist()):
+            facts = ledger.facts[rows]
+            found = aspect_stars(catalog_id, facts)
+            given = [found[identity] for identity in facts["identity"].tolist()]
+            marks = np.array([[each.get(key, 0) for key in domain.keys] for each in given], "<f4")
+            written = self.settled[rows]
+            agrees = np.sign(marks - NEUTRAL) == np.sign(written - NEUTRAL)
+            self.plainness[rows] *= agrees | (marks == 0)
+            self.settled[rows] = np.where(marks > 0, marks, written)
 
 
-def backs(opinion: Opinion, feature: str, side: float) -> bool:
-    """Whether an opinion is on a feature, and leans the way of `side`."""
-    return opinion.feature == feature and (opinion.score - NEUTRAL) * side > 0
-
-
-def evidence_key(fingerprint: str, text: str) -> int:
-    return digest(f"{fingerprint} {text}")
+def evidence_key(fingerprint: str, passage: Passage) -> int:
+    return digest("\0".join([f"{fingerprint} {passage.text}", *sorted(passage.rivals)]))
 
 
 def decode(stored: str) -> list[Opinion]:
@@ -60,8 +74,8 @@ def decode(stored: str) -> list[Opinion]:
 
 def _encode(found: Iterable[Opinion]) -> str:
     rows = [
-        (key, float(score), *map(int, spans), round(float(clarity), 3))
-        for key, score, *spans, clarity in found
+        (key, float(score), *map(int, spans), float(clarity), float(certainty))
+        for key, score, *spans, clarity, certainty in found
     ]
     return json.dumps(rows, separators=(",", ":"))
 
@@ -73,43 +87,75 @@ def texts(catalog_id: int, numbers: Ints) -> Iterator[str]:
         yield from map(dict(rows.values_list("number", "text")).__getitem__, batch)
 
 
+def rivals_among(products: Sequence[ProductRecord]) -> Rivals:
+    brands = [
+        next((str(each.values[key]) for key in BRAND_KEYS if key in each.values), "")
+        for each in products
+    ]
+    return Rivals([each.name for each in products], brands)
+
+
 def mine_reviews(
     writer: Writer,
-    numbers: Ints,
+    ledger: Ledger,
+    rivals: Rivals,
     engine: Engine,
     progress: Progress,
     *,
     mine_new: bool = True,
     scheduler: str | None = None,
-) -> tuple[Mined, Ints, int]:
-    """Each review's opinions, the keys of their evidence, and how many texts had to be mined."""
-    keys = np.empty(len(numbers), np.int64)
+) -> tuple[Mined, int]:
+    """Each review's opinions, and how many passages had to be mined."""
+    numbers, stars = ledger.facts["number"], ledger.facts["stars"]
+    links = _Groups(ledger.review, len(numbers))
+    mined = Mined.blank(len(numbers), len(engine.domain.keys))
+
+    def passages(rows: list[int]) -> Iterator[Passage]:
+        for row, text in zip(rows, texts(writer.catalog_id, numbers[rows]), strict=True):
+            yield rivals.passage(text, ledger.product[links[row]])
+
+    def record(place: int, stored: str) -> None:
+        if found := decode(stored):
+            for row in alike[place].tolist():
+                given = float(stars[row])
+                mined.record(row, found, engine, None if math.isnan(given) else given)
+
     for batch in batches(np.argsort(numbers).tolist()):
         progress("Finding what is new", 0, None)
-        found = texts(writer.catalog_id, numbers[batch])
-        keys[batch] = [evidence_key(engine.fingerprint, text) for text in found]
-    keys, first, text_of = np.unique(keys, return_index=True, return_inverse=True)
-    mined = Mined.blank(len(keys), len(engine.domain.keys))
+        mined.keys[batch] = [evidence_key(engine.fingerprint, each) for each in passages(batch)]
+    keys, first, key_of = np.unique(mined.keys, return_index=True, return_inverse=True)
+    alike = _Groups(key_of, len(keys))
     missing = []
     for batch in batches(range(len(keys)), 900):
         progress("Finding what is new", batch[0], len(keys))
         kept = _kept(writer, keys[batch].tolist())
-        for row, key in zip(batch, keys[batch].tolist(), strict=True):
+        for place, key in zip(batch, keys[batch].tolist(), strict=True):
             if key in kept:
-                mined.record(row, decode(kept[key]), engine)
+                record(place, kept[key])
             elif mine_new:
-                missing.append(row)
+                missing.append(place)
     if missing:
         progress("Mining opinions", 0, len(missing))
-        unmined = texts(writer.catalog_id, numbers[first[missing]])
+        unmined = passages(first[missing].tolist())
         results = mine_all(unmined, engine.name, engine.domain, scheduler=scheduler)
         done = 0
         for some in batches(zip(missing, map(_encode, results), strict=True), MINED_PER_WRITE):
-            writer.insert(Evidence, [(int(keys[row]), writer.catalog_id, new) for row, new in some])
-            for row, new in some:
-                mined.record(row, decode(new), engine)
+            writer.insert(Evidence, [(int(keys[at]), writer.catalog_id, new) for at, new in some])
+            for place, new in some:
+                record(place, new)
             progress("Mining opinions", done := done + len(some), len(missing))
-    return mined[text_of], keys, len(missing)
+    return mined, len(missing)
+
+
+class _Groups:
+    """For each label from 0 to `count`, the places that have it."""
+
+    def __init__(self, labels: Ints, count: int) -> None:
+        self._places = np.argsort(labels, kind="stable")
+        self._starts = np.searchsorted(labels[self._places], np.arange(count + 1))
+
+    def __getitem__(self, label: int) -> Ints:
+        return self._places[self._starts[label] : self._starts[label + 1]]
 
 
 def _kept(writer: Writer, keys: list[int]) -> dict[int, str]:

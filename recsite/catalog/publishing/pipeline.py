@@ -20,10 +20,10 @@ from django.db import Error, transaction
 from pydantic import Field
 
 from critiquing.domain import Domain
-from critiquing.types import InputError, Ints, Record
+from critiquing.types import InputError, Record
 from explain.opinions import load_engine
 from explain.settings import PRESETS
-from recsite.catalog import evidence, importers
+from recsite.catalog import importers
 from recsite.catalog.importers.records import CatalogRecords, ProductRecord
 from recsite.catalog.models import (
     SLUG_LENGTH,
@@ -37,8 +37,9 @@ from recsite.catalog.models import (
     random_id,
 )
 from recsite.catalog.publishing.arrays import to_arrays
+from recsite.catalog.publishing.index import index_reviews
 from recsite.catalog.publishing.ledger import Ledger, store_reviews
-from recsite.catalog.publishing.mining import Mined, Progress, mine_reviews
+from recsite.catalog.publishing.mining import Mined, Progress, mine_reviews, rivals_among
 from recsite.catalog.publishing.updating import (
     Mode,
     check_mixable,
@@ -97,7 +98,7 @@ def import_records(
 
 
 def run(
-    slug: str, domain: Domain, source: Source, plan: Plan, progress: Progress = quiet
+    slug: str, domain: Domain, source: Source | None, plan: Plan, progress: Progress = quiet
 ) -> StoredSnapshot:
     """Make or update a catalog, after any import of it that is under way."""
     if not SLUG.fullmatch(slug):
@@ -226,14 +227,17 @@ def _build(
     ledger = stored.ledger
     ledger.save(dataset.pk)
 
-    numbers = ledger.facts["number"]
-    keys: Ints = np.empty(0, np.int64)
-    mined, texts = Mined.blank(len(numbers), len(domain.keys)), 0
+    mined, texts = Mined.blank(len(ledger.facts), len(domain.keys)), 0
     if engine:
-        mined, keys, texts = mine_reviews(
-            writer, numbers, engine, progress, mine_new=plan.mine, scheduler=plan.scheduler
+        rivals = rivals_among(stored.products)
+        mined, texts = mine_reviews(
+            writer, ledger, rivals, engine, progress, mine_new=plan.mine, scheduler=plan.scheduler
         )
-    files.save_arrays(dataset.pk, "evidence", {"keys": keys}, compress=False)
+    if preset == "published":
+        mined.settled[:] = mined.opinions
+    else:
+        mined.hear_marks(catalog.pk, ledger, domain)
+    files.save_arrays(dataset.pk, "evidence", {"keys": np.unique(mined.keys)}, compress=False)
 
     progress("Fitting the reviewer model", 0, None)
     products, reviews = to_arrays(domain, stored.products, ledger, mined)
@@ -319,13 +323,14 @@ def _saved_report(dataset: Dataset) -> Iterator[importers.Report]:
 def _insert_products(
     writer: Writer, dataset: Dataset, records: list[ProductRecord], ledger: Ledger, mined: Mined
 ) -> None:
-    index = evidence.index_reviews(ledger.facts["number"], mined).take(ledger.review)
+    index = index_reviews(ledger.facts["number"], mined).take(ledger.review)
+    keys = mined.keys.take(ledger.review)
     starts = np.searchsorted(ledger.product, np.arange(len(records) + 1)).tolist()
     rows = (
         (
             *(dataset.pk, row, each.id, each.name, each.url, _usable(each.picture)),
             *map(json.dumps, (each.labels, each.bullets, each.listings)),
-            index[starts[row] : starts[row + 1]].tobytes(),
+            *(array[starts[row] : starts[row + 1]].tobytes() for array in (index, keys)),
         )
         for row, each in enumerate(records)
     )

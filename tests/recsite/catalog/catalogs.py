@@ -24,8 +24,8 @@ def product(key, name=None, listings=(), **values):
     return ProductRecord(key, name or f"Camera {key}", values, listings=listings)
 
 
-def review(key, text, stars=5.0, date=None, reviewer="", identity=None):
-    return ReviewRecord(key, identity or digest(text), stars, "", text, date, reviewer)
+def review(key, text, stars=5.0, date=None, reviewer="", identity=None, **more):
+    return ReviewRecord(key, identity or digest(text), stars, "", text, date, reviewer, **more)
 
 
 def publish(products, reviews=(), slug="cams", currency="USD", domain=None, **plan):

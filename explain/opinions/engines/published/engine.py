@@ -9,13 +9,12 @@ from typing import Any, NamedTuple
 from critiquing.domain import Domain
 from critiquing.reviews import NEUTRAL
 from critiquing.types import InputError
-from explain.opinions.engines.base import Engine, Verdict
+from explain.opinions.engines.base import Engine, Judgement
 from explain.opinions.engines.published.spelling import correct
 from explain.opinions.engines.rules.english import vocabularies
 from explain.opinions.engines.rules.phrases import Phrases
-from explain.opinions.opinion import Opinion
-from explain.opinions.quotations import brevity
-from explain.opinions.text import Plain, Span, sentences, split_words
+from explain.opinions.opinion import Opinion, Passage
+from explain.opinions.text import Plain, Span, brevity, sentences, split_words
 
 CORPORA = ("wordnet", "sentiwordnet")
 PARSER = "en_core_web_sm"
@@ -39,24 +38,31 @@ class _Parsed(NamedTuple):
 class PublishedEngine(Engine):
     name = "published"
     batch_characters = 30_000
+    sources = ("engines/published/*.py", "engines/rules/phrases.py")
 
     def __init__(self, domain: Domain) -> None:
         super().__init__(domain)
         self._nlp, self._wordnet, self._sentiwordnet = _load_resources()
         self._seeds: Phrases[str] = Phrases()
-        for key, vocabulary in vocabularies(domain).items():
-            self._seeds.add([*vocabulary.words, *vocabulary.hints], key, nouns=True)
+        self._names = {
+            key: (*each.words, *each.hints) for key, each in vocabularies(domain).items()
+        }
+        for key, names in self._names.items():
+            self._seeds.add(names, key, nouns=True)
         self._counts = self._count_words()
         self._neighbours = self._find_neighbours()
         self._spell = lru_cache(_CACHED_WORDS)(self._spell_anew)
         self._group = lru_cache(_CACHED_WORDS)(self._group_anew)
         self._sentiment = lru_cache(_CACHED_WORDS)(self._sentiment_anew)
 
-    def mine(self, texts: Sequence[str]) -> list[list[Opinion]]:
-        plains = [Plain(text) for text in texts]
+    def inputs(self) -> object:
+        return self._names, self._nlp.meta["version"]
+
+    def read(self, passages: Sequence[Passage]) -> list[list[Opinion]]:
+        plains = [Plain(passage.text) for passage in passages]
         places = [(n, *span) for n, plain in enumerate(plains) for span in sentences(plain.text)]
         parsed = self._parse([plains[n].text[start:end] for n, start, end in places])
-        results: list[list[Opinion]] = [[] for _ in texts]
+        results: list[list[Opinion]] = [[] for _ in passages]
         for (n, start, end), (doc, spans) in zip(places, parsed, strict=True):
             for key, phrase in self._features(doc):
                 for word, score in self._scores(phrase.root):
@@ -66,15 +72,15 @@ class PublishedEngine(Engine):
                     results[n].append(plains[n].opinion(key, score, cuts, clarity))
         return results
 
-    def judge_term(self, sentence: str, start: int, end: int) -> Verdict:
+    def judge_term(self, sentence: str, start: int, end: int) -> Judgement:
         doc, spans = next(self._parse([sentence]))
         inside = [place for place, span in enumerate(spans) if span[0] < end and span[1] > start]
         scores = [score for _, score in self._scores(doc[inside[0] : inside[-1] + 1].root)]
-        score = self.merge(scores) if scores else NEUTRAL
-        return Verdict(score, score >= NEUTRAL)
+        score = merge_scores(scores) if scores else NEUTRAL
+        return Judgement(score, score >= NEUTRAL)
 
-    def merge(self, scores: Sequence[float]) -> float:
-        return sum(score**2 for score in scores) / sum(scores)
+    def merge(self, opinions: Sequence[Opinion], stars: float | None) -> float:
+        return merge_scores([opinion.score for opinion in opinions])
 
     def _parse(self, texts: Sequence[str]) -> Iterator[_Parsed]:
         cleaned = [self._clean(text) for text in texts]
@@ -151,6 +157,10 @@ class PublishedEngine(Engine):
                     same[sense] = key
                     next_to.update(dict.fromkeys(sense.hypernyms() + sense.hyponyms(), key))
         return next_to | same
+
+
+def merge_scores(scores: Sequence[float]) -> float:
+    return sum(score**2 for score in scores) / sum(scores)
 
 
 def _nearby(feature: Any) -> list[Any]:

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from explain.opinions.engines.rules import english
 from explain.opinions.engines.rules.cues import Cue
 from explain.opinions.engines.rules.mentions import SUBJECTS, Kind, Mention
-from explain.opinions.quotations import brevity
+from explain.opinions.text import brevity
 
 _PROPER_NAME = re.compile(
     r"(?<=[\w,] )[A-Z][a-z]+\b|\b[A-Za-z]+-?\d+\w*|\d[A-Z]\b|[a-z][A-Z][a-z]+"

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from critiquing.domain import Domain
 from critiquing.reviews import NEUTRAL
-from explain.opinions.engines.base import Engine, Verdict
+from explain.opinions.engines.base import Engine, Judgement
 from explain.opinions.engines.rules import english
 from explain.opinions.engines.rules.clarity import clarity, cues_of_others, directness, tied_cues
 from explain.opinions.engines.rules.cues import (
@@ -25,6 +25,7 @@ from explain.opinions.engines.rules.mentions import (
     Mentions,
     about_others,
     settle,
+    with_rivals,
 )
 from explain.opinions.engines.rules.model import (
     JOINED,
@@ -36,7 +37,8 @@ from explain.opinions.engines.rules.model import (
     load_weights,
 )
 from explain.opinions.engines.rules.phrases import Phrases
-from explain.opinions.opinion import Opinion
+from explain.opinions.engines.rules.sides import PLAIN, review_score
+from explain.opinions.opinion import Opinion, Passage
 from explain.opinions.text import Plain, sentences, split_words, word_spans
 
 SIDED = 0.33  # a mention whose chance of taking a side is lower is neutral
@@ -59,11 +61,13 @@ class _Finding(NamedTuple):
     start: int  # in words
     end: int
     clarity: float
+    certainty: float = 1.0
 
 
 class DefaultEngine(Engine):
     name = "default"
     batch_characters = 100_000
+    sources = ("engines/rules/*.py", "engines/rules/data/*.toml", "engines/rules/data/*.json")
 
     def __init__(self, domain: Domain, weights: Weights | None = None) -> None:
         super().__init__(domain)
@@ -75,13 +79,16 @@ class DefaultEngine(Engine):
             self._own_phrases[key].add(vocabulary.good, 1.0)
             self._own_phrases[key].add(vocabulary.bad, -1.0)
 
-    def mine(self, texts: Sequence[str]) -> list[list[Opinion]]:
-        return [list(self._opinions(Plain(text))) for text in texts]
+    def inputs(self) -> object:
+        return self.domain.noun, self.domain.talk, english.vocabularies(self.domain)
 
-    def judge_term(self, sentence: str, start: int, end: int) -> Verdict:
+    def read(self, passages: Sequence[Passage]) -> list[list[Opinion]]:
+        return [list(self._opinions(Plain(text), self._named(rivals))) for text, rivals in passages]
+
+    def judge_term(self, sentence: str, start: int, end: int) -> Judgement:
         evidence = self.term_evidence(sentence, start, end)
         favourable, sided = chances(self._weights, evidence)
-        return Verdict(_score(favourable, sided, evidence), favourable >= 0.5)
+        return Judgement(_score(favourable, sided, evidence), favourable >= 0.5)
 
     def term_evidence(self, text: str, start: int, end: int) -> Evidence:
         """The models' inputs for the term at `start:end`, which is what they are learned from."""
@@ -98,25 +105,33 @@ class DefaultEngine(Engine):
         tone = self._tone(sentence, term)
         return self._evidence(sentence, term, tone, tied_cues(words, term, mentions, tone.cues))
 
-    def merge(self, scores: Sequence[float]) -> float:
-        sided = [score for score in scores if score != NEUTRAL]
-        return sum(sided) / len(sided) if sided else NEUTRAL
+    def merge(self, opinions: Sequence[Opinion], stars: float | None) -> float:
+        return review_score(opinions, stars)
 
-    def _opinions(self, plain: Plain) -> Iterator[Opinion]:
+    def _named(self, rivals: frozenset[str]) -> Phrases[None]:
+        """Rivals' names, less those that are ordinary words too, as "Sharp" is."""
+        names: Phrases[None] = Phrases()
+        ordinary = english.FUNCTION_WORDS
+        for name in rivals:
+            if name not in ordinary and not self._opinion_phrases.meaning(name, 0.0):
+                names.add([name], None, nouns=True)
+        return names
+
+    def _opinions(self, plain: Plain, rivals: Phrases[None]) -> Iterator[Opinion]:
         for start, end in sentences(plain.text):
             text = plain.text[start:end]
             words = split_words(text)
             if self._mentions.feature_openers.isdisjoint(words):
                 continue
-            if findings := self._findings(text, words):
+            if findings := self._findings(text, words, rivals):
                 spans = word_spans(text)
-                for feature, score, first, last, clear in findings:
+                for feature, score, first, last, *grades in findings:
                     cuts = (start, end, start + spans[first][0], start + spans[last - 1][1])
-                    yield plain.opinion(feature, score, cuts, clear)
+                    yield plain.opinion(feature, score, cuts, *grades)
 
-    def _findings(self, text: str, words: list[str]) -> list[_Finding]:
+    def _findings(self, text: str, words: list[str], rivals: Phrases[None]) -> list[_Finding]:
         """One finding for each feature and side that a sentence has."""
-        mentions = self._mentions.find(words)
+        mentions = with_rivals(words, self._mentions.find(words), rivals)
         if not any(mention.feature for mention in mentions) or english.is_foreign(words):
             return []
         mentions = settle(text, words, mentions, self._opinion_phrases)
@@ -194,10 +209,11 @@ class DefaultEngine(Engine):
         is_mixed = any(
             c.value * (score - NEUTRAL) < 0 for c in evidence.cues + evidence.afterthoughts
         )
-        if tied and not (is_mixed or tone.supposed or elsewhere):
+        certainty = max(favourable, 1 - favourable) * (1 if tied else sided)
+        if certainty >= PLAIN and tied and not (is_mixed or tone.supposed or elsewhere):
             clear = sureness * directness(words, mention, tied)
             clear *= clarity(text, words, mention, mentions, tone.cues)
-        return _Finding(mention.feature, score, start, end, clear)
+        return _Finding(mention.feature, score, start, end, clear, certainty)
 
 
 def _places(spans: Iterable[Sequence[Any]]) -> set[int]:
@@ -230,10 +246,10 @@ def _score(favourable: float, sided: float, evidence: Evidence) -> float:
 def _without_repeats(found: list[_Finding]) -> list[_Finding]:
     best: dict[tuple[str, bool], _Finding] = {}
     sided = {finding.feature for finding in found if finding.score != NEUTRAL}
-    for finding in sorted(found, key=lambda finding: -finding.clarity):
+    for finding in sorted(found, key=lambda finding: -finding.clarity - finding.certainty):
         if finding.score != NEUTRAL or finding.feature not in sided:
             best.setdefault((finding.feature, finding.score > NEUTRAL), finding)
-    kept = sorted(best.values(), key=lambda finding: finding.start)
+    kept = sorted(best.values(), key=lambda finding: (finding.start, finding.end))
     torn = {feature for feature, side in best if (feature, not side) in best}
     return [
         finding._replace(clarity=0.0) if finding.feature in torn else finding for finding in kept

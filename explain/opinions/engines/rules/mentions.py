@@ -58,6 +58,18 @@ class Mentions:
         return [Mention(start, end, *meaning) for start, end, meaning in self._phrases.find(words)]
 
 
+def with_rivals(
+    words: Sequence[str], mentions: list[Mention], rivals: Phrases[None]
+) -> list[Mention]:
+    """Add other products' names, unless the domain has a meaning for the word."""
+    named = [
+        Mention(start, end, Kind.RIVAL, "")
+        for start, end, _ in rivals.find(words)
+        if not any(other.start < end and start < other.end for other in mentions)
+    ]
+    return sorted(mentions + named) if named else mentions
+
+
 def settle(
     text: str, words: Sequence[str], mentions: list[Mention], opinions: Phrases[float]
 ) -> list[Mention]:

@@ -32,7 +32,7 @@ def test_any_text_gives_well_formed_opinions_whatever_is_mined_with_it(engine, t
     for text, found in zip(texts, mined, strict=True):
         for each in found:
             assert each.feature in engine.domain.keys
-            assert 1 <= each.score <= 5 and 0 <= each.clarity <= 1
+            assert 1 <= each.score <= 5 and 0 <= each.clarity <= 1 and 0 <= each.certainty <= 1
             assert 0 <= each.start <= each.mark_start < each.mark_end <= each.end <= len(text)
 
 
@@ -57,5 +57,5 @@ def test_the_fingerprint_follows_the_engine_and_the_vocabulary_only(engine):
 
 
 def test_an_unknown_engine_is_named():
-    with pytest.raises(InputError, match="'best' is not an opinion engine"):
+    with pytest.raises(InputError, match="'best' is not one of the opinion engines"):
         load_engine("best", load_domain("cameras"))

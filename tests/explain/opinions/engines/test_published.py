@@ -4,6 +4,7 @@ from statistics import fmean
 
 import pytest
 
+from explain.opinions import Opinion
 from explain.opinions.engines.published.spelling import correct
 
 
@@ -47,7 +48,8 @@ def test_intensifiers_and_negations(published, text, factor):
 
 
 def test_scores_merge_as_in_the_papers_example(published):
-    assert published.merge([4, 5]) == pytest.approx(41 / 9)
+    opinions = [Opinion("zoom", score, 0, 1, 0, 1, 1) for score in (4, 5)]
+    assert published.merge(opinions, stars=1) == pytest.approx(41 / 9)
 
 
 def test_spelling_prefers_the_commoner_word():

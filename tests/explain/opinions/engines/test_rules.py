@@ -3,7 +3,7 @@ import time
 import pytest
 
 from critiquing.domain import load_domain, parse_domain
-from explain.opinions import QUOTABLE, load_engine, quotation
+from explain.opinions import Passage, load_engine, quotation
 from tests.explain.opinions import labelled
 
 HEADPHONES = """
@@ -149,6 +149,21 @@ def test_other_languages_are_left_unscored(engines, text):
     assert engines["cameras"].mine([text]) == [[]]
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("My Belmar had a terrible zoom.", ""),
+        ("The battery on the QX-20 is awful.", ""),
+        ("The Belmar's zoom is weak, but this one's zoom is excellent.", "zoom+"),
+        ("The Arvo has a terrible zoom.", "zoom-"),
+        ("Sharp pictures.", "image_quality+"),
+    ],
+)
+def test_remarks_on_named_rivals_are_set_aside(engines, text, expected):
+    rivals = frozenset(["belmar", "qx-20", "sharp"])
+    assert sides(engines["cameras"], Passage(text, rivals)) == expected
+
+
 def test_scores_are_graded(engines):
     words = ["awful", "bad", "a bit slow", "10x", "okay", "good", "great", "absolutely amazing"]
     graded = [scores(engines["cameras"], f"The zoom is {word}.")["zoom"] for word in words]
@@ -169,7 +184,7 @@ def test_the_mark_covers_the_negation(engines):
 
 
 @pytest.mark.parametrize(
-    ("text", "quotable"),
+    ("text", "is_clear"),
     [
         ("The zoom is excellent.", True),
         ("I love the zoom on this camera.", True),
@@ -184,9 +199,9 @@ def test_the_mark_covers_the_negation(engines):
         ("The zoom is excellent" + ", and so on" * 10, False),
     ],
 )
-def test_only_plain_statements_are_quotable(engines, text, quotable):
+def test_only_plain_statements_are_clear(engines, text, is_clear):
     opinion = engines["cameras"].mine([text])[0][0]
-    assert (opinion.clarity >= QUOTABLE) == quotable
+    assert (opinion.clarity >= 0.5) == is_clear
 
 
 @pytest.mark.parametrize(

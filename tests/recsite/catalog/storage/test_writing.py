@@ -20,7 +20,9 @@ def catalog_id(db):
 def test_rows_are_stored_as_given(catalog_id, count):
     text = "100%s \\N \t 'a' \"b\"\r\n😀"
     with Writer(catalog_id) as writer:
-        writer.insert(Review, [(catalog_id, n, None, "", text, None) for n in range(count)])
+        writer.insert(
+            Review, [(catalog_id, n, None, "", text, None, "", None) for n in range(count)]
+        )
     stored = Review.objects.order_by("number").values_list("number", "stars", "title", "text")
     assert list(stored) == [(number, None, "", text) for number in range(count)]
 
