@@ -11,8 +11,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
+from critiquing.domain import PRICE
 from recsite.accounts.access import ConsoleRequest, console_view
-from recsite.catalog import evidence, reports
+from recsite.catalog import evidence, export, summary
 from recsite.catalog.console import health
 from recsite.catalog.console.forms import SettingsForm
 from recsite.catalog.models import UNTOUCHED_JOB, Catalog, Description, Job
@@ -58,8 +59,8 @@ def overview(request: ConsoleRequest, slug: str) -> HttpResponse:
         "catalog": catalog,
         "snapshot": snapshot,
         "job": Job.objects.filter(~UNTOUCHED_JOB, catalog=catalog).only("state").first(),
-        "counts": reports.counts(catalog.published.summary),
-        "has_prices": reports.has_prices(snapshot.domain, snapshot.products.values),
+        "counts": summary.counts(catalog.published.summary),
+        "has_prices": PRICE in summary.stated(snapshot.domain, snapshot.products.values),
         "completeness": health.completeness(snapshot.products),
         "sparse": health.sparse_attributes(snapshot.products),
         "bands": health.review_bands(snapshot.products),
@@ -126,14 +127,14 @@ def delete(request: ConsoleRequest, slug: str) -> HttpResponse:
 @require_safe
 def products_csv(request: ConsoleRequest, slug: str) -> StreamingHttpResponse:
     _, snapshot = own_published(request, slug)
-    return _download(f"{slug}.csv", "text/csv", csv_chunks(reports.table(snapshot)))
+    return _download(f"{slug}.csv", "text/csv", csv_chunks(export.product_rows(snapshot)))
 
 
 @console_view
 @require_safe
 def report_csv(request: ConsoleRequest, slug: str) -> StreamingHttpResponse:
     _, snapshot = own_published(request, slug)
-    return _download(f"{slug}-report.csv", "text/csv", reports.report_csv(snapshot.dataset_id))
+    return _download(f"{slug}-report.csv", "text/csv", export.report_csv(snapshot.dataset_id))
 
 
 @console_view

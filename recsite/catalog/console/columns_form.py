@@ -1,6 +1,6 @@
 """Which column holds each field, beside the values as they are read."""
 
-import re
+from functools import partial
 from typing import Any, NamedTuple
 
 from django import forms
@@ -9,7 +9,7 @@ from django.utils.text import capfirst
 from pydantic import ValidationError
 
 from critiquing.domain import PRICE, Domain
-from critiquing.types import InputError
+from critiquing.types import InputError, Remedy
 from recsite.catalog import importers
 
 AUTOMATIC, UNREAD, COLUMN = "", "-", ":"  # a column's name follows the last
@@ -23,33 +23,12 @@ LABELS = {
     "review.id": "Review id",
     "review.reviewer": "Reviewer id",
 }
-
-
-def _text(label: str, example: str) -> forms.Field:
-    return forms.CharField(label=label, help_text=example, required=False, max_length=200)
-
-
-def _choice(label: str, choices: dict[str, str]) -> forms.Field:
-    return forms.ChoiceField(label=label, choices={"": "Automatic"} | choices, required=False)
-
-
-DETAILS = {
-    "decimal": _choice("Decimal mark", {".": "A point: 1,299.50", ",": "A comma: 1.299,50"}),
-    "date_order": _choice("Date order", {"dmy": "Day first: 31/12", "mdy": "Month first: 12/31"}),
-    "currency": _text("Currency", "Such as USD or EUR"),
-    "rating_scale": forms.FloatField(
-        label="Best rating", help_text="Such as 5 or 10", required=False
-    ),
-    "encoding": _text("Encoding", "Such as utf-8 or cp1252"),
-    "sheet": _text("Product sheet", "Of an Excel file"),
-    "review_sheet": _text("Review sheet", "Of an Excel file"),
-    "category": _text("Category", "Import only its products"),
-    "least_reviews": forms.IntegerField(
-        label="Least reviews",
-        help_text="Leave out products with fewer",
-        required=False,
-        min_value=0,
-    ),
+OPTIONS = importers.Options.model_fields
+DETAILS = [name for name in OPTIONS if name not in ("map", "units")]
+TEXT = partial(forms.CharField, max_length=200)
+MENUS = {
+    "decimal": {"": "Automatic", ".": "A point: 1,299.50", ",": "A comma: 1.299,50"},
+    "date_order": {"": "Automatic", "dmy": "Day first: 31/12", "mdy": "Month first: 12/31"},
 }
 
 
@@ -64,14 +43,16 @@ def _label(name: str, domain: Domain | None = None) -> str:
     return LABELS.get(name) or capfirst(name.removeprefix("review.").replace("_", " "))
 
 
-def in_console_terms(message: str) -> str:
-    """Name this page's fields where a message names a command's options."""
-    labels = {name.replace("_", "-"): f"“{field.label}”" for name, field in DETAILS.items()}
-    labels["units"] = "“Unit in the file”"
-    labels["drop-missing"] = "upload again and choose “Remove them”"
-    flag = rf"--({'|'.join(labels)})\b(?: \w+=)?"
-    message = re.sub(r"--map ([\w.]+)=COLUMN", lambda at: f"the “{_label(at[1])}” menu", message)
-    return re.sub(flag, lambda found: labels[found[1]] + " " * found[0].endswith("="), message)
+def field_of(remedy: Remedy, domain: Domain | None) -> tuple[str, str]:
+    """The name of the form's field that settles an error, and what to call it."""
+    name, label = f"{remedy.option}.{remedy.field}", _label(remedy.field, domain)
+    if remedy.option == "map":
+        return name, f"the “{label}” menu"
+    if remedy.option == "units":
+        return name, f"“{OPTIONS['units'].title}: {label}”"
+    if remedy.option == "mode":
+        return "", "“Remove them” when you upload again"
+    return remedy.option, f"“{OPTIONS[remedy.option].title}”"
 
 
 def posted_options(data: QueryDict, domain: Domain | None) -> importers.Options:
@@ -101,9 +82,13 @@ class ColumnsForm(forms.Form):
         self, domain: Domain | None, options: importers.Options, preview: importers.Preview
     ) -> None:
         super().__init__(initial=options.model_dump(exclude_defaults=True), label_suffix="")
-        self.fields.update(DETAILS)
+        for name in DETAILS:
+            kind = partial(forms.ChoiceField, choices=MENUS[name]) if name in MENUS else TEXT
+            label, help = OPTIONS[name].title, OPTIONS[name].description or ""
+            self.fields[name] = kind(label=label, help_text=help, required=False)
         for key in _measured(domain):
-            self.fields[f"units.{key}"] = _text(f"Unit in the file: {_label(key, domain)}", "")
+            label = f"{OPTIONS['units'].title}: {_label(key, domain)}"
+            self.fields[f"units.{key}"] = TEXT(label=label, required=False)
             self.initial[f"units.{key}"] = options.units.get(key)
         self.details = [self[name] for name in self.fields]
         self.has_details = any(field.initial for field in self.details)
@@ -129,11 +114,9 @@ class ColumnsForm(forms.Form):
             automatic = "Not found"
         choices = {AUTOMATIC: automatic, UNREAD: "Do not read"}
         choices |= {COLUMN + header: header for header in sample.headers if header}
+        menu = forms.Select({"class": "form-select form-select-sm"})
         self.fields[f"map.{name}"] = forms.ChoiceField(
-            label=label,
-            choices=choices,
-            required=False,
-            widget=forms.Select({"class": "form-select form-select-sm"}),
+            label=label, choices=choices, required=False, widget=menu
         )
         if chosen is not None:
             self.initial[f"map.{name}"] = COLUMN + chosen if chosen else UNREAD

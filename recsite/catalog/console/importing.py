@@ -16,12 +16,12 @@ from django.views.decorators.csrf import csrf_exempt, csrf_protect
 from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRedirect
 
-from critiquing.domain import Domain, load_domain
+from critiquing.domain import load_domain
 from critiquing.types import InputError
 from recsite.accounts.access import ConsoleRequest, console_view
 from recsite.catalog import importers
 from recsite.catalog.console.catalogs import form_view, own_catalogs, own_published
-from recsite.catalog.console.columns_form import ColumnsForm, in_console_terms, posted_options
+from recsite.catalog.console.columns_form import ColumnsForm, field_of, posted_options
 from recsite.catalog.console.features_form import DomainForm
 from recsite.catalog.console.forms import OTHER, TOO_LARGE, NewCatalogForm, UpdateForm, UploadForm
 from recsite.catalog.importers.limits import UPLOAD_BYTES
@@ -161,10 +161,9 @@ def revise(request: ConsoleRequest, slug: str) -> HttpResponse:
 
 @draft_view
 def features(request: ConsoleRequest, job: Job) -> HttpResponse:
-    if not job.domain:
+    if not (domain := tasks.domain_of(job)):
         return redirect("catalog:columns", job.catalog.slug)
-    posted = request.POST if request.method == "POST" else None
-    form = DomainForm(Domain.model_validate_json(job.domain), posted)
+    form = DomainForm(domain, request.POST if request.method == "POST" else None)
     if not form.is_valid():
         context = {"form": form, "catalog": job.catalog, "job": job}
         return render(request, "catalog/features.html", context)
@@ -178,21 +177,23 @@ def features(request: ConsoleRequest, job: Job) -> HttpResponse:
 
 @draft_view
 def columns(request: ConsoleRequest, job: Job) -> HttpResponse:
-    slug, problems = job.catalog.slug, []
+    slug, errors = job.catalog.slug, []
     if not job.files.filter(role="products").exists():
         return redirect("catalog:update" if job.reads_files else "catalog:features", slug)
-    domain = Domain.model_validate_json(job.domain) if job.domain else None
+    domain = tasks.domain_of(job)
     options = importers.Options(**job.options)
     if request.method == "POST":
         try:
             options = posted_options(request.POST, domain)
         except InputError as error:
-            problems.append(str(error))
+            errors.append(error)
         _edit(job, options=options.model_dump(exclude_defaults=True))
     with tasks.uploads(job) as paths:
         preview = importers.preview(domain, *paths, options)
-    problems += [each.problem for each in (preview.products, preview.reviews) if each]
-    problems = list(map(in_console_terms, dict.fromkeys(filter(None, problems))))
+    errors += [
+        each.problem for each in (preview.products, preview.reviews) if each and each.problem
+    ]
+    problems = {str(error): [field_of(each, domain) for each in error.remedies] for error in errors}
     if "go" in request.POST and not problems:
         return _queue(job)
     context = {"catalog": job.catalog, "job": job, "problems": problems}
@@ -207,8 +208,7 @@ def progress(request: ConsoleRequest, slug: str) -> HttpResponse:
     job = _job(request, slug)
     is_poll = "HX-Request" in request.headers  # which can only move the bar
     if job and (job.under_way or (job.state == Job.State.FAILED and not is_poll)):
-        context = {"catalog": job.catalog, "job": job, "error": in_console_terms(job.error)}
-        return render(request, "catalog/progress.html", context)
+        return render(request, "catalog/progress.html", {"catalog": job.catalog, "job": job})
     address = reverse(f"catalog:{_next_page(job)}", args=[slug])
     return HttpResponseClientRedirect(address) if is_poll else redirect(address)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from critiquing.domain import PRICE, Domain
-from critiquing.types import InputError
+from critiquing.types import InputError, Remedy
 from recsite.catalog.importers.cells.prices import CURRENCIES
 from recsite.catalog.importers.cells.units import SPELLINGS, split_unit
 from recsite.catalog.importers.formats import json_files
@@ -15,8 +15,12 @@ from recsite.catalog.importers.options import Options
 Names = dict[str, tuple[str, ...]]
 
 
-def _names(**fields: str) -> Names:
-    return {field: tuple(map(header_key, names.split(","))) for field, names in fields.items()}
+def _keys(headers: str) -> tuple[str, ...]:
+    return tuple(map(header_key, headers.split(",")))
+
+
+def _names(prefix: str = "", **fields: str) -> Names:
+    return {prefix + field: _keys(headers) for field, headers in fields.items()}
 
 
 PRODUCT_NAMES = _names(
@@ -31,34 +35,30 @@ PRODUCT_NAMES = _names(
     "images large, images hi res, images src, images url, photo, img, img link, thumbnail",
     currency="currency, currency code, price currency",
 )
-REVIEW_NAMES = {
-    f"review.{field}": names
-    for field, names in _names(
-        product="parent asin, product id, product, asin, product handle, handle, sku, product sku, "
-        "item id, listing id, comment post id, product name, product title, model, item, name, id",
-        rating="rating, stars, overall, star rating, review rating, review score, score, "
-        "user rating, ratings, rate, overall rating",
-        title="title, review title, summary, headline, review headline, subject, review summary",
-        text="text, review text, review, body, review body, content, review content, comment, "
-        "comment content, reviews, comments, feedback, message, description",
-        date="date, review date, timestamp, unix review time, review time, created at, created, "
-        "date created, comment date, date published, published at, posted, time",
-        id="review id, comment id, id",
-        reviewer="reviewer id, user id, customer id, author id, profile id",
-        author="author, reviewer name, reviewer, user name, customer name, comment author, user",
-        status="curated, status, comment approved",
-    ).items()
-}
-SALE_PRICES = _names(price="sale price, special price, discounted price, offer price")[PRICE]
-USUAL_PRICES = _names(
-    price="price, variant price, regular price, unit price, retail price, list price, rrp, msrp, "
+REVIEW_NAMES = _names(
+    "review.",
+    product="parent asin, product id, product, asin, product handle, handle, sku, product sku, "
+    "item id, listing id, comment post id, product name, product title, model, item, name, id",
+    rating="rating, stars, overall, star rating, review rating, review score, score, "
+    "user rating, ratings, rate, overall rating",
+    title="title, review title, summary, headline, review headline, subject, review summary",
+    text="text, review text, review, body, review body, content, review content, comment, "
+    "comment content, reviews, comments, feedback, message, description",
+    date="date, review date, timestamp, unix review time, review time, created at, created, "
+    "date created, comment date, date published, published at, posted, time",
+    id="review id, comment id, id",
+    reviewer="reviewer id, user id, customer id, author id, profile id",
+    author="author, reviewer name, reviewer, user name, customer name, comment author, user",
+    status="curated, status, comment approved",
+)
+SALE_PRICES = _keys("sale price, special price, discounted price, offer price")
+USUAL_PRICES = _keys(
+    "price, variant price, regular price, unit price, retail price, list price, rrp, msrp, "
     "preço, precio, preis, prix, prezzo, prijs, cena, цена"
-)[PRICE]
+)
 FEATURE_NAMES = {
     PRICE: ("finalprice", "sellingprice", "currentprice", *SALE_PRICES, *USUAL_PRICES, "cost"),
-    "brand": _names(brand="brand, brand name, manufacturer, make, maker, company, vendor, store")[
-        "brand"
-    ],
+    "brand": _keys("brand, brand name, manufacturer, make, maker, company, vendor, store"),
 }
 _BOOKKEEPING = re.compile(
     r"\b(ids?|sku|upc|ean|gtin|isbn|mpn|barcode|index|column \d+|unnamed|ratings?|reviews?|stars"
@@ -97,10 +97,9 @@ def product_names(domain: Domain | None) -> Names:
 
 def check_fields(domain: Domain | None, options: Options) -> None:
     known = fields(domain)
-    for option, given in (("map", options.map), ("units", options.units)):
-        for field in given:
-            if domain and field not in known:
-                raise InputError(f"--{option}: {field!r} is not one of {', '.join(known)}.")
+    for field in (*options.map, *options.units):
+        if domain and field not in known:
+            raise InputError(f"The field {field!r} is not one of {', '.join(known)}.")
 
 
 @lru_cache(maxsize=4096)
@@ -145,7 +144,7 @@ class Mapper:
         """Each field's column. Of several that fit, one that has values wins."""
         headers = headers_of(rows)
         mapping = {
-            field: _find(column, field, headers, rows[0].file)
+            field: _find(column, field, headers, rows)
             for field, column in self.given.items()
             if column
         }
@@ -168,19 +167,15 @@ def has_values(rows: Sequence[Row], column: str) -> bool:
 
 
 def missing(field: str, what: str, rows: Sequence[Row]) -> InputError:
-    return InputError(
-        f"{rows[0].file}: no column is known to hold {what}. Name it with --map {field}=COLUMN. "
-        f"{_listed(headers_of(rows))}"
-    )
+    """No column is found for a field. Any of them could be the one."""
+    headers = headers_of(rows)
+    shown = ", ".join(repr(header[:60]) for header in headers[:100]) + ", …" * (len(headers) > 100)
+    problem = f"has no column {what}. The columns are {shown}."
+    return InputError(problem, Remedy("map", headers, field), file=rows[0].file)
 
 
-def _find(column: str, field: str, headers: list[str], file: str) -> str:
+def _find(column: str, field: str, headers: list[str], rows: Sequence[Row]) -> str:
     found = column if column in headers else next(matching([header_key(column)], headers), None)
     if found is None:
-        raise InputError(f"{file} has no column {column!r} for {field}. {_listed(headers)}")
+        raise missing(field, f"{column!r} for {field}", rows)
     return found
-
-
-def _listed(headers: list[str]) -> str:
-    shown = ", ".join(repr(header[:60]) for header in headers[:100])
-    return f"The columns are {shown}{', …' * (len(headers) > 100)}."

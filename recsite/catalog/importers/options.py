@@ -1,41 +1,31 @@
 """What a person can tell the importer where the files leave a doubt."""
 
 import io
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field, field_validator
 
 from critiquing.types import Record
 
 
-class Options(Record):
-    """Each field is also an option of the command, with dashes for underscores."""
+def _option(default: object, title: str, help: str, **limits: Any) -> Any:
+    return Field(default, title=title, description=help, **limits)
 
-    map: dict[str, str] = Field(
-        {}, description="FIELD=COLUMN: the column that holds a field. No COLUMN leaves it unread."
-    )
-    units: dict[str, str] = Field(
-        {}, description="KEY=UNIT: the unit of a feature's bare numbers, such as weight=lb."
-    )
-    encoding: str = Field("", description="The files' encoding, such as cp1252.")
-    decimal: Literal["", ".", ","] = Field(
-        "", description="The decimal mark, for numbers such as 1,250 that can be read two ways."
-    )
-    currency: str = Field(
-        "", pattern=r"^([A-Za-z]{3})?$", description="The prices' currency, such as EUR."
-    )
-    rating_scale: float | None = Field(
-        None, gt=0, description="The best rating that a review can give, such as 10."
-    )
-    date_order: Literal["", "dmy", "mdy"] = Field(
-        "", description="Whether the day or the month comes first in dates such as 01/02/2024."
-    )
-    sheet: str = Field("", description="The sheet of a workbook that holds the products.")
-    review_sheet: str = Field("", description="The sheet of a workbook that holds the reviews.")
-    category: str = Field("", description="Take only products whose category has this text.")
-    least_reviews: int = Field(
-        0, ge=0, description="Take only products with at least this many reviews."
-    )
+
+class Options(Record):
+    """Each is an option of the command and a field of the console. A `Remedy` names one."""
+
+    map: dict[str, str] = _option({}, "Column", "A field's column. An empty one leaves it unread.")
+    units: dict[str, str] = _option({}, "Unit in the file", "The unit of bare numbers, such as lb.")
+    decimal: Literal["", ".", ","] = _option("", "Decimal mark", "For numbers such as 1,250.")
+    date_order: Literal["", "dmy", "mdy"] = _option("", "Date order", "For dates such as 1/2/24.")
+    currency: str = _option("", "Currency", "Such as USD or EUR.", pattern=r"^([A-Za-z]{3})?$")
+    rating_scale: float | None = _option(None, "Best rating", "Such as 5 or 10.", gt=0)
+    encoding: str = _option("", "Encoding", "Such as utf-8 or cp1250.")
+    sheet: str = _option("", "Product sheet", "Of an Excel file.")
+    review_sheet: str = _option("", "Review sheet", "Of an Excel file.")
+    category: str = _option("", "Category", "Take only products whose category has this text.")
+    least_reviews: int = _option(0, "Least reviews", "Leave out products with fewer.", ge=0)
 
     @field_validator("encoding")
     @classmethod

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cache, partial
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -16,8 +16,8 @@ from recsite.catalog.importers.formats.rows import Row, as_key, headers_of, one_
 from recsite.catalog.importers.options import Options
 from recsite.catalog.importers.products.listings import Listing, ListingReader
 from recsite.catalog.importers.products.merging import Group
-from recsite.catalog.importers.products.table import ProductTable, product_table
-from recsite.catalog.importers.reading import owners_of, review_tables
+from recsite.catalog.importers.products.table import product_table
+from recsite.catalog.importers.reading import products_by_key, review_tables
 from recsite.catalog.importers.report import Report
 from recsite.catalog.importers.reviews.table import ReviewTable
 
@@ -31,7 +31,7 @@ class Sample:
     headers: list[str] = field(default_factory=list)
     mapping: dict[str, str] = field(default_factory=dict)  # field to column
     rows: list[dict[str, str]] = field(default_factory=list)  # field to its value as read
-    problem: str = ""  # what an import would stop at
+    problem: InputError | None = None  # what an import would stop at
 
 
 @dataclass
@@ -41,10 +41,7 @@ class Preview:
 
 
 def preview(
-    domain: Domain | None,
-    products_path: Path | str,
-    reviews_path: Path | str | None,
-    options: Options,
+    domain: Domain | None, products_path: Path | str, reviews_path: Path | None, options: Options
 ) -> Preview:
     """As much as can be read. Without a domain, cells are shown as they are written."""
     result = Preview(Sample(), None)
@@ -55,11 +52,18 @@ def preview(
         listings: list[Listing] = []
         with _noting(result.products):
             result.products.headers = _choices(table.rows)
-            listings = _show_products(result.products, domain, table, mapper, options)
-        owners = cache(partial(owners_of, [Group([each]) for each in listings], table, {}))
+            mapping.check_fields(domain, options)
+            result.products.mapping = columns = mapper.map(table.rows)
+            _show_cells(result.products, table.rows)
+            if domain:
+                reader = ListingReader(domain, table, columns, options, Report())
+                listings = reader.read()
+                shown = listings[:ROWS_SHOWN]
+                result.products.rows = [_as_read(domain, each, reader.currency) for each in shown]
+        join = partial(products_by_key, [Group([each]) for each in listings], table, {})
         result.reviews = Sample()
         with _noting(result.reviews):
-            if tables := review_tables(source, table, reviews_path, owners, options):
+            if tables := review_tables(source, table, reviews_path, join, options):
                 _show_reviews(result.reviews, tables[0])
             else:
                 result.reviews = None
@@ -71,11 +75,11 @@ def _noting(sample: Sample) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        sample.problem = str(error)
+        sample.problem = error
 
 
 def _choices(rows: list[Row]) -> list[str]:
-    return [h for h in headers_of(rows) if h not in (json_files.HAS_REVIEWS, json_files.OWNER)]
+    return [h for h in headers_of(rows) if h not in (json_files.HAS_REVIEWS, json_files.PARENT)]
 
 
 def _show_cells(sample: Sample, rows: list[Row]) -> None:
@@ -83,24 +87,6 @@ def _show_cells(sample: Sample, rows: list[Row]) -> None:
         {name: _short(row.cells.get(column, "")) for name, column in sample.mapping.items()}
         for row in rows[:ROWS_SHOWN]
     ]
-
-
-def _show_products(
-    sample: Sample,
-    domain: Domain | None,
-    table: ProductTable,
-    mapper: mapping.Mapper,
-    options: Options,
-) -> list[Listing]:
-    mapping.check_fields(domain, options)
-    sample.mapping = mapper.map(table.rows)
-    _show_cells(sample, table.rows)
-    if domain is None:
-        return []
-    reader = ListingReader(domain, table, sample.mapping, options, Report())
-    listings = reader.read()
-    sample.rows = [_as_read(domain, each, reader.currency) for each in listings[:ROWS_SHOWN]]
-    return listings
 
 
 def _as_read(domain: Domain, listing: Listing, currency: str) -> dict[str, str]:
@@ -134,7 +120,7 @@ def _show_reviews(sample: Sample, table: ReviewTable) -> None:
     keys = {row.cells.get(columns.get("review.product", ""), "") for row in table.sample}
     anyone = {key: [key] for key in map(as_key, keys)}
     options = table.options.model_copy(update={"map": table.options.map | sample.mapping})
-    table = replace(table, owners=lambda _: anyone, options=options)
+    table = replace(table, join=lambda _: anyone, options=options)
     found = islice(table.records(Report(), set()), ROWS_SHOWN)
     sample.rows = [
         {

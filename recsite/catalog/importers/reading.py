@@ -6,7 +6,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from critiquing.domain import Domain
-from critiquing.types import InputError
+from critiquing.types import InputError, Remedy
 from recsite.catalog.importers import mapping
 from recsite.catalog.importers.formats import json_files
 from recsite.catalog.importers.formats.reader import RowReader
@@ -17,7 +17,7 @@ from recsite.catalog.importers.products.merging import Group, merge
 from recsite.catalog.importers.products.table import ProductTable, product_table
 from recsite.catalog.importers.records import CatalogRecords
 from recsite.catalog.importers.report import Report
-from recsite.catalog.importers.reviews import table as reviews
+from recsite.catalog.importers.reviews.table import Join, ReviewRows, ReviewTable, once_each
 
 
 def read_catalog(
@@ -42,15 +42,15 @@ def read_catalog(
     groups = merge(domain, reader.read(), report, final=table.is_export)
     if not groups:
         reasons = ", ".join(f"{reason} ({count})" for reason, count in report.skipped.items())
-        raise InputError(f"{source.path.name} holds no {domain.name}. Left out: {reasons}.")
+        raise InputError(f"holds no {domain.name}. Left out: {reasons}.", file=source.path.name)
 
-    def tables(groups: list[Group]) -> list[reviews.ReviewTable]:
-        owners = cache(partial(owners_of, groups, table, known or {}))
-        return review_tables(source, table, reviews_path, owners, options)
+    def tables(groups: list[Group]) -> list[ReviewTable]:
+        join = partial(products_by_key, groups, table, known or {})
+        return review_tables(source, table, reviews_path, join, options)
 
     if options.least_reviews:
         groups = _well_reviewed(groups, tables(groups), options.least_reviews, report)
-    stream = reviews.once_each(tables(groups), report)
+    stream = once_each(tables(groups), report)
     return CatalogRecords([group.record() for group in groups], stream, reader.currency)
 
 
@@ -58,12 +58,12 @@ def review_tables(
     products: RowReader,
     table: ProductTable,
     reviews_path: Path | str | None,
-    owners: reviews.Owners,
+    join: Join,
     options: Options,
-) -> list[reviews.ReviewTable]:
+) -> list[ReviewTable]:
     """The reviews in a file of their own, beside the products, and within them."""
     is_field = mapping.Mapper(mapping.REVIEW_NAMES, options).is_field
-    sources: list[reviews.ReviewRows] = []
+    sources: list[ReviewRows] = []
     is_nested = any(json_files.HAS_REVIEWS in row.cells for row in table.rows)
     if reviews_path and not (is_nested and Path(reviews_path) == products.path):
         sources.append(partial(RowReader(reviews_path, options).rows, is_field, reviews=True))
@@ -71,10 +71,10 @@ def review_tables(
         sources.append(partial(products.rows, is_field, reviews=True))
     if is_nested:
         sources.append(lambda _: products.nested_reviews())
-    return [reviews.ReviewTable(rows, owners, options) for rows in sources]
+    return [ReviewTable(rows, cache(join), options) for rows in sources]
 
 
-def owners_of(
+def products_by_key(
     groups: Sequence[Group], table: ProductTable, known: Mapping[str, str], column: str
 ) -> dict[str, Sequence[str]]:
     """The products that each value of the reviews' `column` can name.
@@ -82,41 +82,41 @@ def owners_of(
     A column of the same name among the products counts most, then ids, then codes and names.
     """
     listed = [(each, group.listings[0].id) for group in groups for each in group.listings]
-    if column == json_files.OWNER:
-        return {as_key(json_files.place(listing.row)): [owner] for listing, owner in listed}
+    if column == json_files.PARENT:
+        return {as_key(json_files.place(listing.row)): [product] for listing, product in listed}
     headers = headers_of(table.rows)
     usual = mapping.PRODUCT_NAMES["id"] + mapping.PRODUCT_NAMES["name"]
 
     def by_cell(header: str) -> list[tuple[str, str]]:
-        return [(as_key(each.row.cells.get(header, "")), owner) for each, owner in listed]
+        return [(as_key(each.row.cells.get(header, "")), product) for each, product in listed]
 
     same = list(mapping.matching([header_key(column)], headers))
     kinds = [
         *map(by_cell, same),
-        [(listing.id, owner) for listing, owner in listed],
+        [(listing.id, product) for listing, product in listed],
         *(by_cell(header) for header in mapping.matching(usual, headers) if header not in same),
         [
-            (as_key(k), owner)
-            for each, owner in listed
+            (as_key(k), product)
+            for each, product in listed
             for k in table.aliases.get(each.row.number, ())
         ],
-        [(listing.name, owner) for listing, owner in listed],
+        [(listing.name, product) for listing, product in listed],
         list(known.items()),
     ]
-    owners: dict[str, Sequence[str]] = {}
+    products: dict[str, Sequence[str]] = {}
     for pairs in kinds:
         found = defaultdict(list)
-        for key, owner in dict.fromkeys(pair for pair in pairs if pair[0] not in owners):
-            found[key].append(owner)
-        owners |= found
-    owners.pop("", None)
-    return owners
+        for key, product in dict.fromkeys(pair for pair in pairs if pair[0] not in products):
+            found[key].append(product)
+        products |= found
+    products.pop("", None)
+    return products
 
 
 def _well_reviewed(
-    groups: list[Group], tables: list[reviews.ReviewTable], least: int, report: Report
+    groups: list[Group], tables: list[ReviewTable], least: int, report: Report
 ) -> list[Group]:
-    counts = Counter(review.product for review in reviews.once_each(tables, Report()))
+    counts = Counter(review.product for review in once_each(tables, Report()))
     kept = []
     for group in groups:
         first = group.listings[0]
@@ -125,5 +125,5 @@ def _well_reviewed(
         else:
             report.skip(first.row, "too few reviews", f"{counts[first.id]} for {first.name}")
     if not kept:
-        raise InputError(f"No product has {least} reviews. Lower --least-reviews.")
+        raise InputError(f"No product has {least} reviews.", Remedy("least_reviews"))
     return kept

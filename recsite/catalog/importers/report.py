@@ -22,10 +22,6 @@ class Report:
         if self._writer:
             self._writer.writerow(HEADER)
 
-    @property
-    def counts(self) -> Counter[str]:
-        return self.skipped + self.merged + self.set_aside
-
     def skip(self, row: Row, reason: str, detail: str = "") -> None:
         """The row is left out."""
         self.skipped[reason] += 1

@@ -16,6 +16,7 @@ from django.db.models import F
 from critiquing.domain import Domain
 from critiquing.types import InputError
 from recsite.catalog import importers
+from recsite.catalog.console.columns_form import field_of
 from recsite.catalog.drafting import draft_domain
 from recsite.catalog.models import Job, StoredSnapshot
 from recsite.catalog.publishing import pipeline
@@ -45,6 +46,10 @@ def uploads(job: Job) -> Iterator[tuple[Path, Path | None]]:
         yield paths["products"], paths.get("reviews")
 
 
+def domain_of(job: Job) -> Domain | None:
+    return Domain.model_validate_json(job.domain) if job.domain else None
+
+
 def run(job: Job) -> None:
     """Do a job, unless another worker is first. A database fault leaves it to be tried again."""
     with suppress(Busy, Stopped, Job.DoesNotExist), Writer(job.catalog_id) as writer:
@@ -64,7 +69,8 @@ def run(job: Job) -> None:
         except (Busy, Stopped, OperationalError, InterfaceError):
             raise
         except InputError as error:
-            _update(job, state=Job.State.FAILED, error=str(error))
+            fields = " or ".join(field_of(each, domain_of(job))[1] for each in error.remedies)
+            _update(job, state=Job.State.FAILED, error=f"{error}{fields and f' Use {fields}.'}")
         except Exception:
             log.exception("A job of catalog %s failed", job.catalog_id)
             error_text = "Something went wrong on the server. Its log has the details."

@@ -1,55 +1,54 @@
-"""Dates as files spell them."""
+"""Dates as files spell them, with the order of day and month settled for a whole column."""
 
 import datetime
 import re
 from collections.abc import Callable, Iterable
 
-from critiquing.types import InputError
+from dateutil import parser
+
+from critiquing.types import Remedy
 from recsite.catalog.importers.formats.rows import Row, plain
 
 UNIX_EPOCH, SPREADSHEET_EPOCH = datetime.date(1970, 1, 1), datetime.date(1899, 12, 30)
 SECONDS_A_DAY = 86_400
-MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+NO_YEAR = datetime.datetime.min
 
-_YEAR_FIRST = re.compile(r"(\d{4})[-/.年] ?(\d\d?)[-/.月] ?(\d\d?)|((?:19|20)\d\d)(\d\d)(\d\d)$")
+_YEAR_FIRST = re.compile(r"(\d{4})[-/.年] ?(\d\d?)[-/.月] ?(\d\d?)|((?:19|20)\d{6})$")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/. ]) ?(\d\d?)[-/.,] ?(\d{4}|\d\d)\b")
 _COUNT = re.compile(r"\d{5,13}(?:[.,]\d+)?")
-_MONTH = rf"\b({'|'.join(MONTHS)})[a-z]*\.?"
 _DAY = r"(\d\d?)(?:st|nd|rd|th|\.)?"
-_DAY_MONTH = re.compile(rf"\b{_DAY}[ -](?:of )?{_MONTH},?[ -](\d{{4}}|\d\d)\b(?!:)")
-_MONTH_DAY = re.compile(rf"{_MONTH},? (?:{_DAY},? )?(\d{{4}})\b")
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?,?"
+_IN_WORDS = re.compile(rf"\b(?:{_DAY}[ -](?:of )?)?{_MONTH}[ -](?:{_DAY},? )?(\d{{4}}|\d\d)\b(?!:)")
+_TIME = re.compile(r" \d\d?:\d\d.*")
 
 
 def parse(cell: str, order: Callable[[], str]) -> datetime.date | None:
     """The day that a cell names. `order` is asked only about dates such as 01/02/2024."""
-    text = plain(cell[:100]).strip().casefold()
+    text, day_first = plain(cell[:100]).strip().casefold(), False
+    # The parser is given the date alone: its fuzzy mode reads "5 stars, Jan 31, 2024" as 2031.
+    if match := _YEAR_FIRST.match(text):
+        parts = match.groups()
+    elif _COUNT.fullmatch(text):
+        return _counted(float(text.replace(",", ".")))
+    elif match := _YEAR_LAST.match(text):
+        parts = match.group(1, 3, 4)
+        day_first = (order() if _needs_order(match) else _evident_order(match)) == "dmy"
+    else:
+        parts = match.groups() if (match := _IN_WORDS.search(text)) else ()
     try:
-        if match := _YEAR_FIRST.match(text):
-            return _date(*filter(None, match.groups()))
-        if _COUNT.fullmatch(text):
-            return _counted(float(text.replace(",", ".")))
-        if match := _YEAR_LAST.match(text):
-            first, _, second, year = match.groups()
-            day_first = (order() if _needs_order(match) else _evident_order(match)) == "dmy"
-            return _date(year, second, first) if day_first else _date(year, first, second)
-        if match := _DAY_MONTH.search(text):
-            return _date(match[3], MONTHS.index(match[2]) + 1, match[1])
-        if match := _MONTH_DAY.search(text):
-            return _date(match[3], MONTHS.index(match[1]) + 1, match[2] or 1)
-    except InputError:
-        raise
-    except (ValueError, OverflowError):
-        pass
-    return None
+        found = parser.parse(" ".join(filter(None, parts)), default=NO_YEAR, dayfirst=day_first)
+    except (ValueError, ArithmeticError):
+        return None
+    return found.date() if found.year > NO_YEAR.year else None
 
 
 def without_time(cell: str) -> str:
-    """A shorter spelling of the same day, if one is plain to see."""
+    """A shorter spelling of the same day, so that each day is parsed only once."""
     if cell[4] == cell[7] == "-":
         return cell[:10]
     if len(cell) == 13 and cell.isascii() and cell.isdecimal():
         return str(int(cell) // (1000 * SECONDS_A_DAY) * SECONDS_A_DAY)
-    return cell
+    return _TIME.sub("", cell)
 
 
 def order_of(rows: Iterable[Row], column: str) -> str:
@@ -61,11 +60,8 @@ def order_of(rows: Iterable[Row], column: str) -> str:
                 return order
             doubtful = doubtful or (row if _needs_order(match) else None)
     assert doubtful
-    raise doubtful.error(
-        column,
-        f"{doubtful.cells[column]!r} could have its day or its month first. "
-        "Say which with --date-order dmy or --date-order mdy.",
-    )
+    problem = f"{doubtful.cells[column]!r} could have its day or its month first."
+    raise doubtful.error(column, problem, Remedy("date_order", ("dmy", "mdy")))
 
 
 def _needs_order(match: re.Match[str]) -> bool:
@@ -73,14 +69,7 @@ def _needs_order(match: re.Match[str]) -> bool:
 
 
 def _evident_order(match: re.Match[str]) -> str:
-    if int(match[3]) > len(MONTHS):
-        return "mdy"
-    return "dmy" if int(match[1]) > len(MONTHS) or match[2] == "." else ""
-
-
-def _date(*parts: str | int) -> datetime.date:
-    year, month, day = map(int, parts)
-    return datetime.date(year if year >= 100 else year + (2000 if year < 70 else 1900), month, day)
+    return "mdy" if int(match[3]) > 12 else "dmy" if int(match[1]) > 12 or match[2] == "." else ""
 
 
 def _counted(count: float) -> datetime.date | None:

@@ -2,15 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 from math import isclose
 from typing import NamedTuple
 
 from critiquing.domain import PRICE, Feature
-from critiquing.types import InputError
+from critiquing.types import InputError, Remedy
 from recsite.catalog.importers.cells import numbers, prices
 from recsite.catalog.importers.cells.units import SPELLINGS, Quantity, split_unit
 from recsite.catalog.importers.formats.rows import Exact, Row, is_unknown, one_line, plain
@@ -37,6 +36,11 @@ class Term(NamedTuple):
     factor: float | None  # None if the cell names no unit
 
 
+class Cell(NamedTuple):
+    row: Row
+    terms: list[Term]
+
+
 def _are_one_size(terms: list[Term]) -> bool:
     """Whether they say the same in different units, as `35.56 cm (14 inch)` does."""
     first, *others = (
@@ -49,7 +53,7 @@ def _are_one_size(terms: list[Term]) -> bool:
 
 
 @dataclass
-class Column:
+class NumberColumn:
     key: str
     feature: Feature
     header: str
@@ -57,64 +61,54 @@ class Column:
     rows: Sequence[Row]
     options: Options
     report: Report
+    currency_header: str = ""
+
+    def __post_init__(self) -> None:
+        self._prose = Prose(self.feature)
+        # A header can give a unit that does not convert, as mAh does not to hours.
+        unit = plain(self.table.units.get(self.header) or split_unit(self.header)[1]).casefold()
+        is_other = len(unit) > 1 and unit in SPELLINGS and unit not in self._prose.units.factors
+        self._has_other_unit = is_other and self.key not in self.options.units
 
     def values(self) -> list[float | None]:
-        """Each row's value. What cannot be used is reported."""
-        factor = self._bare_factor()
-        mark = self._mark(factor)
-        outcomes = {}
-        for (cell, row), terms in zip(self._firsts.items(), self._terms, strict=True):
-            value, problem = self._value(row, terms, mark, factor), ""
-            if value is None or not (is_plausible(self.feature, value) and self._is_stated(value)):
-                if value != 0 and not is_unknown(row.cells.get(self.header, "")):
-                    problem = self._why_unread(row) if value is None else "is out of range"
-                value = None
-            outcomes[cell] = value, problem
-        for row, cell in zip(self.rows, self._cells, strict=True):
-            if problem := outcomes[cell][1]:
+        """Each row's value. What cannot be used is reported. Equal cells are read only once."""
+        seen: dict[Hashable, Row] = {}
+        firsts = [seen.setdefault(self._content(row), row) for row in self.rows]
+        cells = self._cells(list(seen.values()))
+        factor = self._bare_factor(cells)
+        mark = self._mark(cells, factor)
+        outcomes = {id(cell.row): self._outcome(cell, mark, factor) for cell in cells}
+        for row, first in zip(self.rows, firsts, strict=True):
+            if problem := outcomes[id(first)][1]:
                 self.report.put_aside(row, f"{self.key} {problem}", row.cells[self.header])
-        return [outcomes[cell][0] for cell in self._cells]
+        return [outcomes[id(first)][0] for first in firsts]
 
-    def _why_unread(self, row: Row) -> str:
-        return "cannot be read"
+    def _content(self, row: Row) -> Hashable:
+        cell = row.cells.get(self.header, "")
+        return cell, type(cell), row.cells.get(self.currency_header)
 
-    @cached_property
-    def _cells(self) -> list[Hashable]:
-        """All that each row's value depends on."""
-        cells = (row.cells.get(self.header, "") for row in self.rows)
-        return [(cell, type(cell)) for cell in cells]
+    def _text(self, row: Row) -> str:
+        return plain(one_line(row.cells.get(self.header, "")[:CELL_CHARACTERS]))
 
-    @cached_property
-    def _firsts(self) -> dict[Hashable, Row]:
-        """The first row with each distinct cell. Only these need to be read."""
-        firsts: dict[Hashable, Row] = {}
-        for cell, row in zip(self._cells, self.rows, strict=True):
-            firsts.setdefault(cell, row)
-        return firsts
+    def _cells(self, rows: list[Row]) -> list[Cell]:
+        return [Cell(row, self._parse(self._text(row))) for row in rows]
 
-    def _is_stated(self, value: float) -> bool:
-        return value > 0 or self.key != PRICE
-
-    @cached_property
-    def _prose(self) -> Prose:
-        return Prose(self.feature)
-
-    @cached_property
-    def _texts(self) -> list[str]:
-        cells = (row.cells.get(self.header, "") for row in self._firsts.values())
-        return [plain(one_line(cell[:CELL_CHARACTERS])) for cell in cells]
-
-    @cached_property
-    def _terms(self) -> list[list[Term]]:
-        return [self._parse(text) for text in self._texts]
-
-    @cached_property
-    def _has_other_unit(self) -> bool:
-        """Whether the header gives a unit that does not convert, as mAh does not to hours."""
-        stated = self.table.units.get(self.header) or split_unit(self.header)[1]
-        unit = plain(stated).casefold()
-        is_other = len(unit) > 1 and unit in SPELLINGS and unit not in self._prose.units.factors
-        return is_other and self.key not in self.options.units
+    def _outcome(self, cell: Cell, mark: str, factor: float) -> tuple[float | None, str]:
+        """A cell's value, or why it has none."""
+        value = self._value(cell, mark, factor)
+        if (
+            value is not None
+            and is_plausible(self.feature, value)
+            and (value > 0 or self.key != PRICE)
+        ):
+            return value, ""
+        if value == 0 or is_unknown(cell.row.cells.get(self.header, "")):
+            return None, ""
+        if value is not None:
+            return None, "is out of range"
+        has_currency = self.key == PRICE and self.options.currency
+        is_foreign = has_currency and prices.amount_in(self._text(cell.row))
+        return None, "is in another currency" if is_foreign else "cannot be read"
 
     def _parse(self, text: str) -> list[Term]:
         units = self._prose.units
@@ -160,169 +154,116 @@ class Column:
         remainder = (numbers.value_of(terms[-1].numeral, ".") or 0) * small
         return len(gaps) == 1 and bool(_JOINT.fullmatch(gaps[0])) and remainder < large > small
 
-    def _value(self, row: Row, terms: list[Term], mark: str, factor: float) -> float | None:
-        mark = "." if isinstance(row.cells.get(self.header), Exact) else mark
+    def _value(self, cell: Cell, mark: str, factor: float) -> float | None:
+        mark = "." if isinstance(cell.row.cells.get(self.header), Exact) else mark
         total = 0.0
-        for term in terms:
-            number = numbers.value_of(term.numeral, mark)
-            if number is None:
+        for term in cell.terms:
+            if (number := numbers.value_of(term.numeral, mark)) is None:
                 return None
             total += number * (term.factor or factor)
-        converted = any((term.factor or factor) != 1 for term in terms)
-        return None if not terms else rounded(total) if converted else total
+        if self.key == PRICE and _IN_CENTS.search(self.header):
+            total /= 100
+        converted = any((term.factor or factor) != 1 for term in cell.terms)
+        return None if not cell.terms else rounded(total) if converted else total
 
-    def _fits(self, rows: Sequence[tuple[Row, list[Term]]], mark: str, factor: float) -> float:
-        """The share of the rows' values, other than 0, that are plausible when read this way."""
-        values = [value for row, terms in rows if (value := self._value(row, terms, mark, factor))]
+    def _fits(self, cells: list[Cell], mark: str, factor: float) -> float:
+        """The share of the cells' values, other than 0, that are plausible when read this way."""
+        values = [value for cell in cells if (value := self._value(cell, mark, factor))]
         return sum(is_plausible(self.feature, v) for v in values) / len(values) if values else 1
 
-    def _where(self, test: Callable[[Term], bool]) -> list[tuple[Row, list[Term]]]:
-        pairs = zip(self._firsts.values(), self._terms, strict=True)
-        return [(row, terms) for row, terms in pairs if any(map(test, terms))]
-
-    def _bare_factor(self) -> float:
+    def _bare_factor(self, cells: list[Cell]) -> float:
         """The size of the unit in which the column's bare numbers are."""
-        units = self._prose.units
-        if told := self.options.units.get(self.key):
-            if plain(told).casefold() not in units.factors:
-                raise InputError(f"--units: {told!r} does not convert to the unit of {self.key}.")
-            return units.factors[plain(told).casefold()]
-        bare = self._where(lambda term: term.factor is None)
-        for hint in (
-            split_unit(self.header)[1],
-            self.header,
-            self.table.units.get(self.header, ""),
-        ):
+        units, told = self._prose.units, self.options.units.get(self.key)
+        hints = split_unit(self.header)[1], self.header, self.table.units.get(self.header, "")
+        for hint in [told] if told else hints:
             if plain(hint).casefold() in units.factors:
                 return units.factors[plain(hint).casefold()]
+        if told:
+            problem = f"{told!r} does not convert to the unit of {self.key}."
+            raise InputError(problem, Remedy("units", units.usual, self.key))
+        bare = [cell for cell in cells if any(term.factor is None for term in cell.terms)]
 
         def fits(factor: float) -> bool:
             return max(self._fits(bare, mark, factor) for mark in numbers.MARKS) >= STRAY_SHARE
 
-        named = {term.factor for terms in self._terms for term in terms if term.factor}
+        named = {term.factor for cell in cells for term in cell.terms if term.factor}
         if len(named) == 1 and fits(*named):
             return named.pop()
-        if fits(1):
+        if len(bare) < 2 or fits(1):
             return 1
         fitting = [unit for unit in units.usual if fits(units.factors[unit])]
-        if len(fitting) > 1 and len(bare) > 1:
-            row = bare[0][0]
-            raise row.error(
-                self.header,
-                f"{row.cells[self.header]!r} has no unit, and is not plausible in "
-                f"{self.feature.unit}. It could be in {' or '.join(fitting)}. "
-                f"Say which, as in --units {self.key}={fitting[0]}.",
+        if len(fitting) > 1:
+            problem = (
+                f"{bare[0].row.cells[self.header]!r} has no unit, and is not plausible in "
+                f"{self.feature.unit}. It could be in {' or '.join(fitting)}."
             )
-        return units.factors[fitting[0]] if len(fitting) == 1 and len(bare) > 1 else 1
+            raise bare[0].row.error(self.header, problem, Remedy("units", fitting, self.key))
+        return units.factors[fitting[0]] if fitting else 1
 
-    def _mark(self, factor: float) -> str:
+    def _mark(self, cells: list[Cell], factor: float) -> str:
         """The decimal mark of numerals, such as 1,250, that can be read in two ways."""
-        doubtful = [
-            (row, terms)
-            for row, terms in self._where(lambda term: numbers.is_ambiguous(term.numeral))
-            if not isinstance(row.cells[self.header], Exact)
-        ]
+        written = (cell for cell in cells if not isinstance(cell.row.cells.get(self.header), Exact))
+        doubtful = [c for c in written if any(numbers.is_ambiguous(t.numeral) for t in c.terms)]
         if not doubtful or self.options.decimal:
             return self.options.decimal or "."
         point, comma = (self._fits(doubtful, mark, factor) for mark in numbers.MARKS)
         by_range = "." if point > comma else "," if comma > point else ""
-        mark = numbers.evident_mark(term.numeral for terms in self._terms for term in terms)
+        mark = numbers.evident_mark(term.numeral for cell in cells for term in cell.terms)
         mark = mark or by_range or self._customary_mark(doubtful)
         if mark or not point:
             return mark or "."
         row, terms = doubtful[0]
         one, other = numbers.readings(terms[0].numeral).values()
-        raise row.error(
-            self.header,
-            f"{row.cells[self.header]!r} could be {one:g} or {other:g}. "
-            "Name the decimal mark with --decimal . or --decimal ,",
-        )
+        problem = f"{row.cells[self.header]!r} could be {one:g} or {other:g}."
+        raise row.error(self.header, problem, Remedy("decimal", numbers.MARKS))
 
-    def _customary_mark(self, doubtful: list[tuple[Row, list[Term]]]) -> str:
+    def _customary_mark(self, doubtful: list[Cell]) -> str:
         """The mark of the table's other columns."""
         cells = (cell for row in self.table.rows[:1000] for cell in row.cells.values())
         return numbers.evident_mark(cell for cell in cells if _NUMERAL.fullmatch(cell))
 
 
-@dataclass
-class PriceColumn(Column):
-    currency_header: str = ""
+class PriceColumn(NumberColumn):
+    """Reading its values also settles its one `currency`. Prices in any other are not read."""
 
-    @cached_property
-    def currency(self) -> str:
-        """The one currency of the prices. Those in any other are not read."""
-        if self.options.currency:
-            return self.options.currency.upper()
-        signed = [
-            (row, codes)
-            for row, codes in zip(self._firsts.values(), self._currencies, strict=True)
-            if codes
-        ]
-        if not signed:
-            return ""
-        shared = Counter(code for _, codes in signed for code in codes).most_common(1)[0][0]
-        for row, codes in signed:
-            if shared not in codes:
-                raise row.error(
-                    self.header,
-                    f"this price is in {codes[0]}, and others are in {shared}. A catalog has one "
-                    f"currency: choose it, as in --currency {shared}, to leave the others unknown.",
-                )
-        return shared
-
-    @cached_property
-    def _amounts(self) -> list[prices.Amount | None]:
-        return [prices.amount_in(text) for text in self._texts]
-
-    @cached_property
-    def _cells(self) -> list[Hashable]:
-        cells = (row.cells.get(self.header, "") for row in self.rows)
-        currencies = (row.cells.get(self.currency_header) for row in self.rows)
-        return [(cell, type(cell), other) for cell, other in zip(cells, currencies, strict=True)]
-
-    def _why_unread(self, row: Row) -> str:
-        is_foreign = prices.amount_in(plain(row.cells[self.header][:CELL_CHARACTERS]))
-        return (
-            "is in another currency" if is_foreign and self.options.currency else "cannot be read"
-        )
-
-    @cached_property
-    def _currencies(self) -> list[list[str]]:
-        def named(*signs: str) -> list[str]:
-            meanings = (prices.CURRENCIES.get(sign.strip().casefold()) for sign in signs)
-            return next(filter(None, meanings), [])
-
-        currencies = []
-        usual = named(split_unit(self.header)[1], self.table.units.get(self.header, ""))
-        for row, amount in zip(self._firsts.values(), self._amounts, strict=True):
-            stated = named(row.cells.get(self.currency_header, "")) or usual
+    def _cells(self, rows: list[Row]) -> list[Cell]:
+        amounts = [(row, prices.amount_in(self._text(row))) for row in rows]
+        self._has_signs = any(amount and amount.currencies for _, amount in amounts)
+        usual = prices.named(split_unit(self.header)[1], self.table.units.get(self.header, ""))
+        currencies: list[list[str]] = []
+        for row, amount in amounts:
+            stated = prices.named(row.cells.get(self.currency_header, "")) or usual
             signed = amount.currencies if amount else []
             agreed = [code for code in signed if code in stated]
             currencies.append((agreed or signed or stated) if amount else [])
-        return currencies
-
-    @cached_property
-    def _terms(self) -> list[list[Term]]:
+        self.currency = self.options.currency.upper() or self._shared(rows, currencies)
         return [
-            [Term(amount.numeral, None)]
-            if amount and self.currency in (codes or [self.currency])
-            else []
-            for amount, codes in zip(self._amounts, self._currencies, strict=True)
+            Cell(row, [Term(amount.numeral, None)])
+            if amount and (not codes or self.currency in codes)
+            else Cell(row, [])
+            for (row, amount), codes in zip(amounts, currencies, strict=True)
         ]
 
-    def _bare_factor(self) -> float:
+    def _shared(self, rows: list[Row], currencies: list[list[str]]) -> str:
+        counts = Counter(code for codes in currencies for code in codes)
+        shared = max(counts, key=counts.__getitem__, default="")
+        for row, codes in zip(rows, currencies, strict=True):
+            if codes and shared not in codes:
+                problem = (
+                    f"this price is in {codes[0]}, and others are in {shared}. A catalog has one "
+                    "currency: choose it, to leave the other prices unknown."
+                )
+                raise row.error(self.header, problem, Remedy("currency", (shared, codes[0])))
+        return shared
+
+    def _bare_factor(self, cells: list[Cell]) -> float:
         return 1
 
-    def _value(self, row: Row, terms: list[Term], mark: str, factor: float) -> float | None:
-        value = super()._value(row, terms, mark, factor)
-        return value / 100 if value and _IN_CENTS.search(self.header) else value
-
-    def _customary_mark(self, doubtful: list[tuple[Row, list[Term]]]) -> str:
+    def _customary_mark(self, doubtful: list[Cell]) -> str:
         """Money has two decimals, so three digits are thousands, unless a program wrote them."""
-        numerals = "".join(terms[0].numeral for _, terms in doubtful)
+        numerals = "".join(cell.terms[0].numeral for cell in doubtful)
         if "." not in numerals:
             return "."
-        written_by_people = any(amount and amount.currencies for amount in self._amounts)
-        if "," not in numerals and (written_by_people or super()._customary_mark(doubtful) == ","):
+        if "," not in numerals and (self._has_signs or super()._customary_mark(doubtful) == ","):
             return ","
         return ""

@@ -3,50 +3,44 @@
 import re
 from typing import NamedTuple
 
+from babel.numbers import get_currency_symbol
+
 from recsite.catalog.importers.cells.numbers import NUMERAL
 
-# A sign that several currencies share stands for the first of them, unless one is named.
+# The signs and words that Babel lacks. One that several currencies share stands for the first.
 _SIGNS = {
     "$": "USD CAD AUD NZD MXN SGD HKD ARS CLP COP TWD",
     "dollar|dollars": "USD CAD AUD NZD SGD HKD",
     "¥": "JPY CNY",
     "kr|kr.": "SEK NOK DKK ISK",
     "rs|rs.|rupee|rupees": "INR PKR LKR NPR",
-    "€|euro|euros": "EUR",
+    "euro|euros": "EUR",
     "£": "GBP EGP",
-    "₹": "INR",
     "us$|us $": "USD",
-    "ca$|c$|cdn$": "CAD",
-    "a$|au$": "AUD",
-    "nz$": "NZD",
-    "hk$": "HKD",
+    "c$|cdn$": "CAD",
+    "au$": "AUD",
     "s$": "SGD",
-    "nt$": "TWD",
-    "mx$": "MXN",
-    "r$|reais": "BRL",
+    "reais": "BRL",
     "₽|руб|руб.": "RUB",
     "₴|грн": "UAH",
     "zł": "PLN",
     "kč": "CZK",
     "lei": "RON",
     "₺|tl": "TRY",
-    "₩|원": "KRW",
+    "원": "KRW",
     "円|yen": "JPY",
-    "元|yuan|rmb|cn¥": "CNY",
-    "₪": "ILS",
-    "₫": "VND",
+    "元|yuan|rmb": "CNY",
     "฿": "THB",
-    "₱": "PHP",
     "₦": "NGN",
     "৳": "BDT",
     "rp|rp.": "IDR",
     "rm": "MYR",
     "fr.": "CHF",
 }
-_CODES = " ".join([*_SIGNS.values(), "AED SAR QAR ZAR HUF BGN KES MAD KZT PEN"]).split()
-CURRENCIES = {code.casefold(): [code] for code in _CODES} | {
-    sign: codes.split() for signs, codes in _SIGNS.items() for sign in signs.split("|")
-}
+_CODES = " ".join([*_SIGNS.values(), "ILS VND PHP AED SAR QAR ZAR HUF BGN KES MAD KZT PEN"]).split()
+CURRENCIES = {
+    sign.casefold(): [code] for code in _CODES for sign in (code, get_currency_symbol(code, "en"))
+} | {sign: codes.split() for signs, codes in _SIGNS.items() for sign in signs.split("|")}
 _SIGN = re.compile(
     "|".join(
         r"(?<![^\W\d])" * sign[0].isalpha() + re.escape(sign) + r"(?![^\W\d])" * sign[-1].isalpha()
@@ -68,11 +62,16 @@ class Amount(NamedTuple):
     currencies: list[str]  # those that its sign can mean; none without a sign
 
 
+def named(*signs: str) -> list[str]:
+    """The currencies that the first known sign can mean."""
+    return next(filter(None, (CURRENCIES.get(sign.strip().casefold()) for sign in signs)), [])
+
+
 def amount_in(text: str) -> Amount | None:
     """The price in a cell that may go on to a list price and a discount."""
     if _BARE.fullmatch(text):
         return Amount(text, [])
-    signs = [CURRENCIES.get(sign.casefold(), []) for sign in _SIGN.findall(text)]
+    signs = [named(sign) for sign in _SIGN.findall(text)]
     amounts = [m for m in _AMOUNT.finditer(_SIGN.sub("¤", text)) if not m["scaled"]]
     marked = [m for m in amounts if m["before"] or m["after"]]
     if not marked and len(amounts) != 1:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from critiquing.types import InputError
+from critiquing.types import InputError, Remedy
 from recsite.catalog.importers.formats.rows import Row, plain
 
 STARS = 5
@@ -65,8 +65,5 @@ def scale_of(rows: Sequence[Row], column: str) -> float:
 
 
 def doubt(row: Row, column: str) -> InputError:
-    return row.error(
-        column,
-        f"ratings such as {row.cells[column]!r} leave the scale in doubt. "
-        "Name the best possible rating, as in --rating-scale 10.",
-    )
+    problem = f"ratings such as {row.cells[column]!r} leave the best possible one in doubt."
+    return row.error(column, problem, Remedy("rating_scale"))

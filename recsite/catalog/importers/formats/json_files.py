@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO, Any
 
+import ijson
+
 from critiquing.types import InputError
 from recsite.catalog.importers import limits
 from recsite.catalog.importers.formats import decoding
@@ -15,7 +17,7 @@ from recsite.catalog.importers.report import Report
 PRODUCT_LISTS = ("products", "listings", "items", "data", "results", "records", "rows")
 REVIEW_LISTS = ("reviews", "customerreviews", "userreviews", "productreviews")
 HAS_REVIEWS = "(reviews)"
-OWNER = "(product)"
+PARENT = "(product)"
 WHOLE_CHARACTERS = 16 * limits.MEGABYTE
 
 Records = Iterator[tuple[int, Any]]
@@ -37,14 +39,14 @@ def record_rows(path: Path, encoding: str, reviews: bool, report: Report) -> Ite
 
 
 def nested_rows(path: Path, encoding: str) -> Iterator[Row]:
-    """A row for each review within a product's record, which its `OWNER` cell names."""
+    """A row for each review within a product's record, which its `PARENT` cell names."""
     count = 0
     for number, record in _records(path, encoding, reviews=False):
-        owner = place(Row(path.name, number, {}))
+        parent = place(Row(path.name, number, {}))
         for review in _reviews_in(record) if isinstance(record, dict) else ():
             count += 1
             row = _row(path.name, count, review)
-            row.cells[OWNER] = owner
+            row.cells[PARENT] = parent
             yield row
 
 
@@ -94,15 +96,15 @@ def _parse(text: str, file: str, line: int = 0) -> Any:
         return json.loads(text)
     except json.JSONDecodeError as error:
         where = f"line {line or error.lineno}, character {error.colno}"
-        raise InputError(f"{file}, {where}: not valid JSON ({error.msg}).") from error
+        raise InputError(f"breaks at {where}: not valid JSON ({error.msg}).", file=file) from error
     except ValueError as error:
-        raise InputError(f"{file} holds a number that is too long.") from error
+        raise InputError("holds a number that is too long.", file=file) from error
     except RecursionError:
         raise _too_deep(file) from None
 
 
 def _too_deep(file: str) -> InputError:
-    return InputError(f"{file} is nested more than {limits.NESTING} levels deep.")
+    return InputError(f"is nested more than {limits.NESTING} levels deep.", file=file)
 
 
 def _is_records(value: Any) -> bool:
@@ -136,20 +138,16 @@ def _unwrap(document: Any, wanted: tuple[str, ...]) -> list[Any]:
 
 
 def _stream(path: Path, encoding: str, wanted: tuple[str, ...], is_list: bool) -> Iterator[Any]:
-    import ijson
-
     lists = _streamed_lists(path, encoding)
     key = _first(lists, wanted) or next(iter(lists), None)
     if not is_list and key is None:
-        raise InputError(f"{path.name} holds no list of records.")
+        raise InputError("holds no list of records.", file=path.name)
     with decoding.open_text(path, encoding) as text:
         yield from ijson.items(_Utf8(text), "item" if is_list else f"{key}.item", use_float=True)
 
 
 def _streamed_lists(path: Path, encoding: str) -> list[str]:
     """Check a large document from end to end, and name the lists at its top."""
-    import ijson
-
     lists, depth, key = [], 0, ""
     try:
         with decoding.open_text(path, encoding) as text:
@@ -165,7 +163,9 @@ def _streamed_lists(path: Path, encoding: str) -> list[str]:
                 elif depth == 1 and event == "map_key":
                     key = value
     except ijson.JSONError as error:
-        raise InputError(f"{path.name} is not valid JSON: {str(error).splitlines()[0]}") from error
+        raise InputError(
+            f"is not valid JSON: {str(error).splitlines()[0]}", file=path.name
+        ) from error
     return lists
 
 

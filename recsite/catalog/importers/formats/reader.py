@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from critiquing.types import InputError
-from recsite.catalog.importers.formats import decoding, json_files, tables
+from recsite.catalog.importers.formats import csv_files, decoding, excel_files, json_files, tables
 from recsite.catalog.importers.formats.rows import Row
 from recsite.catalog.importers.options import Options
 from recsite.catalog.importers.report import Report
@@ -25,20 +25,24 @@ class RowReader:
             raise InputError(f"There is no file or folder {self.path}.")
 
     def rows(self, is_field: tables.IsField, report: Report, reviews: bool) -> Iterator[Row]:
-        for path in self._others:
+        for path in sorted(set(self.path.glob("[!.]*")) - set(self._files)):
             report.skip(Row(path.name, 1, {}), "not a JSON file")
         for path in self._files:
             with decoding.open_bytes(path) as file:
                 start = file.read(4)
             if not start:
-                raise InputError(f"{path.name} is empty.")
-            if start in (tables.XLSX, tables.XLS):
-                sheet = self._options.review_sheet if reviews else self._options.sheet
-                yield from tables.workbook_rows(path, sheet, is_field, report)
+                raise InputError("is empty.", file=path.name)
+            if start in (excel_files.XLSX, excel_files.XLS):
+                option = "review_sheet" if reviews else "sheet"
+                grid = excel_files.grid(
+                    path, getattr(self._options, option), option, is_field, report
+                )
             elif self._is_json(path):
                 yield from json_files.record_rows(path, self._encoding(path), reviews, report)
+                continue
             else:
-                yield from tables.text_rows(path, self._encoding(path), is_field, report)
+                grid = csv_files.grid(path, self._encoding(path))
+            yield from tables.table_rows(path.name, grid, is_field, report)
 
     def nested_reviews(self) -> Iterator[Row]:
         for path in self._files:
@@ -58,11 +62,6 @@ class RowReader:
         if not files:
             raise InputError(f"The folder {self.path} holds no JSON files. Name a file instead.")
         return files
-
-    @property
-    def _others(self) -> list[Path]:
-        entries = set(self.path.iterdir()) if self.path.is_dir() else set()
-        return sorted(path for path in entries - set(self._files) if path.name[0] != ".")
 
     def _encoding(self, path: Path) -> str:
         if path not in self._encodings:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache, partial
 from typing import NamedTuple
 
-from critiquing.types import InputError
+from critiquing.types import InputError, Remedy
 from recsite.catalog.importers import limits
 
 _UNKNOWN = re.compile(
@@ -32,8 +32,8 @@ class Row(NamedTuple):
     number: int
     cells: dict[str, str]
 
-    def error(self, column: str, problem: str) -> InputError:
-        return InputError(f"{self.file}, row {self.number}, column {column!r}: {problem}")
+    def error(self, column: str, problem: str, *remedies: Remedy) -> InputError:
+        return InputError(problem, *remedies, file=self.file, row=self.number, column=column)
 
 
 # A named tuple's own constructor is written in Python, which tells over a million rows.
@@ -65,7 +65,7 @@ def headers_of(rows: Iterable[Row]) -> list[str]:
 
 def check_width(file: str, number: int, width: int) -> None:
     if width > limits.COLUMNS:
-        raise InputError(f"{file}, row {number}: more than {limits.COLUMNS:,} columns.")
+        raise InputError(f"more than {limits.COLUMNS:,} columns.", file=file, row=number)
 
 
 @lru_cache(maxsize=4096)

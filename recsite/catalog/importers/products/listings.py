@@ -9,7 +9,11 @@ from urllib.parse import urlsplit
 from critiquing.domain import PRICE, Domain, Feature
 from critiquing.domain.reading import compiled
 from recsite.catalog.importers import limits, mapping
-from recsite.catalog.importers.cells.number_columns import CELL_CHARACTERS, Column, PriceColumn
+from recsite.catalog.importers.cells.number_columns import (
+    CELL_CHARACTERS,
+    NumberColumn,
+    PriceColumn,
+)
 from recsite.catalog.importers.formats.rows import (
     Row,
     as_key,
@@ -27,24 +31,8 @@ from recsite.catalog.importers.report import Report
 
 BULLET_CHARACTERS = 5000
 CHOICE_CHARACTERS = 100
-YES = {
-    "yes",
-    "y",
-    "true",
-    "t",
-    "1",
-    "1.0",
-    "x",
-    "✓",
-    "✔",
-    "ja",
-    "oui",
-    "sí",
-    "si",
-    "sim",
-    "да",
-    "есть",
-}
+YES = {"yes", "y", "true", "t", "1", "1.0", "x", "✓", "✔"}
+YES |= {"ja", "oui", "sí", "si", "sim", "да", "есть"}
 NO = {"no", "n", "false", "f", "0", "0.0", "✗", "✘", "nein", "non", "não", "нет"}
 
 _BLOCK_TAG = re.compile(r"</?(?:p|li|ul|ol|div|h\d|tr|table)\b[^<>]*>", re.IGNORECASE)
@@ -73,23 +61,21 @@ class Listing:
         return {k: v for k, v in self.values.items() if k != PRICE and not isinstance(v, str)}
 
 
+@dataclass
 class ListingReader:
     """Reads the listings of one table."""
 
-    def __init__(
-        self,
-        domain: Domain,
-        table: ProductTable,
-        columns: dict[str, str],
-        options: Options,
-        report: Report,
-    ) -> None:
-        if "name" not in columns:
-            raise mapping.missing("name", "the products' names", table.rows)
-        self.domain, self.table, self.columns = domain, table, columns
-        self.options, self.report = options, report
-        self.currency = options.currency.upper()
-        self._headers = headers_of(table.rows)
+    domain: Domain
+    table: ProductTable
+    columns: dict[str, str]
+    options: Options
+    report: Report
+
+    def __post_init__(self) -> None:
+        if "name" not in self.columns:
+            raise mapping.missing("name", "that is known to hold the names", self.table.rows)
+        self.currency = self.options.currency.upper()
+        self._headers = headers_of(self.table.rows)
 
     def read(self) -> list[Listing]:
         listings = [listing for row in self.table.rows if (listing := self._listing(row))]
@@ -185,14 +171,14 @@ class ListingReader:
     ) -> None:
         """Add a column's numbers to what the listings have."""
         rows = [listing.row for listing in listings]
-        parts = (key, feature, header, self.table, rows, self.options, self.report)
-        column = Column(*parts)
-        if key == PRICE:
-            column = PriceColumn(*parts, self.columns.get("currency", ""))
-            self.currency = column.currency
+        kind = PriceColumn if key == PRICE else NumberColumn
+        currency = self.columns.get("currency", "")
+        column = kind(key, feature, header, self.table, rows, self.options, self.report, currency)
         for listing, value in zip(listings, column.values(), strict=True):
             if value is not None:
                 listing.values[key] = float(listing.values.get(key, 0)) + value
+        if isinstance(column, PriceColumn):
+            self.currency = column.currency
 
     def _read_answer(self, key: str, prose: Prose, listing: Listing, cell: str) -> None:
         word = re.split(r"[\s,;(]", cell.casefold())[0]

@@ -4,8 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from itertools import chain, islice
+from typing import Any
 
 from xxhash import xxh3_64_intdigest
 
@@ -20,36 +21,23 @@ from recsite.catalog.importers.records import ReviewRecord
 from recsite.catalog.importers.report import Report
 
 SAMPLE_ROWS = 5000
-REMEMBERED_CELLS = 100_000
 NO_TEXT = {"nan", "null", "NULL", "None", "N/A", "n/a", "NA", "NaN", "\\N"}
 HIDDEN = {"spam", "trash", "rejected", "hidden"}
 
 ReviewRows = Callable[[Report], Iterator[Row]]
-Owners = Callable[[str], Mapping[str, Sequence[str]]]
+Join = Callable[[str], Mapping[str, Sequence[str]]]  # for a column, the products of each key
 Seen = set[int]  # a digest of each product and review that have been given together
 
 _new_review = partial(tuple.__new__, ReviewRecord)
-
-
-class _Memo(dict):
-    """What a function gives for each cell. Ratings, dates and products repeat all the time."""
-
-    def __init__(self, function: Callable[[str], object]) -> None:
-        self._function = function
-
-    def __missing__(self, cell: str) -> object:
-        if len(self) > REMEMBERED_CELLS:
-            self.clear()
-        self[cell] = value = self._function(cell)
-        return value
+_remember = lru_cache(100_000)  # ratings, dates and products repeat all the time
 
 
 @dataclass
 class ReviewTable:
-    """One source of reviews. `owners` gives, for a column, the products that each key names."""
+    """One source of reviews."""
 
     rows: ReviewRows
-    owners: Owners
+    join: Join
     options: Options
 
     def __post_init__(self) -> None:
@@ -61,8 +49,8 @@ class ReviewTable:
             return {}
         headers = headers_of(self.sample)
         told = self.options.map
-        if json_files.OWNER in headers:
-            told = told | {"review.product": json_files.OWNER}
+        if json_files.PARENT in headers:
+            told = told | {"review.product": json_files.PARENT}
         elif "review.product" not in told:
             ranked = list(mapping.matching(mapping.REVIEW_NAMES["review.product"], headers))
             # Beside a column that is plainly of products, "id" numbers the reviews themselves.
@@ -76,9 +64,9 @@ class ReviewTable:
         return mapping.Mapper(mapping.REVIEW_NAMES, options).map(self.sample)
 
     def _found(self, column: str) -> tuple[int, bool]:
-        owners = self.owners(column)
+        products = self.join(column)
         keys = Counter(row.cells.get(column, "") for row in self.sample)
-        return sum(count for key, count in keys.items() if as_key(key) in owners), any(keys)
+        return sum(count for key, count in keys.items() if as_key(key) in products), any(keys)
 
     def _names_products(self, column: str) -> bool:
         """Whether a column of any header will do. Plain numbers could match ids by chance."""
@@ -88,16 +76,72 @@ class ReviewTable:
     def records(self, report: Report, seen: Seen) -> Iterator[ReviewRecord]:
         """Settle how the table is read, at once, and then stream what has not been `seen`."""
         columns = self.columns()
-        if self.sample and "review.product" not in columns:
-            raise mapping.missing("review.product", "the reviews' products", self.sample)
-        if self.sample and "review.text" not in columns | self.options.map:
-            raise mapping.missing("review.text", "the reviews' text", self.sample)
+        needed = {"review.product": columns, "review.text": columns | self.options.map}
+        for field, mapped in needed.items():
+            if self.sample and field not in mapped:
+                what = f"that is known to hold each review's {field.removeprefix('review.')}"
+                raise mapping.missing(field, what, self.sample)
         rating = columns.get("review.rating", "")
         scale = self.options.rating_scale or ratings.scale_of(self.sample, rating)
-        rows, told, day = self.rows, self.options.date_order, columns.get("review.date", "")
-        order = cache(lambda: told or dates.order_of(rows(Report()), day))
-        owners = self.owners(columns.get("review.product", ""))
-        return _stream(rows, columns, owners, scale, order, report, seen)
+        return self._stream(columns, scale, report, seen)
+
+    def _stream(
+        self, columns: dict[str, str], scale: float, report: Report, seen: Seen
+    ) -> Iterator[ReviewRecord]:
+        """This loop runs for millions of rows, so it looks up all that it can."""
+        product, rating, title, text, day, key, reviewer, author, status = (
+            columns.get(field, "") for field in mapping.REVIEW_NAMES
+        )
+        keys = self.join(product)
+        order = cache(lambda: self.options.date_order or dates.order_of(self.rows(Report()), day))
+        products_of = _remember(lambda cell: keys.get(as_key(cell)))
+        stars_of = _remember(lambda cell: _spelled(ratings.stars(cell, scale)))
+        date_of = _remember(lambda cell: _spelled(dates.parse(cell, order)))
+        title_of = _remember(_text)
+        off_scale = 0
+        no_aspects: dict[str, float] = {}
+        for row in self.rows(report):
+            get = row.cells.get
+            body, heading = get(text, ""), get(title, "")
+            if not (products := products_of(get(product, ""))):
+                report.skip(row, _why_no_product(row), get(product, ""))
+                continue
+            if len(body) + len(heading) > limits.REVIEW_CHARACTERS:
+                report.skip(row, f"a review of over {limits.REVIEW_CHARACTERS:,} characters", body)
+                continue
+            if status and get(status, "").casefold() in HIDDEN:
+                report.skip(row, "a review that its shop hides", body)
+                continue
+            body, heading = _text(body), title_of(heading)
+            stars, stars_text = stars_of(get(rating, ""))
+            if not (body or heading or stars):
+                report.skip(row, "an empty review")
+                continue
+            if stars is None and rating and not is_unknown(get(rating, "")):
+                report.put_aside(row, "rating cannot be read", get(rating, ""))
+                off_scale += ratings.exceeds(get(rating, ""), scale)
+                if off_scale > SAMPLE_ROWS / 10 + ratings.STRAY_SHARE * row.number:
+                    raise ratings.doubt(row, rating)
+            when = get(day, "")
+            date, date_text = date_of(when if len(when) <= 10 else dates.without_time(when))
+            if date is None and when and not is_unknown(when):
+                report.put_aside(row, "date cannot be read", when)
+            person = _text(get(reviewer, ""))[: limits.ID_CHARACTERS] if reviewer else ""
+            # An id alone will not do, as some files only number their rows.
+            if key and (own_id := get(key)):
+                facts = f"{as_key(own_id)}\0{body}"
+            else:
+                writer = person or (author and clean(get(author, "")))
+                facts = f"{stars_text}\0{date_text}\0{writer}\0{heading}\0{body}"
+            identity = xxh3_64_intdigest(facts.encode()) - 2**63
+            for each in products:
+                if (pair := identity ^ hash(each)) in seen:
+                    report.skip(row, "a repeated review", body[:60])
+                    continue
+                seen.add(pair)
+                yield _new_review((each, identity, stars, heading, body, date, person, no_aspects))
+            if len(seen) > limits.REVIEW_ROWS:
+                raise InputError(f"has more than {limits.REVIEW_ROWS:,} reviews.", file=row.file)
 
 
 def once_each(tables: Sequence[ReviewTable], report: Report) -> Iterator[ReviewRecord]:
@@ -105,70 +149,7 @@ def once_each(tables: Sequence[ReviewTable], report: Report) -> Iterator[ReviewR
     return chain(*(table.records(report, seen) for table in tables))
 
 
-def _stream(
-    rows: ReviewRows,
-    columns: dict[str, str],
-    owners: Mapping[str, Sequence[str]],
-    scale: float,
-    order: Callable[[], str],
-    report: Report,
-    seen: Seen,
-) -> Iterator[ReviewRecord]:
-    """This loop runs for millions of rows, so it looks up all that it can."""
-    product, rating, title, text, day, key, reviewer, author, status = (
-        columns.get(field, "") for field in mapping.REVIEW_NAMES
-    )
-    products_of = _Memo(lambda cell: owners.get(as_key(cell)))
-    stars_of = _Memo(lambda cell: _spelled(ratings.stars(cell, scale)))
-    date_of = _Memo(lambda cell: _spelled(dates.parse(cell, order)))
-    title_of = _Memo(_text)
-    off_scale = 0
-    no_aspects: dict[str, float] = {}
-    for row in rows(report):
-        get = row.cells.get
-        body, heading = get(text, ""), get(title, "")
-        if not (products := products_of[get(product, "")]):
-            report.skip(row, _why_no_product(row), get(product, ""))
-            continue
-        if len(body) + len(heading) > limits.REVIEW_CHARACTERS:
-            report.skip(row, f"a review of over {limits.REVIEW_CHARACTERS:,} characters", body)
-            continue
-        if status and get(status, "").casefold() in HIDDEN:
-            report.skip(row, "a review that its shop hides", body)
-            continue
-        body, heading = _text(body), title_of[heading]
-        stars, stars_text = stars_of[get(rating, "")]
-        if not (body or heading or stars):
-            report.skip(row, "an empty review")
-            continue
-        if stars is None and rating and not is_unknown(get(rating, "")):
-            report.put_aside(row, "rating cannot be read", get(rating, ""))
-            off_scale += ratings.exceeds(get(rating, ""), scale)
-            if off_scale > SAMPLE_ROWS / 10 + ratings.STRAY_SHARE * row.number:
-                raise ratings.doubt(row, rating)
-        when = get(day, "")
-        date, date_text = date_of[when if len(when) <= 10 else dates.without_time(when)]
-        if date is None and when and not is_unknown(when):
-            report.put_aside(row, "date cannot be read", when)
-        person = _text(get(reviewer, ""))[: limits.ID_CHARACTERS] if reviewer else ""
-        # An id alone will not do, as some files only number their rows.
-        if key and (own_id := get(key)):
-            facts = f"{as_key(own_id)}\0{body}"
-        else:
-            writer = person or (author and clean(get(author, "")))
-            facts = f"{stars_text}\0{date_text}\0{writer}\0{heading}\0{body}"
-        identity = xxh3_64_intdigest(facts.encode()) - 2**63
-        for owner in products:
-            if (pair := identity ^ hash(owner)) in seen:
-                report.skip(row, "a repeated review", body[:60])
-                continue
-            seen.add(pair)
-            yield _new_review((owner, identity, stars, heading, body, date, person, no_aspects))
-        if len(seen) > limits.REVIEW_ROWS:
-            raise InputError(f"{row.file} has more than {limits.REVIEW_ROWS:,} reviews.")
-
-
-def _spelled(value: object) -> tuple[object, str]:
+def _spelled(value: Any) -> tuple[Any, str]:
     return value, str(value)
 
 

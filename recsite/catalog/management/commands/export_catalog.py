@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from recsite import command
-from recsite.catalog import reports
+from recsite.catalog import export
 from recsite.catalog.storage import snapshots
 from recsite.spreadsheet import csv_chunks
 
@@ -15,7 +15,7 @@ class Command(command.Command):
         parser.add_argument("slug")
 
     def handle(self, *args: Any, slug: str, **options: Any) -> None:
-        rows = reports.table(snapshots.published(slug))
+        rows = export.product_rows(snapshots.published(slug))
         if self.wants_json:
             header = next(rows)
             self.report([dict(zip(header, row, strict=True)) for row in rows], "")

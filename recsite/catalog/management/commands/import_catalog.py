@@ -1,4 +1,5 @@
 import datetime
+import shlex
 from argparse import ArgumentTypeError, BooleanOptionalAction
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -9,19 +10,21 @@ from django.core.management.base import CommandParser
 from pydantic import ValidationError
 from tqdm import tqdm
 
-from critiquing.domain import Domain, load_domain
-from critiquing.types import InputError, Record
+from critiquing.domain import PRICE, Domain, load_domain
+from critiquing.types import InputError, Record, Remedy
 from explain.opinions import ENGINES
 from explain.settings import PRESETS
 from recsite import command
 from recsite.accounts.models import User
-from recsite.catalog import importers, reports
+from recsite.catalog import export, importers, summary
+from recsite.catalog.models import StoredSnapshot
 from recsite.catalog.publishing import pipeline
-from recsite.catalog.storage import snapshots
+from recsite.catalog.storage import files, snapshots
 
 R = TypeVar("R", bound=Record)
 
 PAIRS = {"map": "FIELD=COLUMN", "units": "KEY=UNIT"}
+METAVARS = {"decimal": ".|,", "date_order": "dmy|mdy"}
 
 
 def pair(text: str) -> tuple[str, str]:
@@ -44,11 +47,11 @@ class Command(command.Command):
 
         add = parser.add_argument_group("reading").add_argument
         for name, field in importers.Options.model_fields.items():
-            flag, text = f"--{name.replace('_', '-')}", str(field.description).replace("%", "%%")
+            flag, text = f"--{name.replace('_', '-')}", f"{field.title}. {field.description}"
             if name in PAIRS:
                 add(flag, type=pair, action="append", metavar=PAIRS[name], help=text)
             else:
-                add(flag, help=text)
+                add(flag, metavar=METAVARS.get(name), help=text)
 
         add = parser.add_argument_group("mining and ranking").add_argument
         add("--engine", choices=ENGINES, help="The opinion engine.")
@@ -85,14 +88,52 @@ class Command(command.Command):
         source = pipeline.from_files(domain, options["products"], options["reviews"], reading)
         if report:
             _check_writable(report, options["products"], options["reviews"])
-        with _progress_bars() as progress:
+        with naming_options(), _progress_bars() as progress:
             snapshot = pipeline.run(slug, domain, source, plan, progress)
         if report:
             with report.open("wb") as file:
-                file.writelines(reports.report_csv(snapshot.dataset_id))
-        lines = [f"Published {slug}.", *reports.describe(snapshot.summary)]
-        lines += reports.advice(snapshot, domain)
-        self.report(snapshot.summary, "\n".join(lines))
+                file.writelines(export.report_csv(snapshot.dataset_id))
+        self.report(
+            snapshot.summary, "\n".join([f"Published {slug}.", *_account(snapshot, domain)])
+        )
+
+
+def _account(snapshot: StoredSnapshot, domain: Domain) -> Iterator[str]:
+    """What the import did, and what the files left out that an option can supply."""
+    for heading, numbers in summary.counts(snapshot.summary).items():
+        yield f"{heading}:"
+        yield from (f"{count:>11,}  {label}" for label, count in numbers)
+    stated = summary.stated(domain, files.load_arrays(snapshot.dataset_id, "products")["values"])
+    if empty := [k for k in domain.keys if domain.features[k].direction and k not in stated]:
+        yield (
+            f"No product has a value for: {', '.join(empty)}. "
+            f"If a column holds one, import again with --map {empty[0]}=COLUMN."
+        )
+    if PRICE in stated and not snapshot.currency:
+        yield (
+            "The files name no currency, so prices show as bare numbers. Import again with "
+            "--currency CODE, such as EUR, or set it under Settings in the console."
+        )
+
+
+@contextmanager
+def naming_options() -> Iterator[None]:
+    """Add to an error the options that would settle it."""
+    try:
+        yield
+    except InputError as error:
+        if flags := [flag for remedy in error.remedies for flag in _flags(remedy)]:
+            error.args = (f"{error} Use {' or '.join(flags)}",)
+        raise
+
+
+def _flags(remedy: Remedy) -> list[str]:
+    if remedy.option == "map":  # its message has listed the columns
+        return [f"--map {remedy.field}=COLUMN"]
+    if remedy.option == "mode":
+        return [f"--{mode}" for mode in remedy.candidates]
+    flag = f"--{remedy.option.replace('_', '-')} {remedy.field and f'{remedy.field}='}"
+    return [flag + shlex.quote(value) for value in remedy.candidates] or [flag.strip()]
 
 
 def _checked(kind: type[R], given: dict[str, Any]) -> R:

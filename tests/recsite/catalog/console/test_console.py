@@ -188,6 +188,21 @@ def test_a_file_that_cannot_be_read_is_explained_and_not_imported(client, owner)
     assert Job.objects.get().state == Job.State.DRAFT
 
 
+@pytest.mark.parametrize(
+    ("products", "field", "value"),
+    [
+        (b"name,price\nArvo A1,12.500\n", "decimal", ","),
+        (b"name,price\nArvo A1,$5\nArvo A2,EUR 6\n", "currency", "USD"),
+        (b"name,weight\nArvo A1,0.4\nArvo A2,0.6\n", "units.weight", "kg"),
+        (b"Artikel,price\nArvo A1,5\n", "map.name", ":Artikel"),
+    ],
+)
+def test_a_problem_leads_to_the_field_that_settles_it(client, owner, products, field, value):
+    page = upload(client, products).text
+    assert f'href="#id_{field}"' in page and f'id="id_{field}"' in page
+    assert "Waiting to start" in start(client, **{field: value}).text
+
+
 def test_any_file_name_and_any_catalog_name_will_do(client, owner):
     for name in ("Чайники", "Чайники", "x" * 100):
         page = upload(

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from critiquing.domain import load_domain
 from recsite.catalog.importers import Options, Report, read_catalog
+from recsite.catalog.management.commands.import_catalog import naming_options
 
 CAMERAS, LAPTOPS = load_domain("cameras"), load_domain("laptops")
 TWO_CAMERAS = "id,name,price\na,Arvo One,100\nb,Arvo Two,200\n"
@@ -56,7 +57,7 @@ def saved(path, content):
 def read(products, reviews=None, domain=CAMERAS, known=None, **options):
     text = io.StringIO(newline="")
     report = Report(text)
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, naming_options():
         paths = saved(Path(folder, "products"), products), saved(Path(folder, "reviews"), reviews)
         records = read_catalog(domain, *paths, Options(**options), report, known)
         found = list(records.reviews)

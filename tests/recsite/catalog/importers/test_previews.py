@@ -1,6 +1,7 @@
 import pytest
 
 from critiquing.domain import Domain
+from critiquing.types import Remedy
 from recsite.catalog.importers import Options, draft_features, preview
 from tests.recsite.catalog.importers.imports import CAMERAS, read, saved
 
@@ -40,22 +41,29 @@ def test_values_are_shown_as_read(look):
     }
     (review,) = seen.reviews.rows
     assert (review["review.rating"], review["review.date"]) == ("4", "2024-01-31")
-    assert seen.products.problem == seen.reviews.problem == ""
+    assert seen.products.problem is seen.reviews.problem is None
 
 
 def test_a_problem_still_leaves_the_columns_to_choose_from(look):
     seen = look("Artikel,price\nArvo,10\n", "product,Meinung\nArvo,Gut\n")
     assert (seen.products.headers, seen.products.rows) == (["Artikel", "price"], [{"price": "10"}])
-    assert "--map name=" in seen.products.problem
+    assert seen.products.problem.remedies == (Remedy("map", ["Artikel", "price"], "name"),)
     assert seen.reviews.headers == ["product", "Meinung"]
-    assert "--map review.text=" in seen.reviews.problem
+    assert seen.reviews.problem.remedies == (Remedy("map", ["product", "Meinung"], "review.text"),)
 
 
 def test_a_wrong_mapping_and_an_unreadable_file_are_problems(look):
     seen = look("name\nArvo\n", map={"price": "Cost"})
     assert (seen.products.headers, seen.reviews) == (["name"], None)
-    assert "no column 'Cost'" in seen.products.problem
-    assert look(b"").products.problem == "products is empty."
+    assert "no column 'Cost'" in str(seen.products.problem)
+    assert str(look(b"").products.problem) == "products is empty."
+
+
+def test_a_problem_carries_its_place_and_remedy_as_data(look):
+    problem = look("name,weight\nA,0.4\nB,0.6\n").products.problem
+    assert (problem.file, problem.row, problem.column) == ("products", 2, "weight")
+    assert problem.remedies == (Remedy("units", ["kg", "lb"], "weight"),)
+    assert "--" not in str(problem)
 
 
 def test_nested_reviews_and_no_domain(look):

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from critiquing.types import InputError
-from recsite.catalog.importers.formats import json_files
+from recsite.catalog.importers.formats import decoding, json_files
 from tests.recsite.catalog.importers.imports import TWO_CAMERAS, as_csv, as_lines, read
 
 HEADER = ["id", "name", "price", "weight"]
@@ -90,13 +90,34 @@ def test_a_large_document_streams(document, monkeypatch):
         ("Portégé Z", "cp1252"),
         ("Arvo’s “best” – one", "cp1252"),
         ("Arvo® One™", "cp1252"),
-        ("Цифровой фотоаппарат с оптическим зумом", "cp1251"),
         ("光学ズーム付きのデジタルカメラ", "shift_jis"),
     ],
 )
 def test_a_legacy_encoding_is_found_far_down_a_file(name, encoding):
     rows = [["name", "note"], *([f"Item {n}", "x" * 900] for n in range(200)), [name, name * 200]]
     assert read(as_csv(rows).encode(encoding)).names[-1] == name
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [("Цифровой фотоаппарат с оптическим зумом", "cp1251"), ("Câmera não é à prova", "cp1252")],
+)
+def test_a_legacy_encoding_is_told_from_the_words(name, encoding):
+    assert read(f"name\n{name}\n".encode(encoding)).names == [name]
+
+
+def test_past_the_sample_a_plain_file_is_utf8_or_refused(monkeypatch):
+    monkeypatch.setattr(decoding, "SAMPLE_BYTES", 20)
+    table = "name\nArvo One\nArvo Two\nPortégé\n"
+    assert read(table).names[-1] == "Portégé"
+    with pytest.raises(InputError, match="--encoding"):
+        read(table.encode("cp1252"))
+
+
+@pytest.mark.parametrize("size", range(20, 24))
+def test_the_sample_may_end_inside_a_character(size, monkeypatch):
+    monkeypatch.setattr(decoding, "SAMPLE_BYTES", size)
+    assert read("name\n光学ズーム付きのカメラ\n").names == ["光学ズーム付きのカメラ"]
 
 
 @pytest.mark.parametrize(("sign", "currency"), [("€", "EUR"), ("£", "GBP")])
@@ -189,7 +210,7 @@ def test_odd_rows_are_reported_by_their_numbers():
 
 def test_unknown_headers_are_offered_and_can_be_mapped():
     table = "Каталог\nМодель;Масса\nАрво;0,5 кг\nБелмар;0,4 кг\n"
-    with pytest.raises(InputError, match=r"--map name=COLUMN.*'Модель', 'Масса'"):
+    with pytest.raises(InputError, match=r"'Модель', 'Масса'.*--map name=COLUMN"):
         read(table)
     assert read(table, map={"name": "модель", "weight": "Масса"}).values("weight") == [500, 400]
     with pytest.raises(InputError, match="no column 'Имя'"):

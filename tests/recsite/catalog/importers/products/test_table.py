@@ -48,7 +48,7 @@ def test_shopify_with_judge_me():
     assert [(r.product, r.stars, r.text, r.reviewer) for r in imported.reviews] == [
         ("trek", 5, "It is.", "")
     ]
-    assert imported.report.counts == {
+    assert imported.report.skipped + imported.report.merged + imported.report.set_aside == {
         "a variant of another row's product": 2,
         "not published in its shop": 1,
         "a review that its shop hides": 1,

@@ -1,0 +1,38 @@
+"""What an import did, in numbers."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from critiquing.domain import Domain
+from critiquing.types import Floats
+
+TOTALS = {
+    "products": "products",
+    "reviews": "reviews",
+    "shared_reviews": "repeats of them on related products",
+    "dropped_products": "products removed",
+}
+CHANGES = {
+    "new_products": "products that are new",
+    "kept_products": "products kept, though not in the file",
+    "new_reviews": "reviews that are new or changed",
+}
+
+
+def counts(summary: Mapping[str, Any]) -> dict[str, list[tuple[str, int]]]:
+    """What an import did, as labelled numbers under headings."""
+    labels = TOTALS | CHANGES if summary["new_products"] < summary["products"] else TOTALS
+    found = {
+        "In the catalog": [(label, summary[key]) for key, label in labels.items() if summary[key]],
+        "Rows merged or left out": Counter(summary["skipped"]).most_common(),
+        "Values not used": Counter(summary["set_aside"]).most_common(),
+    }
+    return {heading: numbers for heading, numbers in found.items() if numbers}
+
+
+def stated(domain: Domain, values: Floats) -> set[str]:
+    """The features for which any product has a value."""
+    return {key for key in domain.keys if not np.isnan(values[:, domain.column(key)]).all()}
