@@ -111,6 +111,11 @@ class Cohort(models.Model):
     def is_real(self) -> bool:
         return self.kind == self.Kind.REAL
 
+    def withdrawals(self) -> list[tuple[int | None, int]]:
+        """How many withdrew from each cell, or before they had one."""
+        counts = sorted(self.withdrawn.items())
+        return [(int(cell) if cell.isdigit() else None, count) for cell, count in counts]
+
     def standing(self) -> models.Case:
         """A participant's status, but `dropped_out` once their time has run out."""
         limit = timedelta(minutes=self.study.design.assignment.time_limit_minutes)

@@ -53,8 +53,8 @@ class Funnel:
             for each in self._counted_in(cell):
                 each.at_stage[stage] += count
                 setattr(each, standing, getattr(each, standing) + count)
-        for name, count in cohort.withdrawn.items():
-            for each in self._counted_in(int(name) if name.isdigit() else None):
+        for cell, count in cohort.withdrawals():
+            for each in self._counted_in(cell):
                 each.withdrawn += count
 
     def _counted_in(self, cell: int | None) -> list[Headcount]:

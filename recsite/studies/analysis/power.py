@@ -14,13 +14,6 @@ RANK_EFFICIENCY = 3 / math.pi  # of a rank test beside a t-test, on normal data
 MOST = 10**7
 
 
-class Assumptions(NamedTuple):
-    effect: float  # Cohen's d or, within subjects, dz
-    rates: tuple[float, float]  # for a yes/no outcome, in the two conditions
-    power: float
-    excluded: float  # the share of finishers
-
-
 class SampleSize(NamedTuple):
     hypothesis: Hypothesis
     outcome: str
@@ -28,17 +21,20 @@ class SampleSize(NamedTuple):
     total: int  # finishers, in whole rounds of the cells
 
 
-def sample_sizes(design: Design, assumed: Assumptions) -> list[SampleSize]:
-    """Each hypothesis is planned at the strictest level that Holm's method can ask of it."""
+def sample_sizes(
+    design: Design, effect: float, higher: float, lower: float, power: float, excluded: float
+) -> list[SampleSize]:
+    """For an effect in Cohen's d or dz, two switching rates, and a share of finishers excluded."""
     paired, found = design.subjects == "within", []
     for hypothesis in design.hypotheses:
+        # The strictest level that Holm's method can ask of it.
         level, shape = design.significance / len(design.hypotheses), shape_of(hypothesis.outcome)
         if shape == "yes_no":
-            each = for_rates(*assumed.rates, level, assumed.power, paired)
+            each = for_rates(higher, lower, level, power, paired)
         else:
-            each = for_means(assumed.effect, level, assumed.power, paired)
+            each = for_means(effect, level, power, paired)
             each = math.ceil(each / RANK_EFFICIENCY) if shape == "skewed" else each
-        people = each * (1 if paired else len(design.conditions)) / (1 - assumed.excluded)
+        people = each * (1 if paired else len(design.conditions)) / (1 - excluded)
         total = math.ceil(people / len(design.cells)) * len(design.cells)
         found.append(SampleSize(hypothesis, design.outcomes[hypothesis.outcome], each, total))
     return found

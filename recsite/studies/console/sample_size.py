@@ -42,11 +42,8 @@ def sample_size(request: ConsoleRequest, study: Study) -> HttpResponse:
     usual = {name: field.initial for name, field in AssumptionsForm.base_fields.items()}
     form, needs = AssumptionsForm(usual | request.GET.dict()), []
     if form.is_valid():
-        given = form.cleaned_data
-        rates = given["higher"] / 100, given["lower"] / 100
-        assumed = power.Assumptions(
-            given["effect"], rates, given["power"] / 100, given["excluded"] / 100
-        )
-        needs = power.sample_sizes(study.design, assumed)
+        effect = form.cleaned_data.pop("effect")
+        shares = {name: percent / 100 for name, percent in form.cleaned_data.items()}
+        needs = power.sample_sizes(study.design, effect, **shares)
     needed = max((need.total for need in needs), default=0)
     return study_page(request, "sample_size", study, form=form, needs=needs, needed=needed)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
+from itertools import chain
 from typing import Any
 
 from django.db.models import F, QuerySet
@@ -36,7 +37,7 @@ MEASURE_TYPES: dict[str, VariableType] = {
 
 def participants_table(cohorts: Sequence[Cohort], recruiter_ids: bool) -> CsvTable:
     def rows() -> Iterator[CsvRow]:
-        for data in _data(cohorts):
+        for data in chain(*map(data_of, cohorts)):
             person, design = data.participant, data.design
             yield {
                 **_standing(data),
@@ -78,7 +79,7 @@ def tasks_table(cohorts: Sequence[Cohort], visits: QuerySet[Visit]) -> CsvTable:
             for batch in batches(starts.iterator(), BATCH):
                 spent, described = efforts(batch, visits.db), describe([pk for pk, _ in batch])
                 yield from (described[pk] | vars(effort) for pk, effort in spent.items())
-        for people in batches(_data(cohorts), BATCH):
+        for people in batches(chain(*map(data_of, cohorts)), BATCH):
             described = describe([each.task.visit_id for data in people for each in data.tasks])
             yield from (
                 described[each.task.visit_id]
@@ -184,8 +185,8 @@ def answers_table(cohorts: Sequence[Cohort]) -> CsvTable:
 def withdrawals_table(cohorts: Sequence[Cohort]) -> CsvTable:
     def rows() -> Iterator[CsvRow]:
         for cohort in cohorts:
-            for cell, count in sorted(cohort.withdrawn.items()):
-                named = _cell(cohort.study.design, int(cell) if cell.isdigit() else None)
+            for cell, count in cohort.withdrawals():
+                named = _cell(cohort.study.design, cell)
                 yield named | {"pilot": not cohort.is_real, "withdrawn": count}
 
     variables = [
@@ -217,11 +218,6 @@ def journal_table(study: Study, cohorts: Sequence[Cohort]) -> CsvTable:
         Variable("finished", "integer", "Participants who had finished by then"),
     ]
     return CsvTable("journal", "One row for each decision about the study", variables, rows)
-
-
-def _data(cohorts: Sequence[Cohort]) -> Iterator[ParticipantData]:
-    for cohort in cohorts:
-        yield from data_of(cohort)
 
 
 def _standing(data: ParticipantData) -> CsvRow:

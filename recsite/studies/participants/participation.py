@@ -1,6 +1,8 @@
 """What a participant does. Each verb is one transaction, and doing it twice changes nothing."""
 
 from collections.abc import Callable, Mapping
+from functools import wraps
+from typing import Concatenate, ParamSpec
 
 from django.db import transaction
 from django.utils import timezone
@@ -14,6 +16,9 @@ from recsite.studies.models import Answer, Cohort, Participant, Study, Task, Tic
 from recsite.studies.participants import assignment
 from recsite.studies.participants.recruiting import Applicant, TurnedAway, returning
 from recsite.studies.participants.stages import Stage, stages_of
+
+P = ParamSpec("P")
+Verb = Callable[Concatenate[Participant, P], None]
 
 
 def check_entry(cohort: Cohort, applicant: Applicant) -> None:
@@ -69,46 +74,53 @@ def catalogs_of(study: Study) -> dict[str, snapshots.CatalogSnapshot]:
     return {slug: snapshots.load(found[slug]) for slug in study.design.catalogs}
 
 
+def _ends_stage(store: Verb[P]) -> Verb[P]:
+    """Store what the stage produced and move on, unless another request already has."""
+
+    @transaction.atomic
+    @wraps(store)
+    def verb(participant: Participant, /, *args: P.args, **kwargs: P.kwargs) -> None:
+        participant.cohort.study.locked()
+        still_here = participant.cohort.participants.filter(
+            stage=participant.stage, status="active"
+        )
+        if current := still_here.filter(pk=participant.pk).first():
+            store(current, *args, **kwargs)
+            if current.status == Participant.Status.ACTIVE:
+                current.stage += 1
+            _settle(current)
+
+    return verb
+
+
+@_ends_stage
 def answer(participant: Participant, stage: Stage, answers: Mapping[str, str]) -> None:
-    def store(current: Participant) -> None:
-        now = timezone.now()
-        Answer.objects.bulk_create(
-            Answer(
-                participant=current, position=stage.position, question=key, text=text, created=now
-            )
-            for key, text in answers.items()
-        )
-        screens = (each for each in stage.questions if each.check == "screening")
-        points = current.design.points
-        if not all(question.passes(answers[question.key], points) for question in screens):
-            current.status, current.ended = Participant.Status.SCREENED_OUT, now
-
-    _leave_stage(participant, store)
+    now, position = timezone.now(), stage.position
+    Answer.objects.bulk_create(
+        Answer(participant=participant, position=position, question=key, text=text, created=now)
+        for key, text in answers.items()
+    )
+    screens = (each for each in stage.questions if each.check == "screening")
+    if not all(each.passes(answers[each.key], participant.design.points) for each in screens):
+        participant.status, participant.ended = Participant.Status.SCREENED_OUT, now
 
 
+@_ends_stage
 def begin_task(participant: Participant, stage: Stage, snapshot_id: int, text: str) -> None:
-    def store(current: Participant) -> None:
-        condition = current.design.condition_of(current.cell or 0, stage.position)
-        visit = visits.create_visit(
-            StoredSnapshot(pk=snapshot_id),
-            condition.settings,
-            exit_url=current.get_absolute_url(),
-            task=text,
-        )
-        current.tasks.create(position=stage.position, visit=visit)
-
-    _leave_stage(participant, store)
+    settings = participant.design.condition_of(participant.cell or 0, stage.position).settings
+    link = participant.get_absolute_url()
+    visit = visits.create_visit(StoredSnapshot(pk=snapshot_id), settings, exit_url=link, task=text)
+    participant.tasks.create(position=stage.position, visit=visit)
 
 
+@_ends_stage
 def end_task(participant: Participant) -> None:
-    _leave_stage(participant, lambda current: None)
+    """The visit has stored the choice already."""
 
 
+@_ends_stage
 def keep_or_switch(participant: Participant, task: Task, product: str) -> None:
-    def store(current: Participant) -> None:
-        current.tasks.filter(pk=task.pk).update(final=product, decided=timezone.now())
-
-    _leave_stage(participant, store)
+    participant.tasks.filter(pk=task.pk).update(final=product, decided=timezone.now())
 
 
 @transaction.atomic
@@ -126,19 +138,6 @@ def _arrive(cohort: Cohort) -> Participant:
     cohort.arrived += 1
     cohort.save(update_fields=["arrived"])
     return Participant(cohort=cohort, number=cohort.arrived)
-
-
-@transaction.atomic
-def _leave_stage(participant: Participant, store: Callable[[Participant], None]) -> None:
-    """Store what the stage produced and move on, unless another request already has."""
-    cohort = participant.cohort
-    cohort.study.locked()
-    still_here = cohort.participants.filter(stage=participant.stage, status="active")
-    if current := still_here.filter(pk=participant.pk).first():
-        store(current)
-        if current.status == Participant.Status.ACTIVE:
-            current.stage += 1
-        _settle(current)
 
 
 def _settle(participant: Participant) -> None:

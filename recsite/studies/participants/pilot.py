@@ -174,6 +174,5 @@ def leanings(design: Design, condition: str, effect: float) -> dict[str, float]:
 def _condition(cohort: Cohort, link: str) -> str:
     """The one that this person is now in, which no page tells."""
     participant = cohort.participants.get(key=resolve(link).kwargs["key"])
-    design = cohort.study.design
-    position = stages_of(design)[participant.stage].position
-    return design.condition_of(participant.cell or 0, position).name
+    position = stages_of(participant.design)[participant.stage].position
+    return participant.design.condition_of(participant.cell or 0, position).name
