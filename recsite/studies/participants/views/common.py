@@ -43,17 +43,19 @@ def nouns(catalogs: dict[str, CatalogSnapshot]) -> str:
     return " or ".join(dict.fromkeys(snapshot.domain.noun for snapshot in catalogs.values()))
 
 
-def study_page(request: HttpRequest, template: str, cohort: Cohort, **context: Any) -> HttpResponse:
-    design = cohort.study.design
-    context |= {"cohort": cohort, "design": design, "stages": len(stages_of(design))}
+def cohort_page(
+    request: HttpRequest, template: str, cohort: Cohort, **context: Any
+) -> HttpResponse:
+    context |= {"cohort": cohort, "design": cohort.study.design}
     return render(request, f"studies/participants/{template}.html", context)
 
 
-def own_page(
+def stage_page(
     request: HttpRequest, template: str, participant: Participant, **context: Any
 ) -> HttpResponse:
-    """A page of someone who has consented."""
-    return study_page(request, template, participant.cohort, participant=participant, **context)
+    """A page that shows how far they have come."""
+    context["stages"] = len(stages_of(participant.design))
+    return cohort_page(request, template, participant.cohort, participant=participant, **context)
 
 
 def last_page(request: HttpRequest, cohort: Cohort, ending: str, **context: Any) -> HttpResponse:
@@ -62,4 +64,4 @@ def last_page(request: HttpRequest, cohort: Cohort, ending: str, **context: Any)
     code, address = rules.codes[ending], rules.address(ending)
     if cohort.is_real:
         context |= {"code": code, "address": address}
-    return study_page(request, "ended", cohort, has_completion=bool(code or address), **context)
+    return cohort_page(request, "ended", cohort, has_completion=bool(code or address), **context)

@@ -12,12 +12,11 @@ from recsite.studies.participants import participation, recruiting
 from recsite.studies.participants.questionnaires import worded
 from recsite.studies.participants.recruiting import TurnedAway
 from recsite.studies.participants.views.common import (
+    cohort_page,
     find_participant,
     last_page,
     nouns,
-    own_page,
     participant_view,
-    study_page,
 )
 
 WITHDRAWN = "withdrawn"  # what a session holds in place of the erased participant's key
@@ -42,7 +41,7 @@ def entrance(request: HttpRequest, key: str, ticket: str = "") -> HttpResponse:
     participation.check_entry(cohort, applicant)
     consent = worded(cohort.study.design.consent, nouns(catalogs))
     made_up = [snapshot.domain.noun for snapshot in catalogs.values() if snapshot.fictional]
-    return study_page(request, "consent", cohort, consent=consent, made_up=made_up)
+    return cohort_page(request, "consent", cohort, consent=consent, made_up=made_up)
 
 
 @require_safe
@@ -55,7 +54,8 @@ def left(request: HttpRequest, key: str, how: str) -> HttpResponse:
 @participant_view
 def withdraw(request: HttpRequest, key: str) -> HttpResponse:
     if request.method == "GET":
-        return own_page(request, "withdraw", find_participant(key))
+        participant = find_participant(key)
+        return cohort_page(request, "withdraw", participant.cohort, participant=participant)
     if not Participant.objects.filter(key=key).exists() and "cohort" in request.POST:
         cohort = _cohort(request.POST["cohort"], previews=True)  # the second of a double click
     else:

@@ -18,7 +18,7 @@ from recsite.shop.models import Event, Visit
 from recsite.studies.models import Participant
 from recsite.studies.participants import participation
 from recsite.studies.participants.stages import Stage
-from recsite.studies.participants.views.common import own_page
+from recsite.studies.participants.views.common import stage_page
 
 PER_PAGE = 300
 LONGEST_SEARCH = 100
@@ -52,7 +52,7 @@ def switching(request: HttpRequest, participant: Participant, stage: Stage) -> H
     context = {"snapshot": catalog.snapshot, "headers": headers, "listed": listed}
     context |= {"yours": yours, "your_row": your_row, "your_values": your_values}
     context |= {"page": page, "search": search, "order": order, "orders": orders}
-    return own_page(request, "switching", participant, **context)
+    return stage_page(request, "switching", participant, **context)
 
 
 def _rows(catalog: Formatter, search: str, order: str) -> Ints:
@@ -80,7 +80,7 @@ def _reviews(
     row, name = snapshot.products.row(product), snapshot.info[product].name
     back = reverse("studies:take_part", args=[participant.key], query=query, fragment=f"row-{row}")
     context = {"snapshot": snapshot, "page": page, "name": name, "back": back}
-    return own_page(request, "reviews", participant, **context)
+    return stage_page(request, "reviews", participant, **context)
 
 
 def _product(snapshot: CatalogSnapshot, row: str) -> str:

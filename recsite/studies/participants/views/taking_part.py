@@ -14,8 +14,8 @@ from recsite.studies.participants.views.common import (
     find_participant,
     last_page,
     nouns,
-    own_page,
     participant_view,
+    stage_page,
 )
 from recsite.studies.participants.views.switching import switching
 
@@ -54,7 +54,7 @@ def _questions(request: HttpRequest, participant: Participant, stage: Stage) -> 
     if form.is_valid():
         participation.answer(participant, stage, form.answers())
         return redirect(participant)
-    return own_page(request, "questions", participant, stage=stage, form=form)
+    return stage_page(request, "questions", participant, stage=stage, form=form)
 
 
 def _scenario(request: HttpRequest, participant: Participant, stage: Stage) -> HttpResponse:
@@ -62,7 +62,7 @@ def _scenario(request: HttpRequest, participant: Participant, stage: Stage) -> H
     scenario = participant.design.scenario_of(participant.cell or 0, stage.position)
     text = worded(scenario.text, snapshot.domain.noun)
     if request.method == "GET":
-        return own_page(request, "scenario", participant, stage=stage, text=text)
+        return stage_page(request, "scenario", participant, stage=stage, text=text)
     participation.begin_task(participant, stage, snapshot.id, text)
     if task := participant.tasks.select_related("visit").filter(position=stage.position).first():
         access.grant(request, task.visit)
@@ -75,7 +75,7 @@ def _task(request: HttpRequest, participant: Participant, stage: Stage) -> HttpR
         participation.end_task(participant)
         return redirect(participant)
     access.grant(request, visit)
-    return own_page(request, "scenario", participant, stage=stage, text=visit.task, visit=visit)
+    return stage_page(request, "scenario", participant, stage=stage, text=visit.task, visit=visit)
 
 
 def _ended(request: HttpRequest, participant: Participant) -> HttpResponse:

@@ -60,6 +60,7 @@ def test_rules_exclude_and_a_researcher_can_overrule_them_with_a_logged_reason(c
     first, second = (f"{study.get_absolute_url()}monitor/real/{number}/" for number in (1, 2))
     page = client.get(first).text
     assert "a better camera" in page and "{product}" not in page
+    assert 'aria-current="page">Monitor' in page
     assert "required" in client.post(first, {"exclude": True}).text
     for _ in range(2):
         client.post(first, {"exclude": True, "reason": "A bot"})

@@ -236,3 +236,11 @@ def test_no_page_makes_more_queries_as_the_study_grows(django_assert_max_num_que
     for _ in zip(stages_of(study.design), walker.stages, strict=True):
         with django_assert_max_num_queries(10):
             walker.client.get(walker.link)
+
+
+def test_progress_is_shown_only_between_consent_and_the_debrief(catalog):
+    walker = Walker(make_study()).until("switching")
+    assert "Step 5 of 6" in walker.html
+    leaving = walker.client.get(f"{walker.link}withdraw/").text
+    for page in (walker.pages[0], leaving, walker.finish().html):
+        assert "<progress" not in page
