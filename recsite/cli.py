@@ -15,12 +15,15 @@ COMMANDS = {
     "evaluate": "Measure how often each method recommends the product that a satisfied reviewer "
     "chose.",
     "export_catalog": "Print a catalog's products, values and opinions as CSV, in UTF-8.",
+    "export_evidence": "Print each review's side on each feature, and what decided it, as CSV in "
+    "UTF-8.",
     "export_logs": "Write a study's data, or ordinary visits, to a zip of CSV files.",
     "fetch_published_data": "Download WordNet, SentiWordNet and the parser that the published "
     "opinion engine needs.",
     "import_catalog": "Read products and reviews, mine the opinions, fit the reviewer model, and "
     "publish.",
     "invite": "Print a link that makes one researcher account.",
+    "mine_catalog": "Mine a catalog's stored reviews with this release's engine, and publish it.",
     "opinions": "For each line of text, print its opinions as {feature: score}: 1 to 5, and 3 is "
     "neutral.",
     "pilot_study": "Send simulated participants through a study's pages. Their data is marked as "
