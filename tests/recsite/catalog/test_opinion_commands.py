@@ -56,3 +56,13 @@ def test_features_are_discovered_in_a_catalog(transactional_db):
     assert features("kettles") == {"lid", "handle", "price"}
     with pytest.raises(CommandError, match="toasters is neither a catalog nor a file"):
         features("toasters")
+
+
+def test_discovered_features_are_given_as_json_with_all_their_words(tmp_path):
+    lines = tmp_path / "reviews.txt"
+    lines.write_text("\n".join(f"This fan is so quiet, {number}." for number in range(3)))
+    found = json.loads(run("discover_features", lines, "--json"))
+    assert found["noun"] == "fan"
+    assert [(each["label"], each["words"]) for each in found["features"]] == [
+        ("noise", ["noise", "quiet"])
+    ]

@@ -28,7 +28,9 @@ from recsite.catalog.importers.report import Report
 
 ROWS_READ = 5000
 MOST_FEATURES = 16
+MOST_CHOICE_FEATURES = 3  # besides brand; the start page asks about each
 MOST_CHOICES = 12
+MOST_PLACES = 60
 LEAST_SHARE_FILLED = 0.2
 LEAST_SHARE_ALIKE = 0.8
 
@@ -37,6 +39,16 @@ _QUANTITY = re.compile(
     r"(?: ?\(.*\))?",
     re.IGNORECASE,
 )
+_PLACE = re.compile(r"\b(city|town|neighbou?rhood|district|region|destination|country|location)$")
+_ABOUT_THE_LISTING = re.compile(
+    r"\b(amazon\W?s? choice|prime$|best ?seller|sponsored|badges?|verified|promoted|popular"
+    r"|trending|top rated|(editor|staff)\W?s? (choice|pick)|new arrival|pledge|deals?|offers?"
+    r"|coupons?|sales?|bought|orders?|likes|votes?|seller|delivery|returnable|fulfill?\w+"
+    r"|variations?|timestamp|scraped|crawled|(zip|post|postal) ?code|latitude|longitude|lat|lng)\b"
+    r"|^(is )?(active|available|enabled|new|deleted|archived|page|source|phone( number)?)$"
+)
+_KINDS_OF_LISTING = {"simple", "variable", "variation", "grouped", "external", "configurable"}
+_VERSION = re.compile(r"v\.? ?\d.*|\d+(st|nd|rd|th) gen\w*", re.IGNORECASE)
 _LESS_IS_BETTER = re.compile(
     r"weight|mass|noise|loud|consumption|thick|latency|delay|(charg\w*|boil\w*|response) time"
 )
@@ -68,14 +80,42 @@ def draft_features(path: Path | str, options: Options | None = None) -> dict[str
         if (
             header not in columns.values()
             and not mapping.is_bookkeeping(header)
-            and len(cells) >= LEAST_SHARE_FILLED * len(table.rows)
+            and not _ABOUT_THE_LISTING.search(in_words(header).lower())
+            and _tells_products_apart(cells, len(table.rows))
             and (feature := _feature(header, cells, table.units.get(header, "")))
         ):
             key = _key(feature.label)
             is_free = key and key not in features and key not in mapping.PRODUCT_NAMES
             features[key if is_free else f"{key[:30] or 'feature'}_{place}"] = feature
-    kept = sorted(features, key=lambda key: key != "brand" and features[key].direction == "choice")
-    return {key: features[key] for key in kept[:MOST_FEATURES]}
+    return _most_useful(features)
+
+
+def _tells_products_apart(cells: list[str], rows: int) -> bool:
+    is_constant = len(cells) == rows > 1 and len(set(cells)) == 1
+    is_filled = len(cells) >= LEAST_SHARE_FILLED * rows
+    versions = sum(bool(_VERSION.fullmatch(cell)) for cell in cells)
+    return is_filled and not is_constant and versions < len(cells) / 2
+
+
+def _most_useful(features: dict[str, Feature]) -> dict[str, Feature]:
+    kept = [key for key in features if not _is_detail(key, features)]
+    choices = [key for key in kept if key != "brand" and features[key].direction == "choice"]
+    others = [key for key in kept if key not in choices]
+    choices.sort(key=lambda key: not _PLACE.search(features[key].label))
+    del choices[MOST_CHOICE_FEATURES:]
+    return {key: features[key] for key in others[: MOST_FEATURES - len(choices)] + choices}
+
+
+def _is_detail(key: str, features: dict[str, Feature]) -> bool:
+    """Whether a column only sorts or counts what another measures: "RAM type", "battery cells"."""
+    subject, *rest = features[key].label.casefold().split()
+    is_count = rest == [features[key].unit.casefold()]
+    return (is_count or features[key].direction == "choice") and any(
+        other != key
+        and feature.direction != "choice"
+        and feature.label.casefold().split()[0] == subject
+        for other, feature in features.items()
+    )
 
 
 def _feature(header: str, cells: list[str], unit_below: str) -> Feature | None:
@@ -85,14 +125,26 @@ def _feature(header: str, cells: list[str], unit_below: str) -> Feature | None:
     label, reading = in_words(name) or header, Reading(columns=(header,))
     words = Counter(cell.casefold() for cell in cells)
     if words.keys() <= YES | NO and words.keys() & YES:
+        label = re.sub(r"^(is|has) ", "", label)
         no = f"no {label}"
         return Feature(label=label, direction="yes_no", more=label, less=no, reading=reading)
     quantities = [match for cell in cells if (match := _QUANTITY.fullmatch(cell))]
     if len(quantities) >= LEAST_SHARE_ALIKE * len(cells):
         return _measure(label, unit, quantities, reading)
-    if 1 < len(words) <= min(MOST_CHOICES, len(cells) / 2) and max(map(len, words)) <= 30:
+    if _is_choice(words, MOST_PLACES if _PLACE.search(label) else MOST_CHOICES):
+        # "Location" is left free for what reviewers say of it.
+        label = "place" if label == "location" else label.removesuffix(" name")
         return Feature(label=label, direction="choice", reading=reading)
     return None
+
+
+def _is_choice(words: Counter[str], most: int) -> bool:
+    return (
+        1 < len(words) <= min(most, words.total() / 2)
+        and max(map(len, words)) <= 30
+        and max(words.values()) < 0.9 * words.total()
+        and len(words.keys() & _KINDS_OF_LISTING) < 2
+    )
 
 
 def _measure(

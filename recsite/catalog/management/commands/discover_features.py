@@ -35,7 +35,10 @@ class Command(command.Command):
         texts = _catalog_texts(source) or _file_texts(Path(source), options["column"])
         found = discover(texts, count=count)
         draft = draft_domain(found, options["name"])
-        features = [proposed._asdict() for proposed in found.features]
+        features = [
+            proposed._asdict() | {"vocabulary": proposed.vocabulary.model_dump()}
+            for proposed in found.features
+        ]
         self.report({"noun": found.noun, "features": features, "domain": draft}, draft)
 
 

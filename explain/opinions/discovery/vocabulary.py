@@ -1,0 +1,130 @@
+"""The words that a catalog's reviews use for a topic, each in its list."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+from difflib import get_close_matches
+
+from critiquing.domain.vocabulary import Vocabulary
+from explain.opinions.discovery import english
+from explain.opinions.discovery.english import NAME_SLOTS, QUALITIES, SCALES
+from explain.opinions.discovery.tally import Tally
+from explain.opinions.discovery.topics import Topic
+from explain.opinions.engines.rules.phrases import plural
+
+_MOST_NAMES = 12
+_MOST_OPINION_WORDS = 12
+_FEWEST_VOTES = 3
+
+
+def label_of(topic: Topic, tally: Tally) -> str:
+    def judgements(term: str) -> int:
+        return len(tally.terms[term].judged_in) if term in topic.terms else 0
+
+    if topic.quality:
+        return max(QUALITIES[topic.quality].labels, key=judgements)
+    term = topic.terms[0]
+    usage = tally.terms[term]
+    return plural(term) if usage.as_plural > usage.seen / 2 else term
+
+
+def vocabulary_of(topic: Topic, tally: Tally, proposed: Collection[str]) -> Vocabulary:
+    """`proposed` holds the qualities that are features of their own, and so keep their words."""
+    lists: defaultdict[str, list[str]] = defaultdict(list)
+    for term in _names(topic, tally):
+        sense = english.sense_of(term)
+        lists[sense.slot if sense else "words"].append(term)
+    if topic.quality:
+        lists["words"].insert(0, label_of(topic, tally))
+    lists["words"] += _misspellings(lists["words"], tally)
+    for remark in sorted(topic.remarks, key=lambda remark: -len(tally.remarks[remark])):
+        slot = "praise" if remark.sign > 0 else "complaints"
+        lists[slot].append(remark.sense.phrase if remark.sense else remark.words)
+    if topic.quality:
+        known = QUALITIES[topic.quality].vocabulary
+        lists["good"], lists["bad"] = list(known.good), list(known.bad)
+    for word, sign in _descriptions(topic, tally, proposed):
+        lists["good" if sign > 0 else "bad"].append(word)
+    return _beside_common(topic.quality, lists)
+
+
+def plain_words(topic: Topic, tally: Tally, vocabulary: Vocabulary) -> tuple[str, ...]:
+    """A vocabulary as reviewers wrote it: names, then the commonest opinions, and no patterns."""
+    counts: Counter[str] = Counter()
+    for remark in topic.remarks:
+        counts[remark.words] += len(tally.remarks[remark])
+    commonest = counts.most_common(_MOST_OPINION_WORDS)
+    opinions = [words for words, reviews in commonest if reviews > 1 or " " not in words]
+    said = {*topic.terms, *(remark.words for remark in topic.descriptions)}
+    hints, good, bad = (
+        [words for words in phrases if words in said]
+        for phrases in (vocabulary.hints, vocabulary.good, vocabulary.bad)
+    )
+    return tuple(dict.fromkeys([*vocabulary.words, *hints, *opinions, *good, *bad]))
+
+
+def _names(topic: Topic, tally: Tally) -> list[str]:
+    """A longer name adds little to a word of it, so only the common ones are listed."""
+
+    def is_worth_listing(term: str) -> bool:
+        judgements = len(tally.terms[term].judged_in)
+        if english.sense_of(term) or term == topic.terms[0]:
+            return True
+        adds_little = any(word in topic.terms for word in term.split() if word != term)
+        return judgements >= (max(3, 0.02 * len(topic.judged_in)) if adds_little else 1)
+
+    return list(filter(is_worth_listing, topic.terms))[:_MOST_NAMES]
+
+
+def _misspellings(names: list[str], tally: Tally) -> list[str]:
+    found = []
+    for name in names:
+        if len(name) >= 7 and " " not in name:
+            rare = [
+                word
+                for word, uses in tally.words.items()
+                if 2 <= uses < 0.05 * tally.words[name]
+                and word[0] == name[0]
+                and word[-1] == name[-1]
+                and word not in (*names, plural(name))
+            ]
+            found += get_close_matches(name, rare, cutoff=0.87)
+    return found
+
+
+def _descriptions(
+    topic: Topic, tally: Tally, proposed: Collection[str]
+) -> Iterable[tuple[str, float]]:
+    """Adjectives that are often said of this topic, with the sign that they have here."""
+    uses: Counter[str] = Counter()
+    signs: dict[str, float] = {}
+    votes: defaultdict[int, Counter[bool]] = defaultdict(Counter)
+    for remark in topic.descriptions:
+        reviews = len(tally.remarks[remark])
+        if remark.sense:
+            if remark.sense.slot not in NAME_SLOTS and remark.sense.quality not in proposed:
+                uses[remark.words] += reviews
+                signs[remark.words] = remark.sign
+        elif remark.words in SCALES:
+            uses[remark.words] += reviews
+            scale, end = SCALES[remark.words]
+            if remark.sign:
+                votes[scale][remark.sign * end > 0] += reviews
+    for word, times in uses.most_common():
+        if word in SCALES and times > 1:
+            scale, end = SCALES[word]
+            for is_first_better, count in votes[scale].items():
+                if count >= max(_FEWEST_VOTES, 0.75 * votes[scale].total()):
+                    yield word, end if is_first_better else -end
+        elif times >= max(_FEWEST_VOTES, 0.02 * len(topic.judged_in)):
+            yield word, signs[word]
+
+
+def _beside_common(key: str, lists: dict[str, list[str]]) -> Vocabulary:
+    """A list that is filled replaces the engine's common one, so it must repeat that."""
+    vocabulary = {"words": tuple(dict.fromkeys(lists["words"]))}
+    for slot, common in english.common_vocabulary(key):
+        known = {word for phrase in common for word in (phrase, *phrase.split("|"))}
+        added = [phrase for phrase in dict.fromkeys(lists[slot]) if phrase not in known]
+        if added and slot != "words":
+            vocabulary[slot] = (*common, *added)
+    return Vocabulary(**vocabulary)
