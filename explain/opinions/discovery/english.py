@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -31,6 +31,7 @@ def _nouns(text: str) -> frozenset[str]:
 GENERALITIES = _nouns(_FILE["generalities"])
 SOMETIMES_PARTS = _nouns(_FILE["sometimes_parts"])
 AMBIGUOUS: dict[str, list[str]] = _FILE["ambiguous"]
+WHOLES = _nouns(_FILE["wholes"])
 ASPECTS = _nouns(_FILE["aspects"])
 SYNONYMS = {word: line.split()[0] for line in _FILE["synonyms"] for word in _nouns(line)}
 # Each adjective's scale, and which end of it: 1 or -1.
@@ -49,7 +50,7 @@ class Quality(NamedTuple):
     labels: Sequence[str]
     vocabulary: Vocabulary
     throughout: bool = False
-    yields_to: Sequence[str] = ()
+    yields_to: Mapping[str, float] = {}
 
 
 class Sense(NamedTuple):

@@ -19,6 +19,8 @@ class Product(NamedTuple):
 
     def is_named(self, term: str) -> bool:
         """Whether a term is the product, as "left earbud" and "ear buds" are for "earbud"."""
+        if term in english.WHOLES:
+            return True
         ends = {term.rpartition(" ")[2], term.replace(" ", "")}
         ends |= set(map(english.singular, ends))
         return any(name.rpartition(" ")[2] in ends for name in (self.noun, *self.other_names))

@@ -16,6 +16,7 @@ _SIGNS = {"praise": 1, "complaints": -1}
 _IS = (COPULAS - SELVES) | {"isnt", "arent", "wasnt", "werent"}
 _BEFORE_ADJECTIVES = COPULAS | DEGREES | _IS | {"", ",", "and", "but", "-", ":"}
 _NEW_SUBJECTS = SELVES - {"which", "that"} | {"i", "we", "you", "there"}
+_BEFORE_JUDGED = {"free", "no", *SCALES} - {"old"}
 _SKIPPED = DEGREES | {"always", "all", "an"}
 
 
@@ -107,7 +108,7 @@ class Sentence:
     def _is_judged(self, start: int, end: int) -> bool:
         """Whether these words fit "great X", "love the X", "X is very poor" or "the X leaks"."""
         words, signs = self._words, self._signs
-        if start - 1 in signs or words[start - 1] in ("free", "no"):
+        if start - 1 in signs or words[start - 1] in _BEFORE_JUDGED:
             return words[start - 2] not in ("i", "to", "it")
         is_definite = words[start - 1] == "the"
         if words[end] not in _IS:

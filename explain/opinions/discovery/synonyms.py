@@ -19,7 +19,15 @@ def group_terms(terms: list[str], tally: Tally) -> dict[str, str]:
         if tally.is_abbreviation(term) and not english.sense_of(term):
             in_full = (long for long in terms if _abbreviates(term, long, groups))
             groups[term] = groups[next(in_full, term)]
-    return groups
+    # Where the cartridge is mostly the "ink cartridge", it is one thing with the ink.
+    leaders = {groups[term]: term for term in reversed(terms)}
+    wider = {
+        group: groups[first]
+        for group, leader in leaders.items()
+        if not english.sense_of(leader) and (first := leader.rpartition(" ")[0]) in groups
+        if 3 * judgements[groups[first]] >= judgements[group] and not english.is_vague(first)
+    }
+    return {term: wider.get(group, group) for term, group in groups.items()}
 
 
 def _root(term: str) -> str:

@@ -10,7 +10,6 @@ from explain.opinions.discovery.synonyms import group_terms
 from explain.opinions.discovery.tally import Tally
 from explain.opinions.discovery.terms import feature_terms
 
-_THE_WHOLE = ("", "product", "item", "unit", "device", "thing")
 _ABSTRACT_ENDINGS = ("ness", "ity", "ency", "ancy")
 
 
@@ -38,7 +37,7 @@ def find_topics(tally: Tally, product: Product) -> list[Topic]:
     # "Absorbent" judges "absorbency".
     abstract = {english.stem(t): named[t] for t in named if t.endswith(_ABSTRACT_ENDINGS)}
     for remark, reviews in tally.remarks.items():
-        is_of_whole = remark.target in _THE_WHOLE or product.is_named(remark.target)
+        is_of_whole = not remark.target or product.is_named(remark.target)
         if part := named.get(remark.target):
             part.descriptions.append(remark)
         if remark.sense:
@@ -66,7 +65,9 @@ def _add_remark(
 
 def _stands_alone(topic: Topic, topics: dict[str, Topic]) -> bool:
     """Whether it is neither mostly a trait of parts, nor another word for a stronger quality."""
-    rivals = QUALITIES[topic.quality].yields_to if topic.quality else ()
-    is_outdone = any(len(topics[key].judged_in) > len(topic.judged_in) for key in rivals)
+    rivals = QUALITIES[topic.quality].yields_to if topic.quality else {}
+    is_outdone = any(
+        len(topics[key].judged_in) > times * len(topic.judged_in) for key, times in rivals.items()
+    )
     of_parts = topic.said_of_parts_in
     return not is_outdone and len(topic.judged_in - of_parts) > len(of_parts)

@@ -90,6 +90,7 @@ def test_an_adjective_joins_its_noun():
         ["foot rest pad", "FRP"],
         ["arm pad", "armpad"],
         ["stabilisation", "stabilization", "stabilizer"],
+        ["ink cartridge", "ink cartridges", "cartridge", "ink"],
         ["mic", "microphone", "call quality"],
         ["tray", "trays", "drip tray", "tray size"],
     ],
@@ -130,6 +131,10 @@ def test_the_reviews_show_which_end_of_a_scale_is_better():
 def test_a_draft_keeps_what_the_engine_knows_of_a_common_feature():
     texts = reviews("It is very reliable.", "It is so dependable.")
     assert sides(texts, "It is sturdy.") == sides(texts, "It is reliable.") == {"build": True}
+
+
+def test_terse_reviews_need_no_articles_or_verbs():
+    assert proposed("Great wheels, small basket.").keys() == {"wheels", "basket"}
 
 
 def test_only_so_many_reviews_are_read():
