@@ -8,6 +8,8 @@ import numpy as np
 
 from critiquing.domain import Domain
 from critiquing.types import Floats
+from recsite.catalog.importers.reviews import language
+from recsite.catalog.models import StoredSnapshot
 
 TOTALS = {
     "products": "products",
@@ -31,6 +33,13 @@ def counts(summary: Mapping[str, Any]) -> dict[str, list[tuple[str, int]]]:
         "Values not used": Counter(summary["set_aside"]).most_common(),
     }
     return {heading: numbers for heading, numbers in found.items() if numbers}
+
+
+def language_notice(snapshot: StoredSnapshot) -> str:
+    """The papers' engine has no test of language, so it passes over nothing."""
+    foreign = snapshot.summary["set_aside"].get(language.NOT_ENGLISH, 0)
+    notice = language.notice(foreign, snapshot.review_count, "the reviews last imported")
+    return "" if snapshot.engine == "published" else notice
 
 
 def stated(domain: Domain, values: Floats) -> set[str]:

@@ -60,6 +60,7 @@ def overview(request: ConsoleRequest, slug: str) -> HttpResponse:
         "snapshot": snapshot,
         "job": Job.objects.filter(~UNTOUCHED_JOB, catalog=catalog).only("state").first(),
         "counts": summary.counts(catalog.published.summary),
+        "language_notice": summary.language_notice(catalog.published),
         "has_prices": PRICE in summary.stated(snapshot.domain, snapshot.products.values),
         "completeness": health.completeness(snapshot.products),
         "sparse": health.sparse_attributes(snapshot.products),

@@ -11,9 +11,11 @@ from pydantic import ValidationError
 from critiquing.domain import PRICE, Domain
 from critiquing.types import InputError, Remedy
 from recsite.catalog import importers
+from recsite.catalog.importers.mapping import ASPECT
 
 AUTOMATIC, UNREAD, COLUMN = "", "-", ":"  # a column's name follows the last
 EXAMPLES = 3
+ASPECTS = "Stars for single features"
 LABELS = {
     "id": "Product id",
     "url": "Link to the seller",
@@ -38,8 +40,8 @@ class FieldRow(NamedTuple):
 
 
 def _label(name: str, domain: Domain | None = None) -> str:
-    if domain and name in domain.features:
-        return capfirst(domain.features[name].label)
+    if domain and (feature := domain.features.get(name.removeprefix(ASPECT))):
+        return f"Stars for {feature.label}" if name.startswith(ASPECT) else capfirst(feature.label)
     return LABELS.get(name) or capfirst(name.removeprefix("review.").replace("_", " "))
 
 
@@ -98,7 +100,12 @@ class ColumnsForm(forms.Form):
             sample = preview.reviews if of_reviews else preview.products
             if sample and sample.headers:
                 row = self._add_row(name, _label(name, domain), options.map.get(name), sample)
-                self.tables.setdefault("Reviews" if of_reviews else "Products", []).append(row)
+                title = (
+                    ASPECTS if name.startswith(ASPECT) else "Reviews" if of_reviews else "Products"
+                )
+                self.tables.setdefault(title, []).append(row)
+        mapped = [*options.map, *(preview.reviews.mapping if preview.reviews else ())]
+        self.folded = "" if any(name.startswith(ASPECT) for name in mapped) else ASPECTS
 
     def _add_row(
         self, name: str, label: str, chosen: str | None, sample: importers.Sample

@@ -196,7 +196,7 @@ def columns(request: ConsoleRequest, job: Job) -> HttpResponse:
     problems = {str(error): [field_of(each, domain) for each in error.remedies] for error in errors}
     if "go" in request.POST and not problems:
         return _queue(job)
-    context = {"catalog": job.catalog, "job": job, "problems": problems}
+    context = {"catalog": job.catalog, "job": job, "problems": problems, "preview": preview}
     context["form"] = ColumnsForm(domain, options, preview)
     return render(request, "catalog/columns.html", context)
 

@@ -14,6 +14,8 @@ from recsite.catalog.importers.options import Options
 
 Names = dict[str, tuple[str, ...]]
 
+ASPECT = "review.rating."  # and a feature's key: the field of its stars
+
 
 def _keys(headers: str) -> tuple[str, ...]:
     return tuple(map(header_key, headers.split(",")))
@@ -71,7 +73,11 @@ _BOOKKEEPING = re.compile(
 
 def fields(domain: Domain | None) -> list[str]:
     """Every field that a column can be mapped to."""
-    return [*product_names(domain), *REVIEW_NAMES]
+    return [*product_names(domain), *review_names(domain)]
+
+
+def review_names(domain: Domain | None) -> Names:
+    return REVIEW_NAMES | {ASPECT + key: () for key in (domain.keys if domain else ())}
 
 
 def product_names(domain: Domain | None) -> Names:

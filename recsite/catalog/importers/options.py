@@ -21,6 +21,7 @@ class Options(Record):
     date_order: Literal["", "dmy", "mdy"] = _option("", "Date order", "For dates such as 1/2/24.")
     currency: str = _option("", "Currency", "Such as USD or EUR.", pattern=r"^([A-Za-z]{3})?$")
     rating_scale: float | None = _option(None, "Best rating", "Such as 5 or 10.", gt=0)
+    aspect_scale: float | None = _option(None, "Best rating of a feature", "Such as 5.", gt=0)
     encoding: str = _option("", "Encoding", "Such as utf-8 or cp1250.")
     sheet: str = _option("", "Product sheet", "Of an Excel file.")
     review_sheet: str = _option("", "Review sheet", "Of an Excel file.")

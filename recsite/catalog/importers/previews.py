@@ -12,14 +12,15 @@ from critiquing.types import InputError
 from recsite.catalog.importers import mapping
 from recsite.catalog.importers.formats import json_files
 from recsite.catalog.importers.formats.reader import RowReader
-from recsite.catalog.importers.formats.rows import Row, as_key, headers_of, one_line
+from recsite.catalog.importers.formats.rows import Row, as_key, clean, headers_of, one_line
 from recsite.catalog.importers.options import Options
 from recsite.catalog.importers.products.listings import Listing, ListingReader
 from recsite.catalog.importers.products.merging import Group
 from recsite.catalog.importers.products.table import product_table
 from recsite.catalog.importers.reading import products_by_key, review_tables
 from recsite.catalog.importers.report import Report
-from recsite.catalog.importers.reviews.table import ReviewTable
+from recsite.catalog.importers.reviews import language
+from recsite.catalog.importers.reviews.table import SAMPLE_ROWS, ReviewTable
 
 ROWS_READ = 2000
 ROWS_SHOWN = 8
@@ -32,6 +33,7 @@ class Sample:
     mapping: dict[str, str] = field(default_factory=dict)  # field to column
     rows: list[dict[str, str]] = field(default_factory=list)  # field to its value as read
     problem: InputError | None = None  # what an import would stop at
+    notice: str = ""  # what its owner should know, though the import would go on
 
 
 @dataclass
@@ -63,7 +65,7 @@ def preview(
         join = partial(products_by_key, [Group([each]) for each in listings], table, {})
         result.reviews = Sample()
         with _noting(result.reviews):
-            if tables := review_tables(source, table, reviews_path, join, options):
+            if tables := review_tables(domain, source, table, reviews_path, join, options):
                 _show_reviews(result.reviews, tables[0])
             else:
                 result.reviews = None
@@ -119,7 +121,11 @@ def _show_reviews(sample: Sample, table: ReviewTable) -> None:
     # The first reviews are shown whether or not their products are among the first.
     keys = {row.cells.get(columns.get("review.product", ""), "") for row in table.sample}
     anyone = {key: [key] for key in map(as_key, keys)}
-    options = table.options.model_copy(update={"map": table.options.map | sample.mapping})
+    texts = [clean(row.cells.get(columns.get("review.text", ""), "")) for row in table.sample]
+    among = f"{'the first ' * (len(texts) == SAMPLE_ROWS)}{len(texts):,} reviews"
+    sample.notice = language.notice(sum(map(language.is_foreign, texts)), len(texts), among)
+    told = table.options.map | {"review.product": sample.mapping.get("review.product", "")}
+    options = table.options.model_copy(update={"map": told})
     table = replace(table, join=lambda _: anyone, options=options)
     found = islice(table.records(Report(), set()), ROWS_SHOWN)
     sample.rows = [
@@ -131,6 +137,7 @@ def _show_reviews(sample: Sample, table: ReviewTable) -> None:
             "review.date": str(review.date or ""),
             "review.reviewer": review.reviewer,
         }
+        | {mapping.ASPECT + key: f"{stars:g}" for key, stars in review.aspect_stars.items()}
         for review in found
     ]
 

@@ -46,7 +46,7 @@ def read_catalog(
 
     def tables(groups: list[Group]) -> list[ReviewTable]:
         join = partial(products_by_key, groups, table, known or {})
-        return review_tables(source, table, reviews_path, join, options)
+        return review_tables(domain, source, table, reviews_path, join, options)
 
     if options.least_reviews:
         groups = _well_reviewed(groups, tables(groups), options.least_reviews, report)
@@ -55,6 +55,7 @@ def read_catalog(
 
 
 def review_tables(
+    domain: Domain | None,
     products: RowReader,
     table: ProductTable,
     reviews_path: Path | str | None,
@@ -62,7 +63,7 @@ def review_tables(
     options: Options,
 ) -> list[ReviewTable]:
     """The reviews in a file of their own, beside the products, and within them."""
-    is_field = mapping.Mapper(mapping.REVIEW_NAMES, options).is_field
+    is_field = mapping.Mapper(mapping.review_names(domain), options).is_field
     sources: list[ReviewRows] = []
     is_nested = any(json_files.HAS_REVIEWS in row.cells for row in table.rows)
     if reviews_path and not (is_nested and Path(reviews_path) == products.path):
@@ -71,7 +72,7 @@ def review_tables(
         sources.append(partial(products.rows, is_field, reviews=True))
     if is_nested:
         sources.append(lambda _: products.nested_reviews())
-    return [ReviewTable(rows, cache(join), options) for rows in sources]
+    return [ReviewTable(domain, rows, cache(join), options) for rows in sources]
 
 
 def products_by_key(

@@ -146,3 +146,9 @@ def test_the_output_says_what_the_files_left_unsaid(command, tmp_path):
     printed = run(*command, "--replace")
     assert "--currency CODE" in printed and "value for: resolution, zoom, screen" in printed
     assert "--currency" not in run(*command, "--currency=EUR")
+
+
+def test_the_output_counts_reviews_in_other_languages(command, tmp_path):
+    write_csv(tmp_path / "r.csv", ["product", "text"], [["a", "Es muy buena"], ["a", "Fine"]])
+    assert "1 of the reviews last imported is not in English" in run(*command)
+    assert "stars only" not in run(*command, "--engine=published", "--no-mining")

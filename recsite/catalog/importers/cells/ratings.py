@@ -3,9 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
 
 from critiquing.types import InputError, Remedy
-from recsite.catalog.importers.formats.rows import Row, plain
+from recsite.catalog.importers.formats.rows import Row, is_unknown, plain
+from recsite.catalog.importers.report import Report
 
 STARS = 5
 STRAY_SHARE = 0.05
@@ -19,6 +22,7 @@ _HEADER_SCALE = re.compile(r"(?:out of|/|\d ?(?:-|–|to)) ?(\d{1,3})\b", re.IGN
 _WORDS = {"one": 1, "two": 2, "three": 3, "four": 4, "five": 5}
 
 
+@lru_cache(maxsize=4096)
 def parse(cell: str) -> tuple[float, float | None] | None:
     """A rating, with the best possible one if the cell names it."""
     text = plain(cell[:100]).strip().casefold()
@@ -29,22 +33,40 @@ def parse(cell: str) -> tuple[float, float | None] | None:
     return (count, STARS) if count else None
 
 
-def stars(cell: str, scale: float) -> float | None:
-    """Stars in proportion to the scale, and at least one. On five stars, 0 means unrated."""
-    value, best = parse(cell) or (-1, None)
-    best = best or scale
-    if not 0 <= value <= best or (value == 0 and best == STARS):
-        return None
-    return max(1.0, round(STARS * value / best, 2))
+def is_unrated(cell: str) -> bool:
+    return not cell or is_unknown(cell) or cell.strip() in ("-1", "-1.0")
 
 
-def exceeds(cell: str, scale: float) -> bool:
-    value, best = parse(cell) or (0, None)
-    return not best and value > scale
+@dataclass
+class RatingColumn:
+    header: str
+    scale: float
+    option: str  # the one that names the scale
+    patience: float  # how many ratings may exceed the scale, beyond a share of the rows
+
+    def __post_init__(self) -> None:
+        self.stars = lru_cache(maxsize=4096)(self._stars)
+
+    def _stars(self, cell: str) -> float | None:
+        """Stars in proportion to the scale, and at least one. On five stars, 0 means unrated."""
+        value, best = parse(cell) or (-1, None)
+        best = best or self.scale
+        if not 0 <= value <= best or (value == 0 and best == STARS):
+            return None
+        return max(1.0, round(STARS * value / best, 2))
+
+    def unread(self, row: Row, report: Report) -> None:
+        """Report a cell that gave no stars. Many above the scale show that it was misjudged."""
+        if not is_unrated(cell := row.cells.get(self.header, "")):
+            report.put_aside(row, "rating cannot be read", cell)
+            value, best = parse(cell) or (0, None)
+            self.patience -= not best and value > self.scale
+            if self.patience + STRAY_SHARE * row.number < 0:
+                raise _doubt(row, self.header, self.option)
 
 
-def scale_of(rows: Sequence[Row], column: str) -> float:
-    """The best rating that a column's bare numbers can give."""
+def scale_of(rows: Sequence[Row], column: str, option: str, likely: float = STARS) -> float:
+    """The best rating that a column's bare numbers can give. A `likely` one needs less proof."""
     if named := _HEADER_SCALE.search(column):
         return float(named[1]) or STARS
     cells = Counter(row.cells.get(column, "") for row in rows)
@@ -60,10 +82,12 @@ def scale_of(rows: Sequence[Row], column: str) -> float:
         return 10
     if upper > 20 and highest <= 100:
         return 100
+    if likely / 2 < highest <= likely > STARS:
+        return likely
     row = next(row for row in rows if bare.get(row.cells.get(column, "")) == highest)
-    raise doubt(row, column)
+    raise _doubt(row, column, option)
 
 
-def doubt(row: Row, column: str) -> InputError:
+def _doubt(row: Row, column: str, option: str) -> InputError:
     problem = f"ratings such as {row.cells[column]!r} leave the best possible one in doubt."
-    return row.error(column, problem, Remedy("rating_scale"))
+    return row.error(column, problem, Remedy(option))

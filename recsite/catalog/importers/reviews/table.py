@@ -10,15 +10,18 @@ from typing import Any
 
 from xxhash import xxh3_64_intdigest
 
+from critiquing.domain import Domain
 from critiquing.types import InputError
 from recsite.catalog.importers import limits, mapping
 from recsite.catalog.importers.cells import dates, ratings
+from recsite.catalog.importers.cells.ratings import RatingColumn
 from recsite.catalog.importers.formats import json_files
 from recsite.catalog.importers.formats.rows import Row, as_key, clean, headers_of, is_unknown
 from recsite.catalog.importers.options import Options
 from recsite.catalog.importers.products.table import is_legend
 from recsite.catalog.importers.records import ReviewRecord
 from recsite.catalog.importers.report import Report
+from recsite.catalog.importers.reviews import aspects, language
 
 SAMPLE_ROWS = 5000
 NO_TEXT = {"nan", "null", "NULL", "None", "N/A", "n/a", "NA", "NaN", "\\N"}
@@ -36,6 +39,7 @@ _remember = lru_cache(100_000)  # ratings, dates and products repeat all the tim
 class ReviewTable:
     """One source of reviews."""
 
+    domain: Domain | None
     rows: ReviewRows
     join: Join
     options: Options
@@ -49,6 +53,8 @@ class ReviewTable:
             return {}
         headers = headers_of(self.sample)
         told = self.options.map
+        if self.domain:
+            told = aspects.propose(self.domain, self.sample, told.values()) | told
         if json_files.PARENT in headers:
             told = told | {"review.product": json_files.PARENT}
         elif "review.product" not in told:
@@ -61,7 +67,7 @@ class ReviewTable:
                 ranked = [h for h in headers if not is_field(h) and self._names_products(h)]
             told = told | {"review.product": max(ranked, key=self._found, default="")}
         options = self.options.model_copy(update={"map": told})
-        return mapping.Mapper(mapping.REVIEW_NAMES, options).map(self.sample)
+        return mapping.Mapper(mapping.review_names(self.domain), options).map(self.sample)
 
     def _found(self, column: str) -> tuple[int, bool]:
         products = self.join(column)
@@ -81,12 +87,31 @@ class ReviewTable:
             if self.sample and field not in mapped:
                 what = f"that is known to hold each review's {field.removeprefix('review.')}"
                 raise mapping.missing(field, what, self.sample)
-        rating = columns.get("review.rating", "")
-        scale = self.options.rating_scale or ratings.scale_of(self.sample, rating)
-        return self._stream(columns, scale, report, seen)
+        overall = self._ratings(columns.get("review.rating", ""), "rating_scale")
+        rated = {}
+        for field, column in columns.items():
+            if (key := field.removeprefix(mapping.ASPECT)) != field:
+                try:
+                    rated[key] = self._ratings(column, "aspect_scale", overall.scale)
+                except InputError as error:
+                    if field in self.options.map:  # a column that was only proposed stops nothing
+                        raise
+                    reason = f"all of {column!r}, whose scale is in doubt"
+                    report.put_aside(Row(error.file, error.row, {}), reason)
+        return self._stream(columns, overall, rated, report, seen)
+
+    def _ratings(self, column: str, option: str, likely: float = ratings.STARS) -> RatingColumn:
+        told = getattr(self.options, option)
+        scale = told or ratings.scale_of(self.sample, column, option, likely)
+        return RatingColumn(column, scale, option, patience=SAMPLE_ROWS / 10)
 
     def _stream(
-        self, columns: dict[str, str], scale: float, report: Report, seen: Seen
+        self,
+        columns: dict[str, str],
+        overall: RatingColumn,
+        rated: dict[str, RatingColumn],
+        report: Report,
+        seen: Seen,
     ) -> Iterator[ReviewRecord]:
         """This loop runs for millions of rows, so it looks up all that it can."""
         product, rating, title, text, day, key, reviewer, author, status = (
@@ -95,11 +120,11 @@ class ReviewTable:
         keys = self.join(product)
         order = cache(lambda: self.options.date_order or dates.order_of(self.rows(Report()), day))
         products_of = _remember(lambda cell: keys.get(as_key(cell)))
-        stars_of = _remember(lambda cell: _spelled(ratings.stars(cell, scale)))
+        stars_of = _remember(lambda cell: _spelled(overall.stars(cell)))
         date_of = _remember(lambda cell: _spelled(dates.parse(cell, order)))
         title_of = _remember(_text)
-        off_scale = 0
-        no_aspects: dict[str, float] = {}
+        aspect_stars: dict[str, float] = {}
+        foreign: set[int] = set()
         for row in self.rows(report):
             get = row.cells.get
             body, heading = get(text, ""), get(title, "")
@@ -114,14 +139,13 @@ class ReviewTable:
                 continue
             body, heading = _text(body), title_of(heading)
             stars, stars_text = stars_of(get(rating, ""))
-            if not (body or heading or stars):
+            if rated:
+                aspect_stars = _aspect_stars(row, rated, report)
+            if not (body or heading or stars or aspect_stars):
                 report.skip(row, "an empty review")
                 continue
-            if stars is None and rating and not is_unknown(get(rating, "")):
-                report.put_aside(row, "rating cannot be read", get(rating, ""))
-                off_scale += ratings.exceeds(get(rating, ""), scale)
-                if off_scale > SAMPLE_ROWS / 10 + ratings.STRAY_SHARE * row.number:
-                    raise ratings.doubt(row, rating)
+            if stars is None and rating:
+                overall.unread(row, report)
             when = get(day, "")
             date, date_text = date_of(when if len(when) <= 10 else dates.without_time(when))
             if date is None and when and not is_unknown(when):
@@ -134,12 +158,17 @@ class ReviewTable:
                 writer = person or (author and clean(get(author, "")))
                 facts = f"{stars_text}\0{date_text}\0{writer}\0{heading}\0{body}"
             identity = xxh3_64_intdigest(facts.encode()) - 2**63
+            if language.is_foreign(body) and identity not in foreign:
+                foreign.add(identity)
+                report.put_aside(row, language.NOT_ENGLISH, body)
             for each in products:
                 if (pair := identity ^ hash(each)) in seen:
                     report.skip(row, "a repeated review", body[:60])
                     continue
                 seen.add(pair)
-                yield _new_review((each, identity, stars, heading, body, date, person, no_aspects))
+                yield _new_review(
+                    (each, identity, stars, heading, body, date, person, aspect_stars)
+                )
             if len(seen) > limits.REVIEW_ROWS:
                 raise InputError(f"has more than {limits.REVIEW_ROWS:,} reviews.", file=row.file)
 
@@ -147,6 +176,16 @@ class ReviewTable:
 def once_each(tables: Sequence[ReviewTable], report: Report) -> Iterator[ReviewRecord]:
     seen: Seen = set()
     return chain(*(table.records(report, seen) for table in tables))
+
+
+def _aspect_stars(row: Row, rated: dict[str, RatingColumn], report: Report) -> dict[str, float]:
+    given = {}
+    for key, column in rated.items():
+        if stars := column.stars(row.cells.get(column.header, "")):
+            given[key] = stars
+        else:
+            column.unread(row, report)
+    return given
 
 
 def _spelled(value: Any) -> tuple[Any, str]:

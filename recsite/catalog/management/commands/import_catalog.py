@@ -103,6 +103,8 @@ def _account(snapshot: StoredSnapshot, domain: Domain) -> Iterator[str]:
     for heading, numbers in summary.counts(snapshot.summary).items():
         yield f"{heading}:"
         yield from (f"{count:>11,}  {label}" for label, count in numbers)
+    if notice := summary.language_notice(snapshot):
+        yield notice
     stated = summary.stated(domain, files.load_arrays(snapshot.dataset_id, "products")["values"])
     if empty := [k for k in domain.keys if domain.features[k].direction and k not in stated]:
         yield (

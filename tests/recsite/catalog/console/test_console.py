@@ -203,6 +203,25 @@ def test_a_problem_leads_to_the_field_that_settles_it(client, owner, products, f
     assert "Waiting to start" in start(client, **{field: value}).text
 
 
+def test_stars_per_aspect_are_proposed_and_can_be_changed(client, owner):
+    reviews = file(b"product,text,zoom_rating,Heft\na,Fine,8/10,2\n")
+    assert examples(upload(client, reviews=reviews))["map.review.rating.zoom"] == ["4"]
+    changes = {"map.review.rating.zoom": "-", "map.review.rating.weight": ":Heft"}
+    assert examples(client.post(url("columns"), changes))["map.review.rating.zoom"] == []
+    start(client, **changes)
+    worker.work(once=True)
+    assert Review.objects.get().aspect_stars == {"weight": 2}
+
+
+def test_the_preview_and_the_import_count_reviews_in_other_languages(client, owner):
+    reviews = file(b"product,text\na,Es muy buena\na,Das ist sehr gut\nb,Fine\n")
+    notice = "2 of {} are not in English. Such reviews count by their stars only."
+    assert notice.format("3 reviews") in upload(client, reviews=reviews).text
+    start(client)
+    worker.work(once=True)
+    assert notice.format("the reviews last imported") in client.get(url("overview")).text
+
+
 def test_any_file_name_and_any_catalog_name_will_do(client, owner):
     for name in ("Чайники", "Чайники", "x" * 100):
         page = upload(
