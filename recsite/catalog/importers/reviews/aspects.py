@@ -12,7 +12,7 @@ VALUE = ("value", "valueformoney")
 LEAST_BARE_COLUMNS = 3
 LEAST_SHARE_RATED = 0.8
 
-_MARKER = re.compile(r"(ratings?|scores?|stars)$|^.*(ratings?|scores?|stars)(?=..)")
+_MARKER = "(ratings?|scores?|stars)"
 # "ratingValue" is schema.org's overall rating.
 _OTHER_FIELDS = {"ratingvalue"}.union(*mapping.REVIEW_NAMES.values())
 
@@ -25,13 +25,16 @@ def propose(domain: Domain, rows: Sequence[Row], taken: Iterable[str]) -> dict[s
     """
     others = _OTHER_FIELDS | set(map(header_key, taken))
     free = [header for header in headers_of(rows) if header_key(header) not in others]
-    subjects = {header: _MARKER.subn("", header_key(header), 1) for header in free}
     marked: dict[str, str] = {}
     bare: dict[str, str] = {}
     for name, key in _names(domain).items():
-        for header, (subject, is_marked) in subjects.items():
-            is_plain = is_marked or name in VALUE or not domain.features[key].direction
-            if subject.removesuffix("s") == name and is_plain and _holds_ratings(rows, header):
+        with_marker = re.compile(f"{name}s?{_MARKER}|.*{_MARKER}{name}s?")
+        may_be_bare = name in VALUE or not domain.features[key].direction
+        for header in free:
+            spellings = mapping.spellings(header)[:2]
+            is_marked = any(map(with_marker.fullmatch, spellings))
+            is_bare = may_be_bare and spellings[0] in (name, f"{name}s")
+            if (is_marked or is_bare) and _holds_ratings(rows, header):
                 (marked if is_marked else bare).setdefault(mapping.ASPECT + key, header)
     return bare | marked if len(bare) >= LEAST_BARE_COLUMNS else marked
 

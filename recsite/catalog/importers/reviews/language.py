@@ -8,7 +8,7 @@ from explain.opinions.text import sentences, split_words
 NOT_ENGLISH = "review text is not in English"
 FOREIGN_SHARE = 0.75  # of its words: a line such as "Perfecto!" shows no language
 
-_PLAINLY_ENGLISH = re.compile(r" (?:the|and|with|this|very|my) ")
+_PLAINLY_ENGLISH = re.compile(r" (?:[Tt]he|[Tt]his|and|with|very|my|it|of) ")
 
 
 def is_foreign(text: str) -> bool:
