@@ -93,11 +93,12 @@ def common_vocabulary(key: str) -> Vocabulary:
 @cache
 def quality_phrases() -> Phrases[Sense]:
     phrases: Phrases[Sense] = Phrases()
+    vocabularies = [(key, quality.vocabulary) for key, quality in QUALITIES.items()]
+    vocabularies += [(key, common_vocabulary(key)) for key in QUALITIES]
     for slot in (*OPINION_SLOTS, *NAME_SLOTS):
-        for key, quality in QUALITIES.items():
-            for vocabulary in (common_vocabulary(key), quality.vocabulary):
-                for phrase in getattr(vocabulary, slot):
-                    phrases.add([phrase], Sense(key, slot, phrase), nouns=slot in NAME_SLOTS)
+        for key, vocabulary in vocabularies:
+            for phrase in getattr(vocabulary, slot):
+                phrases.add([phrase], Sense(key, slot, phrase), nouns=slot in NAME_SLOTS)
     return phrases
 
 

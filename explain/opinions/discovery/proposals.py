@@ -67,8 +67,8 @@ def discover(texts: Iterable[str], *, count: int = 12) -> Discovery:
             chosen.setdefault(key, topic)
     features = []
     for key, topic in chosen.items():
-        label, vocabulary = label_of(topic, tally), vocabulary_of(topic, tally, chosen)
-        words = plain_words(topic, tally, vocabulary)
+        label, vocabulary = label_of(topic, tally), vocabulary_of(key, topic, tally, chosen)
+        words = plain_words(vocabulary.words, topic, tally, chosen)
         features.append(ProposedFeature(key, label, words, len(topic.judged_in), vocabulary))
     others = [t.terms[0] for t in topics if t not in chosen.values() and not t.quality]
     talk = Talk(words=product.other_names, topics=tuple(others[:_MOST_OTHER_TOPICS]))

@@ -3,17 +3,24 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
+from typing import NamedTuple
 
 from critiquing.domain.vocabulary import Vocabulary
 from explain.opinions.discovery import english
 from explain.opinions.discovery.english import NAME_SLOTS, QUALITIES, SCALES
 from explain.opinions.discovery.tally import Tally
 from explain.opinions.discovery.topics import Topic
-from explain.opinions.engines.rules.phrases import plural
+from explain.opinions.engines.rules.phrases import Phrases, plural
 
 _MOST_NAMES = 12
 _MOST_OPINION_WORDS = 12
 _FEWEST_VOTES = 3
+
+
+class _Entry(NamedTuple):
+    slot: str
+    phrase: str
+    example: str  # words that the phrase matched
 
 
 def label_of(topic: Topic, tally: Tally) -> str:
@@ -23,43 +30,44 @@ def label_of(topic: Topic, tally: Tally) -> str:
     if topic.quality:
         return max(QUALITIES[topic.quality].labels, key=judgements)
     term = topic.terms[0]
+    if 2 * judgements(plainest := english.SYNONYMS.get(term, term)) >= judgements(term):
+        term = plainest
     usage = tally.terms[term]
     return plural(term) if usage.as_plural > usage.seen / 2 else term
 
 
-def vocabulary_of(topic: Topic, tally: Tally, proposed: Collection[str]) -> Vocabulary:
+def vocabulary_of(key: str, topic: Topic, tally: Tally, proposed: Collection[str]) -> Vocabulary:
     """`proposed` holds the qualities that are features of their own, and so keep their words."""
-    lists: defaultdict[str, list[str]] = defaultdict(list)
+    names = [label_of(topic, tally)] if topic.quality else []
+    found: list[_Entry] = []
     for term in _names(topic, tally):
-        sense = english.sense_of(term)
-        lists[sense.slot if sense else "words"].append(term)
-    if topic.quality:
-        lists["words"].insert(0, label_of(topic, tally))
-    lists["words"] += _misspellings(lists["words"], tally)
+        if (sense := english.sense_of(term)) and sense.slot == "hints":
+            found.append(_Entry("hints", term, term))
+        else:
+            names.append(term)
     for remark in sorted(topic.remarks, key=lambda remark: -len(tally.remarks[remark])):
-        slot = "praise" if remark.sign > 0 else "complaints"
-        lists[slot].append(remark.sense.phrase if remark.sense else remark.words)
+        phrase = remark.sense.phrase if remark.sense else remark.words
+        found.append(_Entry("praise" if remark.sign > 0 else "complaints", phrase, remark.words))
     if topic.quality:
         known = QUALITIES[topic.quality].vocabulary
-        lists["good"], lists["bad"] = list(known.good), list(known.bad)
+        found += [_Entry(s, word, word) for s in ("good", "bad") for word in getattr(known, s)]
     for word, sign in _descriptions(topic, tally, proposed):
-        lists["good" if sign > 0 else "bad"].append(word)
-    return _beside_common(topic.quality, lists)
+        found.append(_Entry("good" if sign > 0 else "bad", word, word))
+    words = tuple(dict.fromkeys(names + _misspellings(names, tally)))
+    return Vocabulary(words=words, **_beside_common(key, found))
 
 
-def plain_words(topic: Topic, tally: Tally, vocabulary: Vocabulary) -> tuple[str, ...]:
+def plain_words(
+    names: Iterable[str], topic: Topic, tally: Tally, proposed: Collection[str]
+) -> tuple[str, ...]:
     """A vocabulary as reviewers wrote it: names, then the commonest opinions, and no patterns."""
     counts: Counter[str] = Counter()
     for remark in topic.remarks:
         counts[remark.words] += len(tally.remarks[remark])
     commonest = counts.most_common(_MOST_OPINION_WORDS)
     opinions = [words for words, reviews in commonest if reviews > 1 or " " not in words]
-    said = {*topic.terms, *(remark.words for remark in topic.descriptions)}
-    hints, good, bad = (
-        [words for words in phrases if words in said]
-        for phrases in (vocabulary.hints, vocabulary.good, vocabulary.bad)
-    )
-    return tuple(dict.fromkeys([*vocabulary.words, *hints, *opinions, *good, *bad]))
+    adjectives = (word for word, _ in _descriptions(topic, tally, proposed))
+    return tuple(dict.fromkeys([*names, *_names(topic, tally), *opinions, *adjectives]))
 
 
 def _names(topic: Topic, tally: Tally) -> list[str]:
@@ -119,12 +127,13 @@ def _descriptions(
             yield word, signs[word]
 
 
-def _beside_common(key: str, lists: dict[str, list[str]]) -> Vocabulary:
+def _beside_common(key: str, found: list[_Entry]) -> dict[str, tuple[str, ...]]:
     """A list that is filled replaces the engine's common one, so it must repeat that."""
-    vocabulary = {"words": tuple(dict.fromkeys(lists["words"]))}
+    lists = {}
     for slot, common in english.common_vocabulary(key):
-        known = {word for phrase in common for word in (phrase, *phrase.split("|"))}
-        added = [phrase for phrase in dict.fromkeys(lists[slot]) if phrase not in known]
-        if added and slot != "words":
-            vocabulary[slot] = (*common, *added)
-    return Vocabulary(**vocabulary)
+        known: Phrases[None] = Phrases()
+        known.add(common, None)
+        added = [e.phrase for e in found if e.slot == slot and not known.find(e.example.split())]
+        if added:
+            lists[slot] = tuple(dict.fromkeys([*common, *added]))
+    return lists

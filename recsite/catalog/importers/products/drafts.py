@@ -125,7 +125,7 @@ def _feature(header: str, cells: list[str], unit_below: str) -> Feature | None:
     label, reading = in_words(name) or header, Reading(columns=(header,))
     words = Counter(cell.casefold() for cell in cells)
     if words.keys() <= YES | NO and words.keys() & YES:
-        label = re.sub(r"^(is|has) ", "", label)
+        label = re.sub(r"(?i)^(is|has) ", "", label)
         no = f"no {label}"
         return Feature(label=label, direction="yes_no", more=label, less=no, reading=reading)
     quantities = [match for cell in cells if (match := _QUANTITY.fullmatch(cell))]
