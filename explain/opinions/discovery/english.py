@@ -105,7 +105,7 @@ def quality_phrases() -> Phrases[Sense]:
 def sense_of(term: str) -> Sense | None:
     """The quality that a whole term names or judges, if any."""
     words = term.split()
-    matches = quality_phrases().find(words)
+    matches = [] if term in AMBIGUOUS else quality_phrases().find(words)
     return next((sense for start, end, sense in matches if end - start == len(words)), None)
 
 
