@@ -98,11 +98,9 @@ class ColumnsForm(forms.Form):
         for name in importers.fields(domain):
             of_reviews = name.startswith("review.")
             sample = preview.reviews if of_reviews else preview.products
+            title = ASPECTS if name.startswith(ASPECT) else "Reviews" if of_reviews else "Products"
             if sample and sample.headers:
                 row = self._add_row(name, _label(name, domain), options.map.get(name), sample)
-                title = (
-                    ASPECTS if name.startswith(ASPECT) else "Reviews" if of_reviews else "Products"
-                )
                 self.tables.setdefault(title, []).append(row)
         mapped = [*options.map, *(preview.reviews.mapping if preview.reviews else ())]
         self.folded = "" if any(name.startswith(ASPECT) for name in mapped) else ASPECTS
@@ -113,6 +111,7 @@ class ColumnsForm(forms.Form):
         examples = list(dict.fromkeys(row[name] for row in sample.rows if row.get(name)))[:EXAMPLES]
         if chosen is not None:
             automatic = "Automatic"
+            self.initial[f"map.{name}"] = COLUMN + chosen if chosen else UNREAD
         elif sample.mapping.get(name):
             automatic = f"{sample.mapping[name]} (guessed)"
         elif examples:
@@ -125,6 +124,4 @@ class ColumnsForm(forms.Form):
         self.fields[f"map.{name}"] = forms.ChoiceField(
             label=label, choices=choices, required=False, widget=menu
         )
-        if chosen is not None:
-            self.initial[f"map.{name}"] = COLUMN + chosen if chosen else UNREAD
         return FieldRow(self[f"map.{name}"], examples)

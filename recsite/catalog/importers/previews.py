@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -11,13 +10,11 @@ from critiquing.domain import Domain
 from critiquing.types import InputError
 from recsite.catalog.importers import mapping
 from recsite.catalog.importers.formats import json_files
-from recsite.catalog.importers.formats.reader import RowReader
 from recsite.catalog.importers.formats.rows import Row, as_key, clean, headers_of, one_line
 from recsite.catalog.importers.options import Options
 from recsite.catalog.importers.products.listings import Listing, ListingReader
 from recsite.catalog.importers.products.merging import Group
-from recsite.catalog.importers.products.table import product_table
-from recsite.catalog.importers.reading import products_by_key, review_tables
+from recsite.catalog.importers.reading import CatalogFiles
 from recsite.catalog.importers.report import Report
 from recsite.catalog.importers.reviews import language
 from recsite.catalog.importers.reviews.table import SAMPLE_ROWS, ReviewTable
@@ -48,24 +45,21 @@ def preview(
     """As much as can be read. Without a domain, cells are shown as they are written."""
     result = Preview(Sample(), None)
     with _noting(result.products):
-        source = RowReader(products_path, options)
-        mapper = mapping.Mapper(mapping.product_names(domain), options)
-        table = product_table(source, mapper, options, Report(), ROWS_READ)
+        files = CatalogFiles(domain, products_path, options, Report(), ROWS_READ)
+        table = files.products
         listings: list[Listing] = []
         with _noting(result.products):
             result.products.headers = _choices(table.rows)
-            mapping.check_fields(domain, options)
-            result.products.mapping = columns = mapper.map(table.rows)
+            result.products.mapping = columns = files.columns()
             _show_cells(result.products, table.rows)
             if domain:
                 reader = ListingReader(domain, table, columns, options, Report())
                 listings = reader.read()
                 shown = listings[:ROWS_SHOWN]
                 result.products.rows = [_as_read(domain, each, reader.currency) for each in shown]
-        join = partial(products_by_key, [Group([each]) for each in listings], table, {})
         result.reviews = Sample()
         with _noting(result.reviews):
-            if tables := review_tables(domain, source, table, reviews_path, join, options):
+            if tables := files.reviews(reviews_path, [Group([each]) for each in listings], {}):
                 _show_reviews(result.reviews, tables[0])
             else:
                 result.reviews = None

@@ -1,6 +1,6 @@
 """From files to a catalog's records."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cache, partial
 from pathlib import Path
@@ -17,7 +17,44 @@ from recsite.catalog.importers.products.merging import Group, merge
 from recsite.catalog.importers.products.table import ProductTable, product_table
 from recsite.catalog.importers.records import CatalogRecords
 from recsite.catalog.importers.report import Report
-from recsite.catalog.importers.reviews.table import Join, ReviewRows, ReviewTable, once_each
+from recsite.catalog.importers.reviews.table import ReviewRows, ReviewTable, once_each
+
+
+class CatalogFiles:
+    """A catalog's files, with the table of its products, or of the first `most` of them."""
+
+    def __init__(
+        self,
+        domain: Domain | None,
+        path: Path | str,
+        options: Options,
+        report: Report,
+        most: int = 0,
+    ) -> None:
+        self._domain, self._options, self._reader = domain, options, RowReader(path, options)
+        self._mapper = mapping.Mapper(mapping.product_names(domain), options)
+        self.products = product_table(self._reader, self._mapper, options, report, most)
+
+    def columns(self) -> dict[str, str]:
+        mapping.check_fields(self._domain, self._options)
+        return self._mapper.map(self.products.rows)
+
+    def reviews(
+        self, path: Path | str | None, groups: list[Group], known: Mapping[str, str]
+    ) -> list[ReviewTable]:
+        """The reviews in a file of their own, beside the products, and within them."""
+        reader, options = self._reader, self._options
+        is_field = mapping.Mapper(mapping.review_names(self._domain), options).is_field
+        sources: list[ReviewRows] = []
+        is_nested = any(json_files.HAS_REVIEWS in row.cells for row in self.products.rows)
+        if path and not (is_nested and Path(path) == reader.path):
+            sources.append(partial(RowReader(path, options).rows, is_field, reviews=True))
+        elif options.review_sheet or reader.lists_reviews_too():
+            sources.append(partial(reader.rows, is_field, reviews=True))
+        if is_nested:
+            sources.append(lambda _: reader.nested_reviews())
+        join = cache(partial(_products_by_key, groups, self.products, known))
+        return [ReviewTable(self._domain, rows, join, options) for rows in sources]
 
 
 def read_catalog(
@@ -33,51 +70,23 @@ def read_catalog(
     `known` gives the product of each listing that the catalog already has, whose reviews are
     taken even if these files no longer list it.
     """
-    mapping.check_fields(domain, options)
-    source = RowReader(products_path, options)
-    mapper = mapping.Mapper(mapping.product_names(domain), options)
-    table = product_table(source, mapper, options, report)
-    columns = mapper.map(table.rows)
-    reader = ListingReader(domain, table, columns, options, report)
-    groups = merge(domain, reader.read(), report, final=table.is_export)
+    files = CatalogFiles(domain, products_path, options, report)
+    reader = ListingReader(domain, files.products, files.columns(), options, report)
+    groups = merge(domain, reader.read(), report, final=files.products.is_export)
     if not groups:
         reasons = ", ".join(f"{reason} ({count})" for reason, count in report.skipped.items())
-        raise InputError(f"holds no {domain.name}. Left out: {reasons}.", file=source.path.name)
-
-    def tables(groups: list[Group]) -> list[ReviewTable]:
-        join = partial(products_by_key, groups, table, known or {})
-        return review_tables(domain, source, table, reviews_path, join, options)
-
+        problem = f"holds no {domain.name}. Left out: {reasons}."
+        raise InputError(problem, file=Path(products_path).name)
     if options.least_reviews:
-        groups = _well_reviewed(groups, tables(groups), options.least_reviews, report)
-    stream = once_each(tables(groups), report)
+        tables = files.reviews(reviews_path, groups, known or {})
+        groups = _well_reviewed(groups, tables, options.least_reviews, report)
+    stream = once_each(files.reviews(reviews_path, groups, known or {}), report)
     return CatalogRecords([group.record() for group in groups], stream, reader.currency)
 
 
-def review_tables(
-    domain: Domain | None,
-    products: RowReader,
-    table: ProductTable,
-    reviews_path: Path | str | None,
-    join: Join,
-    options: Options,
-) -> list[ReviewTable]:
-    """The reviews in a file of their own, beside the products, and within them."""
-    is_field = mapping.Mapper(mapping.review_names(domain), options).is_field
-    sources: list[ReviewRows] = []
-    is_nested = any(json_files.HAS_REVIEWS in row.cells for row in table.rows)
-    if reviews_path and not (is_nested and Path(reviews_path) == products.path):
-        sources.append(partial(RowReader(reviews_path, options).rows, is_field, reviews=True))
-    elif options.review_sheet or products.lists_reviews_too():
-        sources.append(partial(products.rows, is_field, reviews=True))
-    if is_nested:
-        sources.append(lambda _: products.nested_reviews())
-    return [ReviewTable(domain, rows, cache(join), options) for rows in sources]
-
-
-def products_by_key(
+def _products_by_key(
     groups: Sequence[Group], table: ProductTable, known: Mapping[str, str], column: str
-) -> dict[str, Sequence[str]]:
+) -> dict[str, list[str]]:
     """The products that each value of the reviews' `column` can name.
 
     A column of the same name among the products counts most, then ids, then codes and names.
@@ -104,12 +113,10 @@ def products_by_key(
         [(listing.name, product) for listing, product in listed],
         list(known.items()),
     ]
-    products: dict[str, Sequence[str]] = {}
+    products: dict[str, list[str]] = {}
     for pairs in kinds:
-        found = defaultdict(list)
         for key, product in dict.fromkeys(pair for pair in pairs if pair[0] not in products):
-            found[key].append(product)
-        products |= found
+            products.setdefault(key, []).append(product)
     products.pop("", None)
     return products
 

@@ -106,9 +106,9 @@ class NumberColumn:
             return None, ""
         if value is not None:
             return None, "is out of range"
-        has_currency = self.key == PRICE and self.options.currency
-        is_foreign = has_currency and prices.amount_in(self._text(cell.row))
-        return None, "is in another currency" if is_foreign else "cannot be read"
+        if self.key == PRICE and self.options.currency and prices.amount_in(self._text(cell.row)):
+            return None, "is in another currency"
+        return None, "cannot be read"
 
     def _parse(self, text: str) -> list[Term]:
         units = self._prose.units
