@@ -93,7 +93,7 @@ def test_every_counted_review_can_be_read_on_its_side():
 
 
 def test_the_clearest_review_comes_first():
-    wordy = "Reviewers say that the zoom is excellent."
+    wordy = "We took it up a long hill on a wet day in May, and my wife says the zoom is excellent."
     found = sides_of(load([review("a", wordy), review("a", PRAISE[0])]))
     assert list(map(sentence, found["for"])) == [PRAISE[0], wordy]
 

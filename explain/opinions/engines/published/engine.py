@@ -11,7 +11,7 @@ from critiquing.reviews import NEUTRAL
 from critiquing.types import InputError
 from explain.opinions.engines.base import Engine, Judgement
 from explain.opinions.engines.published.spelling import correct
-from explain.opinions.engines.rules.english import vocabularies
+from explain.opinions.engines.rules.common import vocabularies
 from explain.opinions.engines.rules.phrases import Phrases
 from explain.opinions.opinion import Opinion, Passage
 from explain.opinions.text import Plain, Span, brevity, sentences, split_words

@@ -1,74 +1,17 @@
-"""How plainly a sentence ties an opinion to a feature, which decides whether it is quoted.
-
-Scores may rest on a guess, because many are averaged. A quotation stands alone, so it has to
-fit one of a few patterns that leave little room for another reading.
-"""
+"""How plainly a sentence ties an opinion to a feature, which decides how early it is shown."""
 
 import re
 from collections.abc import Sequence
 
 from explain.opinions.engines.rules import english
 from explain.opinions.engines.rules.cues import Cue
-from explain.opinions.engines.rules.mentions import SUBJECTS, Kind, Mention
+from explain.opinions.engines.rules.mentions import Kind, Mention
 from explain.opinions.text import brevity
 
 _PROPER_NAME = re.compile(
     r"(?<=[\w,] )[A-Z][a-z]+\b|\b[A-Za-z]+-?\d+\w*|\d[A-Z]\b|[a-z][A-Z][a-z]+"
 )
 _CUT_SHORT = re.compile(r"\w(?:\.\.\.|…)$")
-_TIES = english.COPULAS | english.DEGREES | english.NEGATIONS | english.TIES
-
-
-def tied_cues(
-    words: Sequence[str], mention: Mention, mentions: list[Mention], cues: list[Cue]
-) -> list[Cue]:
-    """The cues that are plainly said of a mention: "great zoom", "the zoom on it is great"."""
-    products = {p for m in mentions if m.kind is Kind.PRODUCT for p in range(m.start, m.end)}
-    return [cue for cue in cues if _is_tied(words, mention, cue, products)]
-
-
-def _is_tied(words: Sequence[str], mention: Mention, cue: Cue, products: set[int]) -> bool:
-    if cue.start < mention.end and mention.start < cue.end:
-        return True
-    if cue.end <= mention.start:
-        between = [words[p] for p in range(cue.end, mention.start) if p not in products]
-        if not english.REACTIONS.isdisjoint(words[cue.start : cue.end]):
-            between = [word for word in between if word not in english.REACTION_TIES]
-        is_adjacent = all(word[0].isdigit() or word in english.SIZES for word in between)
-        return is_adjacent and _ends_phrase(words, mention.end, products)
-    start = mention.start
-    while start and (words[start - 1] in english.DETERMINERS or words[start - 1][0].isdigit()):
-        start -= 1
-    return (
-        all(words[p] in _TIES or p in products for p in range(mention.end, cue.start))
-        and (start == 0 or words[start - 1] not in english.PREPOSITIONS)
-        and (mention.end < cue.start or _ends_phrase(words, cue.end, products))
-    )
-
-
-def cues_of_others(
-    words: Sequence[str], mention: Mention, mentions: list[Mention], cues: list[Cue]
-) -> list[Cue]:
-    """The cues that other things have taken, if this one has its own: "zoom good screen bad"."""
-    subjects = [other for other in mentions if other.kind in SUBJECTS]
-    if len(cues) < 2 or len(subjects) < 2:
-        return []
-    owners: dict[Cue, Mention] = {}
-    for cue in cues:
-        before = [m for m in subjects if m.end <= cue.start][-1:]
-        after = [m for m in subjects if m.start == cue.end]
-        free = [m for m in before if _TIES.issuperset(words[m.end : cue.start])]
-        if after and set(free) <= set(owners.values()):
-            owners[cue] = after[0]
-        elif free:
-            owners[cue] = free[0]
-    if mention not in owners.values():
-        return []
-    return [cue for cue, owner in owners.items() if owner != mention]
-
-
-def _ends_phrase(words: Sequence[str], end: int, products: set[int]) -> bool:
-    return end == len(words) or words[end] in english.FUNCTION_WORDS or end in products
 
 
 def clarity(
@@ -87,7 +30,7 @@ def clarity(
     value = brevity(len(words))
     if len(words) > 8 and _CUT_SHORT.search(text):
         value *= 0.4
-    # A name may be another product's, and the engine is not told which this one is.
+    # A name may be that of a product that the catalog does not have.
     if not known.issuperset(name.lower() for name in _PROPER_NAME.findall(text)):
         value *= 0.45
     # "The webcam picture" and "the tutorial video" are other things than the feature.

@@ -9,7 +9,9 @@ from explain.opinions.engines.rules.phrases import Phrases
 
 Match = tuple[int, int, float]
 
+FAINT = 0.55  # a cue no stronger than this, such as "okay", cannot carry a hint
 _NEGATION_REACH = 5
+_NOTICED_REACH = 8
 _NEGATION_ENDS = english.STOPS | {"and", "because", "since", "which", "while", "when", "than"}
 _MOODS = english.NEGATIONS | english.WISHES | english.SUPPOSITIONS | {"too"}
 
@@ -18,6 +20,7 @@ class Cue(NamedTuple):
     start: int
     end: int
     value: float  # above zero for praise; 1 is an ordinary opinion word
+    shaky: bool = False  # it rests on a negation alone, or on a distant one
 
 
 class Tone(NamedTuple):
@@ -26,6 +29,7 @@ class Tone(NamedTuple):
     cues: list[Cue]
     negated: set[int]
     supposed: set[int]
+    shaky: set[int]
 
 
 def opinion_phrases(lexicon: Mapping[str, float]) -> Phrases[float]:
@@ -49,11 +53,14 @@ def overlay(preferred: list[Match], others: Iterable[Match]) -> list[Match]:
 
 def read_tone(words: Sequence[str], matches: list[Match]) -> Tone:
     """Apply a sentence's grammar to the opinion phrases that were matched in it."""
-    tone = Tone([], set(), set())
+    tone = Tone([], set(), set(), set())
     values = {start: (end, value) for start, end, value in matches if value}
     if not _MOODS.isdisjoint(words):
         _apply_moods(words, matches, values, tone)
-    if words[-1:] == ["?"] and words[0] in english.QUESTIONS:
+    if (
+        words[-1:] == ["?"]
+        and words[words[0] in english.PAUSES | english.CONTRASTS] in english.QUESTIONS
+    ):
         tone.supposed.update(range(len(words)))
     for start, (end, value) in sorted(values.items()):
         before = words[start - 1] if start else ""
@@ -68,7 +75,7 @@ def read_tone(words: Sequence[str], matches: list[Match]) -> Tone:
             value *= 0.75
         if start in tone.supposed:
             value *= 0.25
-        tone.cues.append(Cue(start - (before in english.BOOSTERS), end, value))
+        tone.cues.append(Cue(start - (before in english.BOOSTERS), end, value, start in tone.shaky))
     if "except" in words[:-1]:
         _add_exception(words.index("except"), tone.cues)
     return tone
@@ -101,9 +108,13 @@ def _apply_moods(
                 tone.supposed.add(covered)
             values[place] = (place + 1, -1.0)
         elif word in english.SUPPOSITIONS:
+            if _is_fact(words, place):
+                continue
             tone.supposed.update(_reach(words, place, len(words), english.CONTRASTS | {",", ";"}))
         else:
-            covered_places = _reach(words, place, _NEGATION_REACH, _NEGATION_ENDS)
+            is_noticed = not english.NOTICING.isdisjoint(words[place + 1 : place + 3])
+            reach = _NOTICED_REACH if is_noticed else _NEGATION_REACH
+            covered_places = _reach(words, place, reach, _NEGATION_ENDS)
             cued = [covered for covered in covered_places if covered in values]
             if cued:
                 values.pop(place, None)
@@ -113,9 +124,19 @@ def _apply_moods(
                     else cued[-1]
                 )
                 covered_places = range(place + 1, values[last][0])
+                if sum(each not in english.FUNCTION_WORDS for each in words[place:last]) > 1:
+                    tone.shaky.add(last)
             elif word in english.FAILURES and "too" not in words[place + 1 : place + 3]:
                 values[place] = (place + 1, -0.6)
+                tone.shaky.add(place)
             tone.negated.symmetric_difference_update(covered_places)
+
+
+def _is_fact(words: Sequence[str], place: int) -> bool:
+    """Unlike "it would be slow" and "those who need", "it would not start" supposes nothing."""
+    if words[place] == "who":
+        return place == 0 or words[place - 1] not in ("those", "people", "someone", "anyone")
+    return words[place] == "would" and words[place + 1 : place + 2] in (["not"], ["never"])
 
 
 def _reach(words: Sequence[str], place: int, most: int, ends: frozenset[str]) -> range:

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 from critiquing.domain import Domain
 from critiquing.reviews import NEUTRAL
 from explain.opinions.engines.base import Engine, Judgement
-from explain.opinions.engines.rules import english
-from explain.opinions.engines.rules.clarity import clarity, cues_of_others, directness, tied_cues
+from explain.opinions.engines.rules import common, english
+from explain.opinions.engines.rules.clarity import clarity, directness
 from explain.opinions.engines.rules.cues import (
+    FAINT,
     Cue,
     Match,
     Tone,
@@ -17,15 +18,13 @@ from explain.opinions.engines.rules.cues import (
     overlay,
     read_tone,
 )
+from explain.opinions.engines.rules.doubts import Doubts, Reading
 from explain.opinions.engines.rules.mentions import (
     IMPLIED,
     SUBJECTS,
     Kind,
     Mention,
     Mentions,
-    about_others,
-    settle,
-    with_rivals,
 )
 from explain.opinions.engines.rules.model import (
     JOINED,
@@ -36,14 +35,15 @@ from explain.opinions.engines.rules.model import (
     grams,
     load_weights,
 )
+from explain.opinions.engines.rules.others import about_others, with_rivals
 from explain.opinions.engines.rules.phrases import Phrases
 from explain.opinions.engines.rules.sides import PLAIN, review_score
+from explain.opinions.engines.rules.ties import cues_of_others, is_subject, tied_cues
 from explain.opinions.opinion import Opinion, Passage
 from explain.opinions.text import Plain, sentences, split_words, word_spans
 
-SIDED = 0.33  # a mention whose chance of taking a side is lower is neutral
+SIDED = 0.3  # a mention whose chance of taking a side is lower is neutral
 _SURE = 0.55
-_FAINT = 0.55  # a cue no stronger than this, such as "okay", cannot carry a hint or a quotation
 _MARKED = 6  # the most words between a mention and a cue that is highlighted with it
 
 
@@ -73,14 +73,23 @@ class DefaultEngine(Engine):
         super().__init__(domain)
         self._weights = weights or load_weights()
         self._mentions = Mentions(domain)
+        self._doubts = Doubts(domain)
         self._opinion_phrases = opinion_phrases(self._weights.lexicon)
         self._own_phrases: dict[str, Phrases[float]] = {key: Phrases() for key in domain.keys}
-        for key, vocabulary in english.vocabularies(domain).items():
+        for key, vocabulary in common.vocabularies(domain).items():
             self._own_phrases[key].add(vocabulary.good, 1.0)
             self._own_phrases[key].add(vocabulary.bad, -1.0)
 
     def inputs(self) -> object:
-        return self.domain.noun, self.domain.talk, english.vocabularies(self.domain)
+        domain = self.domain
+        names = [common.common_name(domain, key) for key in domain.keys]
+        return (
+            domain.noun,
+            domain.talk,
+            common.vocabularies(domain),
+            names,
+            [*common.extras(domain)],
+        )
 
     def read(self, passages: Sequence[Passage]) -> list[list[Opinion]]:
         return [list(self._opinions(Plain(text), self._named(rivals))) for text, rivals in passages]
@@ -134,7 +143,7 @@ class DefaultEngine(Engine):
         mentions = with_rivals(words, self._mentions.find(words), rivals)
         if not any(mention.feature for mention in mentions) or english.is_foreign(words):
             return []
-        mentions = settle(text, words, mentions, self._opinion_phrases)
+        mentions = self._mentions.settle(text, words, mentions, self._opinion_phrases)
         sentence = self._read(words, mentions)
         found = [
             finding
@@ -156,7 +165,11 @@ class DefaultEngine(Engine):
         """A sentence's tone, counting the words that are opinions of this feature alone."""
         words, _, matches, names, _ = sentence
         if mention.feature and (own := self._own_phrases[mention.feature].find(words)):
-            own = [m for m in own if m[0] not in names and _is_said_of(words, m, mention)]
+            own = [
+                m
+                for m in own
+                if not names.issuperset(range(*m[:2])) and _is_said_of(words, m, mention)
+            ]
             matches = overlay(own, matches)
         return read_tone(words, matches)
 
@@ -179,7 +192,8 @@ class DefaultEngine(Engine):
         }
         tone = tone._replace(cues=[cue for cue in tone.cues if cue not in taken])
         tied = sum(cue.value for cue in ties if cue not in taken)
-        return gather(words, (mention.start, mention.end), tone, tied, leanings, others)
+        span = mention.start, mention.end
+        return gather(words, span, tone, tied, leanings, others, is_subject(words, mention))
 
     def _judge(self, text: str, sentence: _Sentence, mention: Mention) -> _Finding | None:
         words, mentions, _, _, elsewhere = sentence
@@ -192,16 +206,29 @@ class DefaultEngine(Engine):
         score, sureness = _score(favourable, sided, evidence), abs(2 * favourable - 1)
         agreeing = [cue for cue in evidence.cues if cue.value * (score - NEUTRAL) > 0]
         agreeing.sort(key=lambda cue: (cue not in ties, _gap(cue, mention)))
-        strong = [cue for cue in agreeing if abs(cue.value) > _FAINT]
+        strong = [cue for cue in agreeing if abs(cue.value) > FAINT]
         tied = next((cue for cue in strong if cue in ties), None)
         if not tied and mention.kind is not Kind.NAME:
             return None
+        cue = tied or next(iter(agreeing), None)
+        is_divided = any(
+            c.value * (score - NEUTRAL) < 0 for c in evidence.afterthoughts if not c.shaky
+        )
+        is_tied = cue in ties and cue.start not in tone.supposed if cue else False
+        reading = Reading(
+            score > NEUTRAL, (1 + sureness) / 2, sided, cue, is_tied, evidence.is_listed, is_divided
+        )
+        certainty = self._doubts.certainty(words, mention, mentions, reading)
         start, end = mention.start, mention.end
         # Unlike a term that is given, a name that is merely found may be no topic of its sentence.
         is_guess = not agreeing and min(sided, sureness) < _SURE
-        if is_guess or (start in tone.supposed and not strong):
-            return _Finding(mention.feature, NEUTRAL, start, end, 0.0)
-        if agreeing and evidence.zone <= JOINED and _gap(cue := agreeing[0], mention) <= _MARKED:
+        is_supposed = not strong and not tone.supposed.isdisjoint(
+            [start, cue.start if cue else start]
+        )
+        if score == NEUTRAL or is_guess or is_supposed or not certainty:
+            is_named = mention.kind is Kind.NAME
+            return _Finding(mention.feature, NEUTRAL, start, end, 0.0) if is_named else None
+        if cue and evidence.zone <= JOINED and _gap(cue, mention) <= _MARKED:
             start, end = min(start, cue.start), max(end, cue.end)
             while start in tone.negated:
                 start -= 1
@@ -209,7 +236,6 @@ class DefaultEngine(Engine):
         is_mixed = any(
             c.value * (score - NEUTRAL) < 0 for c in evidence.cues + evidence.afterthoughts
         )
-        certainty = max(favourable, 1 - favourable) * (1 if tied else sided)
         if certainty >= PLAIN and tied and not (is_mixed or tone.supposed or elsewhere):
             clear = sureness * directness(words, mention, tied)
             clear *= clarity(text, words, mention, mentions, tone.cues)
@@ -229,7 +255,8 @@ def _is_said_of(words: Sequence[str], match: Match, mention: Mention) -> bool:
     start, end, _ = match
     if end <= mention.start:
         return mention.start - end <= 3 and english.CONTRASTS.isdisjoint(words[end : mention.start])
-    is_last = end == len(words) or words[end] in english.FUNCTION_WORDS
+    is_last = end == len(words) or words[end] in english.FUNCTION_WORDS | english.ASPECTS
+    is_last |= english.VERBS.union(english.BOOSTERS).issuperset(words[mention.end : start])
     return end - start > 1 or (start - mention.end <= 6 and (is_last or start == mention.end))
 
 

@@ -4,10 +4,6 @@ import tomllib
 from collections.abc import Sequence
 from pathlib import Path
 
-from critiquing.domain import Domain
-from critiquing.domain.vocabulary import Vocabulary
-from explain.opinions.text import split_words
-
 DATA = Path(__file__).parent / "data"
 _FILE = tomllib.loads((DATA / "english.toml").read_text(encoding="utf-8"))
 COMMON_FEATURES = tomllib.loads((DATA / "features.toml").read_text(encoding="utf-8"))
@@ -54,26 +50,25 @@ SIZES = _words("sizes")
 REACTIONS = _words("reactions")
 REACTION_TIES = _words("reaction_ties")
 DOUBTS = _words("doubts")
+BEFORE_VERBS = _words("before_verbs")
+PEOPLE = _words("people")
+NOTICING = _words("noticing")
+OPENERS = _words("openers")
+GENERIC = _words("generic")
+EXCUSES = _FILE["excuses"]["phrases"]
+VERBS = COPULAS | {"isnt", "arent", "wasnt", "werent"}
 DEGREES = BOOSTERS | SOFTENERS | {"too", "a", "also", "just", "still", "not", "that", "as"}
 STOPS = CONTRASTS | {",", ";", ":", "(", ")", "-"}
 FUNCTION_WORDS = _words("functions").union(
     NEGATIONS, DEGREES, PAUSES, CONTRASTS, COPULAS, SELVES, DETERMINERS, LINKS, ["if", "unless"]
 )
+_NO_ADVERBS = _words("no_adverbs")
 _FOREIGN = _words("foreign")
 _ENGLISH = FUNCTION_WORDS - STOPS - {"a", "no", "me", "do", "as", "in", "so", "to", "super", "?"}
 
 
-def vocabularies(domain: Domain) -> dict[str, Vocabulary]:
-    """Each feature's vocabulary: named at least by its label, and filled from the common ones."""
-    complete = {}
-    for key in domain.keys:
-        feature = domain.features[key]
-        common = COMMON_FEATURES.get(key.removesuffix("_life").removesuffix("_quality"), {})
-        lists = {name: own or tuple(common.get(name, ())) for name, own in feature.vocabulary}
-        names = feature.vocabulary.words or (" ".join(split_words(feature.label)),)
-        lists["words"] = (*names, *common.get("words", ()))
-        complete[key] = feature.vocabulary.model_copy(update=lists)
-    return complete
+def is_adverb(word: str) -> bool:
+    return word in DEGREES or (word.endswith("ly") and len(word) > 5 and word not in _NO_ADVERBS)
 
 
 def is_foreign(words: Sequence[str]) -> bool:

@@ -34,6 +34,7 @@ class Evidence(NamedTuple):
     cues: list[Cue]
     zone: int
     afterthoughts: list[Cue]  # later in the sentence, and said of nothing else
+    is_listed: bool
 
 
 @cache
@@ -57,6 +58,7 @@ def gather(
     tied: float,
     leanings: Sequence[float],
     others: set[int],
+    is_subject: bool,
 ) -> Evidence:
     """Weigh each cue, and each word's learned leaning, by where it stands from the mention.
 
@@ -107,8 +109,19 @@ def gather(
         float(not english.LINKS.isdisjoint(words[max(0, start - 2) : start])),
     ]
     zone = next((zone for zone in range(5) if by_zone[zone]), FAR)
+    after = words[end] if end < len(words) else ","
+    is_cued = any(cue.start <= end < cue.end for cue in tone.cues)
+    untied = 1 - min(abs(tied), 1.0)
+    sided += [
+        is_subject * untied,
+        is_subject * untied * min(strongest, 1.0),
+        untied * (start > 0 and words[start - 1] in english.BEFORE_VERBS),
+        untied * (after not in english.FUNCTION_WORDS and not is_cued),  # "the battery door"
+        float(bool(by_zone[zone]) and all(cue.shaky for cue in by_zone[zone])),
+        untied * (len({cue.value > 0 for cue in by_zone[zone]}) > 1),
+    ]
     later = [cue for cue in by_zone[JOINED] + by_zone[CONTRASTED] if cue.start >= end]
-    return Evidence(side, sided, by_zone[zone], zone, later)
+    return Evidence(side, sided, by_zone[zone], zone, later, bool(listed))
 
 
 def _zones(words: Sequence[str], start: int, end: int, others: set[int]) -> list[int]:

@@ -8,9 +8,12 @@ from critiquing.reviews import NEUTRAL
 from explain.opinions.opinion import Opinion
 
 PLAIN = 0.9  # a mention this certain counts whatever the stars
-COUNTED = 0.5  # any other counts if it is this certain, once the stars are heard
+# Any other counts if it is this certain once the stars are heard. Complaints are the rarer side,
+# so a doubtful one is more often wrong.
+_PRAISE_COUNTS, _COMPLAINT_COUNTS = 0.42, 0.56
 _MIDDLING_STARS = 3.5
-_ODDS_PER_STAR = 0.8  # in logarithms
+# In log odds. Stars say which side is likely, but not that a sentence takes it.
+_SUPPORT_PER_STAR, _DENIAL_PER_STAR = 0.1, 1.2
 _SCORE_PER_STAR = 0.6
 
 
@@ -31,6 +34,8 @@ def _counts(opinion: Opinion, lean: float) -> bool:
         return False
     if opinion.certainty >= PLAIN:
         return True
-    agreement = lean if opinion.score > NEUTRAL else -lean
-    odds = opinion.certainty / (1 - opinion.certainty) * math.exp(_ODDS_PER_STAR * agreement)
-    return odds / (1 + odds) >= COUNTED
+    is_praise = opinion.score > NEUTRAL
+    agreement = lean if is_praise else -lean
+    support = agreement * (_SUPPORT_PER_STAR if agreement > 0 else _DENIAL_PER_STAR)
+    odds = opinion.certainty / (1 - opinion.certainty) * math.exp(support)
+    return odds / (1 + odds) >= (_PRAISE_COUNTS if is_praise else _COMPLAINT_COUNTS)

@@ -4,7 +4,7 @@ import pytest
 
 from critiquing.domain import load_domain, parse_domain
 from explain.opinions import Passage, load_engine, quotation
-from tests.explain.opinions import labelled
+from tests.explain.opinions import labelled, owners
 
 HEADPHONES = """
 name = "headphones"
@@ -26,7 +26,12 @@ label = "Microphone"
 
 @pytest.fixture(scope="module")
 def engines():
-    domains = [load_domain("cameras"), load_domain("laptops"), parse_domain(HEADPHONES)]
+    domains = [
+        load_domain("cameras"),
+        load_domain("laptops"),
+        owners.HOTELS,
+        parse_domain(HEADPHONES),
+    ]
     return {domain.name: load_engine("default", domain) for domain in domains}
 
 
@@ -87,6 +92,30 @@ CAMERAS = {
         ("My old camera had a terrible zoom, but this one's zoom is excellent.", "zoom+"),
         ("The pictures are better than my phone's blurry ones.", "image_quality+"),
     ],
+    "another product, by a word of blame": [
+        ("It replaced a more expensive camera.", ""),
+        ("Most cameras get blurry when you move.", ""),
+        ("I had enough of bulky cameras.", ""),
+        ("It is an expensive camera.", "price-"),
+        ("I broke it on a trip.", ""),
+    ],
+    "praise in negative words": [
+        ("It is hard to take a bad picture.", "image_quality+"),
+        ("I did not notice the battery life being short.", "battery+"),
+        ("At this price it is difficult to beat.", "price+"),
+        ("I have had very few problems with the video.", "video+"),
+    ],
+    "supposed or heard": [
+        ("With a grip it might be too bulky.", ""),
+        ("The reviews said that the battery was poor.", ""),
+        ("I have no idea how durable it is.", ""),
+        ("The battery would not charge.", "battery-"),
+    ],
+    "about something else": [
+        ("No tutorials on the screen.", ""),
+        ("The lenses are expensive.", ""),
+        ("The screen is poor at this price.", "screen-"),
+    ],
     "no opinion": [
         ("I put the battery in and turned it on.", ""),
         ("It has a 3 inch screen and 10x zoom.", ""),
@@ -113,6 +142,17 @@ LAPTOPS = [
     ("The fan is loud.", ""),
     ("The memory card reader is broken.", ""),
 ]
+HOTELS = [
+    ("The staff at the desk were rude.", "service-"),
+    ("The carpet was filthy.", "cleanliness-"),
+    ("Clean, quiet and very central.", "cleanliness+ noise+ location+"),
+    ("The place is hugely overpriced.", "price-"),
+    ("Parking was easy but pricey.", ""),
+    ("Room service is slow.", ""),
+    ("We asked for a quiet room.", ""),
+    ("The only drawback for us was the location.", "location-"),
+    ("There was no street noise.", "noise+"),
+]
 PLAIN_LISTS = [
     ("Comfortable, but the microphone is awful.", "comfort+ mic-"),
     ("Not comfortable at all.", "comfort-"),
@@ -128,6 +168,7 @@ PLAIN_LISTS = [
     [
         *(("cameras", *case) for kind in CAMERAS.values() for case in kind),
         *(("laptops", *case) for case in LAPTOPS),
+        *(("hotels", *case) for case in HOTELS),
         *(("headphones", *case) for case in PLAIN_LISTS),
     ],
 )
@@ -162,6 +203,29 @@ def test_other_languages_are_left_unscored(engines, text):
 def test_remarks_on_named_rivals_are_set_aside(engines, text, expected):
     rivals = frozenset(["belmar", "qx-20", "sharp"])
     assert sides(engines["cameras"], Passage(text, rivals)) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "by_stars"),
+    [
+        ("The zoom is terrible.", [-1, -1, -1]),
+        ("The zoom is a bit slow.", [-1, -1, -1]),
+        ("The zoom is excellent.", [1, 1, 1]),
+        ("The screen is small but bright enough.", [-1, -1, 0]),
+        ("It is heavy, but that is not a problem.", [-1, -1, 0]),
+        ("I put the battery in.", [0, 0, 0]),
+    ],
+)
+def test_stars_settle_only_what_is_doubtful(engines, text, by_stars):
+    engine = engines["cameras"]
+    [found] = engine.mine([text])
+    scores = [next(iter(engine.summarise(found, stars).values()))[0] for stars in (1, None, 5)]
+    assert list(map(labelled.side, scores)) == by_stars
+
+
+def test_a_word_stays_with_the_feature_that_the_domain_gives_it():
+    domain = owners.short_domain("hotel", service="service", welcome="staff")
+    assert sides(load_engine("default", domain), "Lovely staff.") == "welcome+"
 
 
 def test_scores_are_graded(engines):
