@@ -7,7 +7,9 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from critiquing.domain import Domain, Feature
 from critiquing.domain.vocabulary import Vocabulary
+from explain.opinions.engines.rules import common
 from explain.opinions.engines.rules import english as grammar
 from explain.opinions.engines.rules.phrases import Phrases, plural
 
@@ -85,16 +87,17 @@ def stem(word: str) -> str:
     return str(EnglishStemmer().stem(word))
 
 
-def common_vocabulary(key: str) -> Vocabulary:
-    """What the engine knows of a feature from its key alone."""
-    return Vocabulary(**grammar.COMMON_FEATURES.get(key, {}))
+def common_vocabulary(key: str, label: str) -> Vocabulary:
+    """What the engine knows of a feature from its key and label alone."""
+    domain = Domain(name=label, noun=label, features={key: Feature(label=label)})
+    return common.vocabularies(domain)[key]
 
 
 @cache
 def quality_phrases() -> Phrases[Sense]:
     phrases: Phrases[Sense] = Phrases()
     vocabularies = [(key, quality.vocabulary) for key, quality in QUALITIES.items()]
-    vocabularies += [(key, common_vocabulary(key)) for key in QUALITIES]
+    vocabularies += [(k, Vocabulary(**grammar.COMMON_FEATURES.get(k, {}))) for k in QUALITIES]
     for slot in (*OPINION_SLOTS, *NAME_SLOTS):
         for key, vocabulary in vocabularies:
             for phrase in getattr(vocabulary, slot):

@@ -63,7 +63,7 @@ def discover(texts: Iterable[str], *, count: int = 12) -> Discovery:
     for topic in topics:
         key = topic.quality or label_of(topic, tally).replace(" ", "_")
         is_common = len(topic.judged_in) >= _LEAST_SHARE * len(topics[0].judged_in)
-        if is_common and len(chosen) < count and re.fullmatch("[a-z_]{1,40}", key):
+        if is_common and len(chosen) < count and re.fullmatch("[a-z][a-z_]{0,39}", key):
             chosen.setdefault(key, topic)
     features = []
     for key, topic in chosen.items():

@@ -38,7 +38,8 @@ def label_of(topic: Topic, tally: Tally) -> str:
 
 def vocabulary_of(key: str, topic: Topic, tally: Tally, proposed: Collection[str]) -> Vocabulary:
     """`proposed` holds the qualities that are features of their own, and so keep their words."""
-    names = [label_of(topic, tally)] if topic.quality else []
+    label = label_of(topic, tally)
+    names = [label] if topic.quality else []
     found: list[_Entry] = []
     for term in _names(topic, tally):
         if (sense := english.sense_of(term)) and sense.slot == "hints":
@@ -54,7 +55,7 @@ def vocabulary_of(key: str, topic: Topic, tally: Tally, proposed: Collection[str
     for word, sign in _descriptions(topic, tally, proposed):
         found.append(_Entry("good" if sign > 0 else "bad", word, word))
     words = tuple(dict.fromkeys(names + _misspellings(names, tally)))
-    return Vocabulary(words=words, **_beside_common(key, found))
+    return Vocabulary(words=words, **_beside(english.common_vocabulary(key, label), found))
 
 
 def plain_words(
@@ -127,13 +128,13 @@ def _descriptions(
             yield word, signs[word]
 
 
-def _beside_common(key: str, found: list[_Entry]) -> dict[str, tuple[str, ...]]:
+def _beside(common: Vocabulary, found: list[_Entry]) -> dict[str, tuple[str, ...]]:
     """A list that is filled replaces the engine's common one, so it must repeat that."""
     lists = {}
-    for slot, common in english.common_vocabulary(key):
+    for slot, phrases in common:
         known: Phrases[None] = Phrases()
-        known.add(common, None)
+        known.add(phrases, None)
         added = [e.phrase for e in found if e.slot == slot and not known.find(e.example.split())]
         if added:
-            lists[slot] = tuple(dict.fromkeys([*common, *added]))
+            lists[slot] = tuple(dict.fromkeys([*phrases, *added]))
     return lists

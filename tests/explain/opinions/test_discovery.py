@@ -131,6 +131,8 @@ def test_the_reviews_show_which_end_of_a_scale_is_better():
 def test_a_draft_keeps_what_the_engine_knows_of_a_common_feature():
     texts = reviews("It is very reliable.", "It is so dependable.")
     assert sides(texts, "It is sturdy.") == sides(texts, "It is reliable.") == {"build": True}
+    texts = reviews("The fan is noisy.", "It is so silent.")
+    assert sides(texts, "It kept me awake.") == {"noise": False}
 
 
 def test_terse_reviews_need_no_articles_or_verbs():
