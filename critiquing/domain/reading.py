@@ -59,8 +59,14 @@ class Reading(Record):
 
     columns: tuple[str, ...] = Field((), description="Headers, the most trusted first")
     patterns: Patterns = Field((), description="The value in prose, the most trusted first")
+    spellings: tuple[Replacement, ...] = Field(
+        (), description="Replacements, in order, that are made before a text is read"
+    )
     ignore: Patterns = Field((), description="Text that looks like the value and is not")
     units: dict[str, PositiveFloat] = Field({}, description="More units, in the feature's own")
+    currency: str = Field(
+        "", pattern="^([A-Z]{3})?$", description="That of a price's range, which others scale"
+    )
     adds: bool = Field(False, description="Whether several parts add up to the value")
     parts: tuple[str, ...] = Field((), description="Headers of such parts, if there is no total")
     tiers: tuple[Tier, ...] = ()

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from critiquing.domain import PRICE, Domain
 from critiquing.types import InputError, Remedy
-from recsite.catalog.importers.cells.prices import CURRENCIES
+from recsite.catalog.importers.cells.prices import CURRENCIES, named
 from recsite.catalog.importers.cells.units import SPELLINGS, split_unit
 from recsite.catalog.importers.formats import json_files
 from recsite.catalog.importers.formats.rows import Row, header_key, headers_of, in_words, is_unknown
@@ -36,6 +36,11 @@ PRODUCT_NAMES = _names(
     picture="picture, image, image url, img url, picture url, image src, image link, images, "
     "images large, images hi res, images src, images url, photo, img, img link, thumbnail",
     currency="currency, currency code, price currency",
+    in_stock="in stock, is in stock, availability, stock status, availability status, available, "
+    "is available, stock, stock quantity, stock qty, stock level, quantity in stock, inventory, "
+    "inventory quantity, quantity available, current stock level, verfügbarkeit, lagerbestand, "
+    "bestand, auf lager, disponibilité, en stock, disponibilidad, existencias, disponibilità, "
+    "disponibilidade, estoque, voorraad, dostępność, dostupnost, наличие, в наличии, остаток",
 )
 REVIEW_NAMES = _names(
     "review.",
@@ -60,7 +65,7 @@ USUAL_PRICES = _keys(
 )
 FEATURE_NAMES = {
     PRICE: ("finalprice", "sellingprice", "currentprice", *SALE_PRICES, *USUAL_PRICES, "cost"),
-    "brand": _keys("brand, brand name, manufacturer, make, maker, company, vendor, store"),
+    "brand": _keys("brand, brands, brand name, manufacturer, make, maker, company, vendor, store"),
 }
 _BOOKKEEPING = re.compile(
     r"\b(ids?|sku|upc|ean|gtin|isbn|mpn|barcode|index|column \d+|unnamed|ratings?|reviews?|stars"
@@ -69,6 +74,14 @@ _BOOKKEEPING = re.compile(
     r"|backorders|sold|gift card|seo|opinion|asin|rank|updated|created|modified"
     r"|availability|(part|model|item) (number|no)|colou?r( name)?$)\b"
 )
+# In `videos.url` and `shipping.price`, the last word is not the product's.
+_OF_OTHERS = re.compile(
+    r"(?:^|\.)(videos?|seller|shipping|tax|installment|subscription_cost|loyalty_program|brand"
+    r"|manufacturer|categor(y|ies)|related\w*|similar\w*|accessories|bought_together)\.\w",
+    re.IGNORECASE,
+)
+_MODEL_NUMBER = re.compile(r"\b(mpn|model|(part|model) ?(number|no|code))\W*$")
+_NUMBERED = re.compile(r"(bullets?(points?)?|(key|product)?features?|highlights?)\d{1,2}")
 
 
 def fields(domain: Domain | None) -> list[str]:
@@ -111,7 +124,8 @@ def check_fields(domain: Domain | None, options: Options) -> None:
 @lru_cache(maxsize=4096)
 def spellings(header: str) -> tuple[str, ...]:
     """A header whole, less its unit, and less the path that leads to it in a JSON record."""
-    paths = [header, *(header[dot.end() :] for dot in re.finditer(r"\.(?=\w)", header[:200]))]
+    dots = () if _OF_OTHERS.search(header[:200]) else re.finditer(r"\.(?=\w)", header[:200])
+    paths = [header, *(header[dot.end() :] for dot in dots)]
     return tuple(header_key(name) for path in paths for name in (path, _less_unit(path)))
 
 
@@ -137,7 +151,7 @@ class Mapper:
     """Maps the fields of one kind of row: as told, and otherwise by their headers."""
 
     def __init__(self, names: Names, options: Options) -> None:
-        self.names = names
+        self.names, self._currency = names, options.currency.upper()
         self.given = {field: column for field, column in options.map.items() if field in names}
         self._known = {name for each in names.values() for name in each}
         self._known |= set(map(header_key, self.given.values()))
@@ -157,6 +171,8 @@ class Mapper:
         taken = {column for field, column in mapping.items() if field != "id"}
         for field, names in self.names.items():
             free = [header for header in matching(names, headers) if header not in taken]
+            if field == PRICE and self._currency:
+                free = _in_currency([self._currency], free) or free
             if free and field not in self.given:
                 mapping[field] = next((h for h in free if has_values(rows, h)), free[0])
                 taken.add(mapping[field])
@@ -166,6 +182,51 @@ class Mapper:
 def is_bookkeeping(header: str) -> bool:
     """Whether a column is about the listing, as its stock or colour is, rather than the model."""
     return header == json_files.HAS_REVIEWS or bool(_BOOKKEEPING.search(in_words(header).lower()))
+
+
+def is_model_number(header: str) -> bool:
+    return bool(_MODEL_NUMBER.search(in_words(header).lower()))
+
+
+def specification_columns(domain: Domain, headers: list[str], columns: dict[str, str]) -> list[str]:
+    """The columns that describe the model, whether or not the domain can read them."""
+    features = {
+        column for key, column in columns.items() if key in domain.features.keys() - {PRICE}
+    }
+    names = product_names(domain)
+    listed = [name for field in (*PRODUCT_NAMES, PRICE) for name in names.get(field, ())]
+    others = {*matching(listed, headers), *columns.values()}
+    others |= {header for header in headers if _NUMBERED.fullmatch(header_key(header))}
+    return [
+        header
+        for header in headers
+        if header in features
+        or (is_model_number(header) and header != columns.get("name"))
+        or not (header in others or is_bookkeeping(header))
+    ]
+
+
+def bullet_columns(headers: list[str], columns: dict[str, str], options: Options) -> list[str]:
+    """The one that was named, or else all that hold bullet points or a description."""
+    if "bullets" in options.map:
+        return [columns["bullets"]] if "bullets" in columns else []
+    free = [h for h in headers if h == columns.get("bullets") or h not in columns.values()]
+    numbered = [header for header in free if _NUMBERED.fullmatch(header_key(header))]
+    return numbered + [
+        h
+        for h in matching(PRODUCT_NAMES["bullets"], free)
+        if "." not in h or h == columns.get("bullets")
+    ]
+
+
+def priced_like(column: str, headers: list[str]) -> list[str]:
+    """The headers that name no other currency than a price column's."""
+    return _in_currency(named(split_unit(column)[1]), headers)
+
+
+def _in_currency(codes: list[str], headers: list[str]) -> list[str]:
+    stated = {header: set(named(split_unit(header[:200])[1])) for header in headers}
+    return [h for h in headers if not (codes and stated[h] and stated[h].isdisjoint(codes))]
 
 
 def has_values(rows: Sequence[Row], column: str) -> bool:

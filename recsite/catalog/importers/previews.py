@@ -93,6 +93,7 @@ def _as_read(domain: Domain, listing: Listing, currency: str) -> dict[str, str]:
         "url": listing.url,
         "picture": listing.picture,
         "currency": currency,
+        "in_stock": {True: "yes", False: "no", None: ""}[listing.in_stock],
     }
     for key, feature in domain.features.items():
         value = listing.labels.get(key, listing.values.get(key, ""))

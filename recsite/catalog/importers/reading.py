@@ -47,10 +47,13 @@ class CatalogFiles:
         is_field = mapping.Mapper(mapping.review_names(self._domain), options).is_field
         sources: list[ReviewRows] = []
         is_nested = any(json_files.HAS_REVIEWS in row.cells for row in self.products.rows)
-        if path and not (is_nested and Path(path) == reader.path):
+        within = self.products.reviews
+        if path and not ((is_nested or within) and Path(path) == reader.path):
             sources.append(partial(RowReader(path, options).rows, is_field, reviews=True))
         elif options.review_sheet or reader.lists_reviews_too():
             sources.append(partial(reader.rows, is_field, reviews=True))
+        elif within:
+            sources.append(within)
         if is_nested:
             sources.append(lambda _: reader.nested_reviews())
         join = cache(partial(_products_by_key, groups, self.products, known))

@@ -18,6 +18,7 @@ class ProductRecord:
     url: str = ""
     picture: str = ""
     listings: tuple[str, ...] = ()  # the ids of all the listings merged into it
+    in_stock: bool | None = None  # whether any of its listings is; None where the file does not say
 
 
 class ReviewRecord(NamedTuple):

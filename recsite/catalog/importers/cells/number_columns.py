@@ -6,6 +6,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from math import isclose
+from statistics import median
 from typing import NamedTuple
 
 from critiquing.domain import PRICE, Feature
@@ -237,12 +238,26 @@ class PriceColumn(NumberColumn):
             agreed = [code for code in signed if code in stated]
             currencies.append((agreed or signed or stated) if amount else [])
         self.currency = self.options.currency.upper() or self._shared(rows, currencies)
-        return [
+        cells = [
             Cell(row, [Term(amount.numeral, None)])
             if amount and (not codes or self.currency in codes)
             else Cell(row, [])
             for (row, amount), codes in zip(amounts, currencies, strict=True)
         ]
+        if self.feature.range and self.feature.reading.currency:
+            self._scale_range(*self.feature.range, cells)
+        return cells
+
+    def _scale_range(self, low: float, high: float, cells: list[Cell]) -> None:
+        """Move the range to the prices' currency. A bare `$`, or no sign, could be any."""
+        size = prices.MAGNITUDES.get(self.currency, 1)
+        scale = size / prices.MAGNITUDES.get(self.feature.reading.currency, 1)
+        low, high = low * min(scale, 1), high * scale
+        if self.currency in ("", "USD") or not prices.named(self.currency):
+            found = (numbers.readings(term.numeral) for cell in cells for term in cell.terms)
+            usual = median([max(each.values()) for each in found if each] or [0])
+            high = max(high, min(100 * usual, high * max(prices.MAGNITUDES.values())))
+        self.feature = self.feature.model_copy(update={"range": (low, high)})
 
     def _shared(self, rows: list[Row], currencies: list[list[str]]) -> str:
         counts = Counter(code for codes in currencies for code in codes)

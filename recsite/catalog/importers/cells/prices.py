@@ -35,6 +35,10 @@ _SIGNS = {
     "৳": "BDT",
     "rp|rp.": "IDR",
     "rm": "MYR",
+    "đ|vnđ": "VND",
+    "ft": "HUF",
+    "₸|тг": "KZT",
+    "лв|лв.": "BGN",
     "fr.": "CHF",
 }
 _CODES = " ".join([*_SIGNS.values(), "ILS VND PHP AED SAR QAR ZAR HUF BGN KES MAD KZT PEN"]).split()
@@ -48,6 +52,14 @@ _SIGN = re.compile(
     ),
     re.IGNORECASE,
 )
+# How many units a dollar buys, to the nearest power of ten. It only places a plausible range.
+_MAGNITUDES = {
+    10: "SEK NOK DKK CNY HKD MXN BRL PLN CZK RON ILS AED SAR QAR MYR ZAR MAD PEN",
+    100: "JPY INR PKR LKR NPR BDT RUB UAH TRY THB PHP TWD EGP ISK KES",
+    1000: "KRW CLP ARS NGN HUF KZT",
+    10_000: "VND IDR COP",
+}
+MAGNITUDES = {code: size for size, codes in _MAGNITUDES.items() for code in codes.split()}
 _BARE = re.compile(NUMERAL)
 _AMOUNT = re.compile(
     r"(?P<other>\b(?:was|list|mrp|m\.r\.p|rrp|msrp|save|regular)\b[^\d¤]{0,12})?"

@@ -1,6 +1,5 @@
 """Every format is read into rows of text."""
 
-import html
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
@@ -9,6 +8,7 @@ from typing import NamedTuple
 
 from critiquing.types import InputError, Remedy
 from recsite.catalog.importers import limits
+from recsite.catalog.importers.formats import markup
 
 _UNKNOWN = re.compile(
     r"[\W_]*|n\.?/?[ad]\.?|nan|nat|null|nil|none|\\n|<na>|undefined|unknown|unspecified|missing"
@@ -16,8 +16,7 @@ _UNKNOWN = re.compile(
     r"|no (data|info(rmation)?)|tb[acd]|k\.? ?a\.?|#(n/a|\w+(/0)?[!?])",
     re.IGNORECASE,
 )
-_ENTITY = re.compile(r"&(?:#\d{1,7}|#x[\da-fA-F]{1,6}|[a-zA-Z]{2,8});")
-_LINE_BREAK = re.compile(r"\r\n?|<br ?/?>", re.IGNORECASE)
+_LINE_BREAK = re.compile(r"\r\n?")
 _UNPRINTABLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff]")
 _SIGNS = str.maketrans("−", "-", "™®")
 # Most text needs no cleaning, and a look at its bytes is several times faster than a search.
@@ -87,9 +86,9 @@ def is_unknown(cell: str) -> bool:
 
 
 def clean(text: str) -> str:
-    """Text as its writer meant it: one kind of line end, no entities, no control characters."""
+    """Text as its writer meant it: one kind of line end, no markup, no control characters."""
     if 0 in text.encode("utf-8", "surrogatepass").translate(_SOUND_BYTES):
-        text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+        text = markup.as_text(text)
         text = _UNPRINTABLE.sub("", _LINE_BREAK.sub("\n", text)).replace("\xa0", " ")
     return (text if text.isascii() else unicodedata.normalize("NFC", text)).strip()
 

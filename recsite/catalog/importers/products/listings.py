@@ -9,6 +9,8 @@ from urllib.parse import urlsplit
 from critiquing.domain import PRICE, Domain, Feature
 from critiquing.domain.reading import compiled
 from recsite.catalog.importers import limits, mapping
+from recsite.catalog.importers.cells import stock
+from recsite.catalog.importers.cells.answers import NO, YES
 from recsite.catalog.importers.cells.number_columns import (
     CELL_CHARACTERS,
     NumberColumn,
@@ -31,12 +33,7 @@ from recsite.catalog.importers.report import Report
 
 BULLET_CHARACTERS = 5000
 CHOICE_CHARACTERS = 100
-YES = {"yes", "y", "true", "t", "1", "1.0", "x", "✓", "✔"}
-YES |= {"ja", "oui", "sí", "si", "sim", "да", "есть"}
-NO = {"no", "n", "false", "f", "0", "0.0", "✗", "✘", "nein", "non", "não", "нет"}
 
-_BLOCK_TAG = re.compile(r"</?(?:p|li|ul|ol|div|h\d|tr|table)\b[^<>]*>", re.IGNORECASE)
-_INLINE_TAG = re.compile(r"</?(?:a|b|i|u|em|strong|span|meta|img|t[dh]|tbody)\b[^<>]*>", re.I)
 _ASIN = re.compile(r"B[\dA-Z]{9}|\d{9}[\dX]")
 _RELATIVE_PICTURE = re.compile(r"([\w-]+/)*[\w-]+\.(svg|png|jpe?g|webp|gif)", re.IGNORECASE)
 
@@ -55,6 +52,8 @@ class Listing:
     inferred: set[str] = field(default_factory=set)  # the features that are "no" by its silence
     has_own_id: bool = True
     tabulated: int = 0  # how many of its specifications came from columns
+    written: dict[str, str] = field(default_factory=dict)  # its specification cells, by header
+    in_stock: bool | None = None
 
     @property
     def specifications(self) -> dict[str, float]:
@@ -76,6 +75,7 @@ class ListingReader:
             raise mapping.missing("name", "that is known to hold the names", self.table.rows)
         self.currency = self.options.currency.upper()
         self._headers = headers_of(self.table.rows)
+        self._bullets = mapping.bullet_columns(self._headers, self.columns, self.options)
 
     def read(self) -> list[Listing]:
         listings = [listing for row in self.table.rows if (listing := self._listing(row))]
@@ -91,6 +91,7 @@ class ListingReader:
                 self._read_details(listings)
             else:
                 self._keep_unread(listings)
+            self._keep_written(listings)
         self._give_ids(listings)
         self._link_to_amazon(listings)
         return listings
@@ -106,10 +107,17 @@ class ListingReader:
         elif len(name) > limits.NAME_CHARACTERS:
             self.report.skip(row, f"a name of over {limits.NAME_CHARACTERS:,} characters", name)
         else:
-            bullets = _bullets(self._cell(row, "bullets"))
+            bullets = _bullets([row.cells.get(column, "") for column in self._bullets])
             url, picture = self._address(row, "url"), self._address(row, "picture")
-            return Listing(row, key, name, bullets, url, picture)
+            return Listing(row, key, name, bullets, url, picture, in_stock=self._in_stock(row))
         return None
+
+    def _in_stock(self, row: Row) -> bool | None:
+        if not (cell := row.cells.get(self.columns.get("in_stock", ""), "")):
+            return None
+        if (answer := stock.in_stock(cell)) is None and not is_unknown(cell):
+            self.report.put_aside(row, "availability cannot be read", cell)
+        return answer
 
     def _address(self, row: Row, field: str) -> str:
         if not (cell := self._cell(row, field)):
@@ -143,7 +151,7 @@ class ListingReader:
 
     def _fill_sale_prices(self, column: str) -> None:
         """A product that is not on sale costs its usual price."""
-        usual = mapping.matching(mapping.USUAL_PRICES, self._headers)
+        usual = mapping.matching(mapping.USUAL_PRICES, mapping.priced_like(column, self._headers))
         for other in usual if any(mapping.matching(mapping.SALE_PRICES, [column])) else ():
             for row in self.table.rows:
                 if other in row.cells and not re.search("[1-9]", row.cells.get(column, "")):
@@ -260,6 +268,14 @@ class ListingReader:
                 and not is_unknown(cell)
             }
 
+    def _keep_written(self, listings: list[Listing]) -> None:
+        headers = mapping.specification_columns(self.domain, self._headers, self.columns)
+        for listing in listings:
+            cells = ((header, listing.row.cells.get(header, "")) for header in headers)
+            listing.written = {
+                h: one_line(c[:CELL_CHARACTERS]) for h, c in cells if not is_unknown(c)
+            }
+
     def _give_ids(self, listings: list[Listing]) -> None:
         """A listing without an id goes by its name, with its specifications if that is shared."""
         column = next(mapping.matching(mapping.PRODUCT_NAMES["name"][:2], self._headers), "")
@@ -272,6 +288,10 @@ class ListingReader:
             if uses[listing.id] > 1:
                 values = sorted(item for item in listing.values.items() if item[0] != PRICE)
                 listing.id += f" {_digest((listing.name, values, listing.details))}"
+        firsts: dict[str, Listing] = {}
+        for listing in unnumbered:
+            if firsts.setdefault(listing.id, listing).written != listing.written:
+                listing.id += f" {_digest(sorted(listing.written.items()))}"
         for listing in listings:
             if len(listing.id) > limits.ID_CHARACTERS:
                 listing.id = f"{listing.id[: limits.ID_CHARACTERS - 9]} {_digest(listing.id)}"
@@ -309,14 +329,10 @@ def _set_tier(listing: Listing, key: str, prose: Prose, *texts: str) -> None:
         listing.values[key], listing.labels[key] = tier.value, tier.label
 
 
-def _bullets(cell: str) -> tuple[str, ...]:
-    if not cell:
-        return ()
-    text = cell[:BULLET_CHARACTERS]
-    if "<" in text:
-        text = _INLINE_TAG.sub("", _BLOCK_TAG.sub("\n", text))
-    lines = (" ".join(line.split()) for line in re.split(r"\n|\\n|•", clean(text)))
-    return tuple(filter(None, lines))
+def _bullets(cells: list[str]) -> tuple[str, ...]:
+    texts = [clean(cell[: 10 * BULLET_CHARACTERS]) for cell in cells if not is_unknown(cell)]
+    lines = re.split(r"\n|\\n|•", "\n".join(texts)[:BULLET_CHARACTERS])
+    return tuple(dict.fromkeys(filter(None, (" ".join(line.split()) for line in lines))))
 
 
 def _is_web_address(address: str) -> bool:

@@ -28,6 +28,7 @@ class Group:
     def record(self) -> ProductRecord:
         first = self.listings[0]
         ids = tuple(dict.fromkeys(listing.id for listing in self.listings))
+        stock = [each.in_stock for each in self.listings if each.in_stock is not None]
         return ProductRecord(
             id=first.id,
             name=self.name or first.name,
@@ -37,6 +38,7 @@ class Group:
             url=first.url,
             picture=first.picture,
             listings=ids,
+            in_stock=any(stock) if stock else None,
         )
 
 
@@ -95,6 +97,8 @@ def _once(domain: Domain, listings: list[Listing], report: Report) -> list[Listi
             report.merge(listing.row, "the same listing again", detail)
             if PRICE not in first.values and PRICE in listing.values:
                 firsts[listing.id] = listing
+            stock = {first.in_stock, listing.in_stock} - {None}
+            firsts[listing.id].in_stock = any(stock) if stock else None
         else:
             report.skip(listing.row, "an id that another product has", detail)
     return list(firsts.values())

@@ -1,12 +1,15 @@
 """Values out of names and bullet points."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from critiquing.domain import Feature
 from critiquing.domain.reading import Tier, compiled
 from recsite.catalog.importers.cells import numbers
 from recsite.catalog.importers.cells.units import Units
+
+_PLUS = re.compile(r"[^\d\n,;]{0,12}[+&]\s*|\s+(?:and|plus|und|et)\s+", re.IGNORECASE)
 
 
 class Disagreement(Exception):
@@ -45,6 +48,7 @@ class Prose:
         self._claims = compiled(*self.reading.patterns)
         self._denials = compiled(*self.reading.denials)
         self._ignored = compiled(*self.reading.ignore)
+        self._spellings = [(compiled(old), new) for old, new in self.reading.spellings]
         self._tiers = [(compiled(tier.pattern), tier) for tier in self.reading.tiers]
         self._choices = {
             choice: compiled(rf"\b(?:{pattern})(?![^\W\d])")
@@ -53,6 +57,8 @@ class Prose:
         self.any_choice = compiled(*(pattern.pattern for pattern in self._choices.values()))
 
     def relevant(self, text: str) -> str:
+        for old, new in self._spellings:
+            text = old.sub(new, text)
         return self._ignored.sub(" ; ", text) if self.reading.ignore else text
 
     def number(self, name: str, bullets: str = "") -> float | None:
@@ -64,8 +70,7 @@ class Prose:
             found = [values for text in texts if (values := [*self._values(pattern, text)])]
             if not found:
                 continue
-            adds = self.reading.adds
-            first, *others = (sum(set(values)) if adds else values[0] for values in found)
+            first, *others = (sum(values) if self.reading.adds else values[0] for values in found)
             if pattern is self._patterns[-1] and not others and self._is_other(first, bullets):
                 return None
             if others and not any(agree(self.feature, first, v) for v in [*others, *found[-1]]):
@@ -80,13 +85,23 @@ class Prose:
         return any(value in numbers.readings(each.numeral).values() for each in found)
 
     def _values(self, pattern: re.Pattern[str], text: str) -> Iterator[float]:
+        """Each value once, unless a plus joins it to its equal, as in `1TB HDD + 1TB HDD`."""
+        given: Counter[float] = Counter()
+        joined: Counter[float] = Counter()
+        end = 0
         for match in pattern.finditer(text):
+            if not _PLUS.fullmatch(text, end, match.start()):
+                joined.clear()
+            end = match.end()
             for quantity in self.units.quantities(captured(match))[:1]:
                 factor = self.units.factors.get(quantity.unit, 1)
                 values = {rounded(v * factor) for v in numbers.readings(quantity.numeral).values()}
                 plausible = [value for value in values if is_plausible(self.feature, value)]
                 if len(plausible) == 1:
-                    yield float(plausible[0])
+                    joined[value := float(plausible[0])] += 1
+                    if joined[value] > given[value]:
+                        given[value] += 1
+                        yield value
 
     def tier(self, *texts: str) -> Tier | None:
         for text in map(self.relevant, texts):

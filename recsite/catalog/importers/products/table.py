@@ -1,7 +1,7 @@
 """The rows of a file that are products, one row for each."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -30,6 +30,7 @@ class ProductTable:
     units: dict[str, str] = field(default_factory=dict)  # by column, from a row below the header
     aliases: dict[int, list[str]] = field(default_factory=dict)  # a row's variants' ids
     is_export: bool = False  # ours, whose products are final
+    reviews: Callable[[Report], Iterator[Row]] | None = None  # if the same rows hold reviews
 
 
 def product_table(

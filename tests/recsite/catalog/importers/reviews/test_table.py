@@ -74,7 +74,7 @@ def test_an_unreadable_date_or_rating_costs_only_itself():
 def test_text_is_cleaned_and_stays_text():
     text = " Tom &amp; I<br />like <b>it</b> &copy=1\r\n\0\ud800READ MORE"
     (review,) = read(TWO_CAMERAS, [{"product": "a", "text": text}]).reviews
-    assert review.text == "Tom & I\nlike <b>it</b> &copy=1"
+    assert review.text == "Tom & I\nlike it &copy=1"
 
 
 def test_a_review_counts_once_for_each_product_that_has_it():
