@@ -1,6 +1,6 @@
 """Both opinion engines side by side: accuracy on labelled sentences, speed, and scale.
 
-RECSITE_REAL_DATA=... python -m tests.benchmarks.opinions [accuracy] [speed] [scale]
+RECSITE_REAL_DATA=... python -m tests.benchmarks.opinions [accuracy] [hotels] [speed] [scale]
 """
 
 import json
@@ -18,7 +18,7 @@ from typing import NamedTuple
 from critiquing.domain import load_domain
 from explain.opinions import ENGINES, load_engine, mine_all
 from explain.opinions.text import Plain, sentences
-from tests.explain.opinions import labelled
+from tests.explain.opinions import labelled, marks, owners
 
 
 class Cost(NamedTuple):
@@ -48,10 +48,24 @@ def accuracy(data):
                 [f"{labelled.class_accuracy(engine, terms):.1%}" for engine in engines],
             )
     pairs = labelled.semeval_pairs(folder, "report")
-    row(
-        f"SemEval-2016 from raw text, F1 ({sum(len(gold) for _, gold in pairs)} pairs)",
-        ["{:.3f} (P {:.2f}, R {:.2f})".format(*labelled.pair_scores(e, pairs)) for e in laptops],
-    )
+    short = [load_engine(name, owners.LAPTOPS) for name in ENGINES]
+    for kind, engines in [("built-in", laptops), ("short", short)]:
+        for title, signs in [("F1", (1, -1)), ("against alone", (-1,))]:
+            scores = (labelled.pair_scores(engine, pairs, signs) for engine in engines)
+            row(
+                f"SemEval-2016 from raw text, {kind} domain, {title}",
+                ["{:.3f} (P {:.2f}, R {:.2f})".format(*each) for each in scores],
+            )
+
+
+def hotels(data):
+    reviews = marks.hotel_reviews(data / "hotels", "report")
+    for kind, domain in [("built-in", load_domain("hotels")), ("short", owners.HOTELS)]:
+        shares = (marks.against_marks(load_engine(name, domain), reviews) for name in ENGINES)
+        row(
+            f"{marks.REPORTED_CITY}, {kind} domain: against a high mark; low marks found",
+            ["{:.1%}; {:.1%}".format(*each) for each in shares],
+        )
 
 
 def speed(data):
@@ -114,7 +128,7 @@ def row(title, cells):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (accuracy, speed, scale)}
+    parts = {part.__name__: part for part in (accuracy, hotels, speed, scale)}
     row("Measure", ENGINES)
     row("---", ["---"] * len(ENGINES))
     for name in sys.argv[1:] or parts:

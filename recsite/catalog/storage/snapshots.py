@@ -67,7 +67,8 @@ class CatalogSnapshot(Snapshot):
 
     @property
     def mined(self) -> bool:
-        return bool(self.fingerprint)
+        """Whether it has opinions, be they only its reviewers' marks."""
+        return bool(self.fingerprint or self.products.opinions.count.any())
 
     @cached_property
     def reviews(self) -> Reviews:

@@ -67,7 +67,7 @@ def class_accuracy(engine, terms):
     return fmean(side(engine.judge_term(*term[:3]).score) == term.sign for term in terms)
 
 
-def pair_scores(engine, sentences):
+def pair_scores(engine, sentences, signs=(1, -1)):
     """The F1, precision and recall of the (feature, sign) pairs that `opinions` would print."""
     right = claimed = labelled = 0
     for (_, gold), found in zip(
@@ -75,10 +75,10 @@ def pair_scores(engine, sentences):
     ):
         scores = engine.summarise(found).items()
         pairs = {(key, side(score)) for key, (score, _) in scores}
-        pairs = {(key, sign) for key, sign in pairs if sign and key in FEATURES.values()}
+        pairs = {(key, sign) for key, sign in pairs if sign in signs and key in FEATURES.values()}
         right += len(pairs & gold)
         claimed += len(pairs)
-        labelled += len(gold)
+        labelled += sum(sign in signs for _, sign in gold)
     return 2 * right / (claimed + labelled), right / claimed, right / labelled
 
 

@@ -126,10 +126,20 @@ def _apply_moods(
                 covered_places = range(place + 1, values[last][0])
                 if sum(each not in english.FUNCTION_WORDS for each in words[place:last]) > 1:
                     tone.shaky.add(last)
-            elif word in english.FAILURES and "too" not in words[place + 1 : place + 3]:
+            elif _is_failure(words, place):
                 values[place] = (place + 1, -0.6)
                 tone.shaky.add(place)
             tone.negated.symmetric_difference_update(covered_places)
+
+
+def _is_failure(words: Sequence[str], place: int) -> bool:
+    """Whether a negation complains by itself: "it won't focus", but not "we didn't eat there"."""
+    before = words[max(0, place - 2) : place]
+    is_chosen = not english.PEOPLE.isdisjoint(before) and english.INABILITIES.isdisjoint(
+        words[max(0, place - 1) : place + 1]
+    )
+    is_excess = "too" in words[place + 1 : place + 3]
+    return words[place] in english.FAILURES and not (is_chosen or is_excess)
 
 
 def _is_fact(words: Sequence[str], place: int) -> bool:

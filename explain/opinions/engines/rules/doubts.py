@@ -1,6 +1,7 @@
 """How far a mention's side can be trusted, beyond what the models make of its words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from critiquing.domain import Domain
@@ -8,30 +9,37 @@ from explain.opinions.engines.rules import common, english
 from explain.opinions.engines.rules.cues import FAINT, Cue
 from explain.opinions.engines.rules.mentions import IMPLIED, SUBJECTS, Kind, Mention
 from explain.opinions.engines.rules.phrases import Phrases
+from explain.opinions.engines.rules.sides import PLAIN
 from explain.opinions.engines.rules.ties import is_predicated, is_subject
 
 # The most certain that a mention can be, if...
-_LOOSE = 0.85  # no cue is tied to it
-_DIVIDED = 0.7  # "small but cosy"; or "it" may be something else
+_LOOSE = 0.85  # no cue, or only a faint one, is tied to it
+_DIVIDED = 0.7  # "small but cosy"; or it may be said of something else
 _EXCUSED = 0.6  # "small, but that was no problem"
 _BARE = 0.58  # it rests on a negation alone: "the bed is not listed"
 _ASIDE = 0.38  # its clause is about something else: "no kettle in the room"
+
 _UNEXPLAINED = 0.6  # a factor, where no word of the lexicon agrees with the models
+_PREDICATED = 0.72  # the least chance of taking a side, where its clause says the cue of it
+_CONVINCED = 0.75  # models this sure of a tied cue's side make the mention plain
+_EMPHATIC = 1.2  # a cue this strong, such as "awful", is not taken back
 _BARRIERS = english.PREPOSITIONS - {"of"} | english.STOPS | english.PAUSES
-_PREDICATED = 0.72  # the least, where the cue is in what its clause says of it
+_SAME = english.VERBS - english.SELVES | {"they"}
 _OBJECTS = english.DETERMINERS | {"it", "them", "me", "you"}
 
 
 class Reading(NamedTuple):
     """What the models and the grammar make of a mention."""
 
-    is_praise: bool
-    side: float  # the chance that this is its side, if it takes one
-    sided: float  # the chance that it takes one
-    cue: Cue | None  # the nearest that agrees
-    is_tied: bool
+    words: Sequence[str]
+    mentions: list[Mention]  # all of its sentence's
+    mention: Mention
+    cues: list[Cue]
     is_listed: bool  # "cons: weight, price"
-    is_divided: bool
+    favourable: float
+    sided: float
+    cue: Cue | None  # the nearest that agrees with the models
+    is_tied: bool
 
 
 class Doubts:
@@ -41,47 +49,85 @@ class Doubts:
         self._excuses: Phrases[None] = Phrases()
         self._excuses.add(english.EXCUSES, None)
 
-    def certainty(
-        self, words: Sequence[str], mention: Mention, mentions: list[Mention], reading: Reading
-    ) -> float:
+    def certainty(self, reading: Reading) -> float:
         """The chance that a mention takes its side: 0 if it is no opinion of this product."""
-        if _is_verb(words, mention):
-            return 0.0
-        cue, is_firm = reading.cue, reading.is_tied and reading.cue and not reading.cue.shaky
-        limits = [reading.side if is_firm else min(_LOOSE, reading.side * reading.sided)]
-        if not cue:
-            limits[0] *= _UNEXPLAINED
-        elif reading.is_tied or (
-            abs(cue.value) > FAINT and is_predicated(words, mention, mentions, cue)
-        ):
-            limits[0] = max(limits[0], _PREDICATED * reading.side)
-        if reading.is_divided:
-            limits.append(_DIVIDED)
-        is_concerned = reading.is_tied or reading.is_listed or is_subject(words, mention)
-        if not (is_concerned or (cue and _is_beside(words, mention, cue))):
-            limits.append(_ASIDE)
-        if reading.is_praise:
-            is_word = mention.kind in IMPLIED and mention.end == mention.start + 1
-            return (
-                0.0
-                if is_word and self._is_of_an_extra(words[: mention.end], mention)
-                else min(limits)
-            )
-        earlier = [other for other in mentions if other.end <= mention.start]
-        if self._is_of_an_extra(words, mention) or _is_a_yardstick(words, mention, earlier):
-            return 0.0
-        if self._excuses.find(words[max(mention.end, cue.end if cue else 0) :]):
-            limits.append(_EXCUSED)
-        if cue and cue.shaky and not (reading.is_tied and cue.end <= mention.start):
-            limits.append(_BARE)
-        if mention.feature not in self._anywhere and _may_be_of_a_topic(mention, earlier):
-            limits.append(_DIVIDED)
+        limits = [_grounds(reading), *self._of_any_mention(reading)]
+        if reading.favourable < 0.5:
+            limits += self._of_a_complaint(reading)
         return min(limits)
 
-    def _is_of_an_extra(self, words: Sequence[str], mention: Mention) -> bool:
-        """As in "breakfast was good but pricey" and "the high cost of parking"."""
+    def _of_any_mention(self, reading: Reading) -> Iterator[float]:
+        words, mentions, mention, cues, is_listed, _, _, cue, is_tied = reading
+        if _is_verb(words, mention):
+            yield 0.0
+        is_lone_word = mention.kind in IMPLIED and mention.end == mention.start + 1
+        if is_lone_word and self._follows_an_extra(words, mention, mentions):
+            yield 0.0
+        if cue and any(_takes_back(words, cue, later) for later in cues if later.start > cue.end):
+            yield _DIVIDED
+        is_concerned = is_tied or is_listed or is_subject(words, mention)
+        if not (is_concerned or (cue and _is_beside(words, mention, cue))):
+            yield _ASIDE
+
+    def _of_a_complaint(self, reading: Reading) -> Iterator[float]:
+        words, mentions, mention, *_, cue, is_tied = reading
+        earlier = [other for other in mentions if other.end <= mention.start]
+        if self._is_for_an_extra(words, mention) or _is_a_yardstick(words, mention, earlier):
+            yield 0.0
+        if self._follows_an_extra(words, mention, mentions):
+            is_the_price = mention.kind is Kind.NAME and words[mention.start - 1] == "the"
+            yield _DIVIDED if is_the_price else 0.0
+        if mention.feature not in self._anywhere and _may_be_of_a_topic(words, mention, earlier):
+            yield _DIVIDED
+        if cue and -cue.value < _EMPHATIC and self._excuses.find(words[cue.end :]):
+            yield _EXCUSED
+        if cue and cue.shaky and not (is_tied and cue.end <= mention.start):
+            yield _BARE
+
+    def _follows_an_extra(
+        self, words: Sequence[str], mention: Mention, mentions: list[Mention]
+    ) -> bool:
+        """As in "breakfast was good but pricey"."""
         extras = self._extras.get(mention.feature, frozenset())
-        return not extras.isdisjoint(words[: mention.end + 4])
+        products = (
+            other.end
+            for other in mentions
+            if other.kind is Kind.PRODUCT
+            and other.end <= mention.start
+            and is_subject(words, other)
+        )
+        return not extras.isdisjoint(words[max(products, default=0) : mention.start])
+
+    def _is_for_an_extra(self, words: Sequence[str], mention: Mention) -> bool:
+        """As in "the high cost of parking"."""
+        after = takewhile(lambda word: word not in english.STOPS, words[mention.end :][:4])
+        return not self._extras.get(mention.feature, frozenset()).isdisjoint(after)
+
+
+def _grounds(reading: Reading) -> float:
+    """How certain a mention is before any doubt."""
+    words, mentions, mention, *_, favourable, sided, cue, is_tied = reading
+    side = max(favourable, 1 - favourable)
+    if not cue:
+        return _UNEXPLAINED * min(_LOOSE, side * sided)
+    if is_tied and not cue.shaky:
+        is_plain = side >= _CONVINCED and abs(cue.value) > FAINT
+        return max(side, PLAIN) if is_plain else min(side, _LOOSE)
+    if is_tied or (abs(cue.value) > FAINT and is_predicated(words, mention, mentions, cue)):
+        sided = max(sided, _PREDICATED)
+    return min(_LOOSE, side * sided)
+
+
+def _takes_back(words: Sequence[str], cue: Cue, later: Cue) -> bool:
+    """As in "small but very cosy", and not "small, but the rest is good"."""
+    if cue.value * later.value >= 0 or later.shaky or abs(cue.value) >= _EMPHATIC:
+        return False
+    start = later.start
+    while start > cue.end and (english.is_adverb(words[start - 1]) or words[start - 1] in _SAME):
+        start -= 1
+    stands_alone = english.FUNCTION_WORDS.issuperset(words[later.end : later.end + 1])
+    is_next = english.STOPS.isdisjoint(words[cue.end + 1 : start - 1])
+    return words[start - 1] in english.CONTRASTS and stands_alone and is_next
 
 
 def _is_verb(words: Sequence[str], mention: Mention) -> bool:
@@ -114,6 +160,8 @@ def _is_a_yardstick(words: Sequence[str], mention: Mention, earlier: list[Mentio
     return is_phrase and any(other.kind in SUBJECTS for other in earlier)
 
 
-def _may_be_of_a_topic(mention: Mention, earlier: list[Mention]) -> bool:
+def _may_be_of_a_topic(words: Sequence[str], mention: Mention, earlier: list[Mention]) -> bool:
     """As in "I need a new bag, because it is too small"."""
-    return mention.kind in IMPLIED and bool(earlier) and earlier[-1].kind is Kind.TOPIC
+    if mention.kind not in IMPLIED or not earlier or earlier[-1].kind is not Kind.TOPIC:
+        return False
+    return not {"it", "its", "they"}.isdisjoint(words[earlier[-1].end : mention.start])

@@ -211,20 +211,16 @@ class DefaultEngine(Engine):
         if not tied and mention.kind is not Kind.NAME:
             return None
         cue = tied or next(iter(agreeing), None)
-        is_divided = any(
-            c.value * (score - NEUTRAL) < 0 for c in evidence.afterthoughts if not c.shaky
-        )
-        is_tied = cue in ties and cue.start not in tone.supposed if cue else False
-        reading = Reading(
-            score > NEUTRAL, (1 + sureness) / 2, sided, cue, is_tied, evidence.is_listed, is_divided
-        )
-        certainty = self._doubts.certainty(words, mention, mentions, reading)
         start, end = mention.start, mention.end
+        is_supposed = cue is not None and cue.start in tone.supposed
+        is_tied = cue in ties and not is_supposed
+        reading = Reading(
+            words, mentions, mention, tone.cues, evidence.is_listed, favourable, sided, cue, is_tied
+        )
+        certainty = self._doubts.certainty(reading)
         # Unlike a term that is given, a name that is merely found may be no topic of its sentence.
         is_guess = not agreeing and min(sided, sureness) < _SURE
-        is_supposed = not strong and not tone.supposed.isdisjoint(
-            [start, cue.start if cue else start]
-        )
+        is_supposed = not strong and (is_supposed or start in tone.supposed)
         if score == NEUTRAL or is_guess or is_supposed or not certainty:
             is_named = mention.kind is Kind.NAME
             return _Finding(mention.feature, NEUTRAL, start, end, 0.0) if is_named else None

@@ -26,6 +26,7 @@ def _words(name: str) -> frozenset[str]:
 OPINION_PHRASES = [(_FILE["opinions"][name], value) for name, value in _STRENGTHS.items()]
 NEGATIONS = _words("negations")
 FAILURES = _words("failures")
+INABILITIES = _words("inabilities")
 BOOSTERS = _words("boosters")
 SOFTENERS = _words("softeners")
 PAUSES = _words("pauses")

@@ -6,7 +6,7 @@ from explain.opinions.engines.rules import english
 from explain.opinions.engines.rules.mentions import IMPLIED, SUBJECTS, Kind, Mention
 from explain.opinions.engines.rules.phrases import Phrases
 
-_OURS = frozenset(["this", "these", "now", "new", ";", "mine"])
+_OURS = frozenset(["this", "these", "now", "new", ";", ":", "mine"])
 _YARDSTICKS = english.COMPARISONS | {"replace", "replaced", "replacement", "replaces", "upgrade"}
 _YARDSTICKS |= {"upgraded", "from", "over", "to", "as", "like", "beats", "of", "for", "against"}
 _TIMES = frozenset(["hour", "day", "week", "month", "year", "hours", "days", "weeks", "months"])
@@ -33,8 +33,11 @@ def about_others(words: Sequence[str], mentions: list[Mention]) -> set[int]:
     for place, word in enumerate(words):
         if word in english.COMPARISONS and _compares_products(words, place):
             places.update(range(place + 1, _until(words, place, english.STOPS | {"and", "this"})))
+    compared = set(places)
     named = {mention.start for mention in mentions if mention.kind is Kind.NAMED_RIVAL}
     for name in (*named, *_other_products(words, mentions)):
+        if name in compared and name in named and "which" not in words[name:]:
+            continue
         start = _phrase_start(words, name, mentions, name in named)
         before = words[start - 1] if start else ""
         owned = [m for m in mentions if m.end == start - 1 and m.kind in SUBJECTS]

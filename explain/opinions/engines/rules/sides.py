@@ -18,9 +18,11 @@ _SCORE_PER_STAR = 0.6
 
 
 def review_score(opinions: Sequence[Opinion], stars: float | None) -> float:
-    """The mean of the mentions that count. Where they disagree, the stars tip the balance."""
+    """The mean of the plain mentions, or else of the likely. If they disagree, stars tip it."""
     lean = 0.0 if stars is None else stars - _MIDDLING_STARS
-    scores = [opinion.score for opinion in opinions if _counts(opinion, lean)]
+    sided = [opinion for opinion in opinions if opinion.score != NEUTRAL]
+    scores = [opinion.score for opinion in sided if opinion.certainty >= PLAIN]
+    scores = scores or [opinion.score for opinion in sided if _counts(opinion, lean)]
     if not scores:
         return NEUTRAL
     lowest, highest = min(scores), max(scores)
@@ -30,10 +32,6 @@ def review_score(opinions: Sequence[Opinion], stars: float | None) -> float:
 
 
 def _counts(opinion: Opinion, lean: float) -> bool:
-    if opinion.score == NEUTRAL:
-        return False
-    if opinion.certainty >= PLAIN:
-        return True
     is_praise = opinion.score > NEUTRAL
     agreement = lean if is_praise else -lean
     support = agreement * (_SUPPORT_PER_STAR if agreement > 0 else _DENIAL_PER_STAR)

@@ -1,5 +1,7 @@
 """What holds for both engines."""
 
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -54,6 +56,24 @@ def test_the_fingerprint_follows_the_engine_and_the_vocabulary_only(engine):
     assert (same == engine.fingerprint) == (engine.name == "default")
     assert same != fingerprint("telephoto", "tele")
     assert same != fingerprint("camcorder", "drone")
+
+
+def test_an_engines_fingerprint_ignores_what_only_the_other_reads(published, monkeypatch):
+    def fingerprints(domain):
+        return [load_engine(name, domain).fingerprint for name in ("default", "published")]
+
+    text = BUILT_IN["cameras"].read_text(encoding="utf-8")
+    before = fingerprints(parse_domain(text))
+    after = fingerprints(parse_domain(text.replace("camcorder|ipad", "drone|ipad")))
+    assert [old == new for old, new in zip(before, after, strict=True)] == [False, True]
+
+    read = Path.read_bytes
+    for changed, kept in [("spelling.py", [True, False]), ("weights.json", [False, True])]:
+        monkeypatch.setattr(
+            Path, "read_bytes", lambda p, name=changed: read(p) * (1 + (p.name == name))
+        )
+        after = fingerprints(parse_domain(text))
+        assert [old == new for old, new in zip(before, after, strict=True)] == kept
 
 
 def test_an_unknown_engine_is_named():

@@ -4,7 +4,7 @@ import pytest
 
 from critiquing.domain import load_domain, parse_domain
 from explain.opinions import Passage, load_engine, quotation
-from tests.explain.opinions import labelled, owners
+from tests.explain.opinions import labelled, marks, owners
 
 HEADPHONES = """
 name = "headphones"
@@ -211,6 +211,9 @@ def test_remarks_on_named_rivals_are_set_aside(engines, text, expected):
         ("The zoom is terrible.", [-1, -1, -1]),
         ("The zoom is a bit slow.", [-1, -1, -1]),
         ("The zoom is excellent.", [1, 1, 1]),
+        ("The battery is poor, but the rest is great.", [-1, -1, -1]),
+        ("The battery is awful. The battery works for me and goes well with it.", [-1, -1, -1]),
+        ("Great lens, but the camera is overpriced.", [-1, -1, -1]),
         ("The screen is small but bright enough.", [-1, -1, 0]),
         ("It is heavy, but that is not a problem.", [-1, -1, 0]),
         ("I put the battery in.", [0, 0, 0]),
@@ -286,6 +289,12 @@ def test_accuracy_on_the_sentences_kept_for_tuning(engines, real_data):
     assert labelled.side_accuracy(engine, terms) > 0.87
     assert labelled.class_accuracy(engine, terms) > 0.70
     assert labelled.pair_scores(engine, labelled.semeval_pairs(folder, "tune"))[0] > 0.73
+
+
+def test_complaints_agree_with_guests_marks_in_the_cities_kept_for_tuning(engines, real_data):
+    reviews = marks.hotel_reviews(real_data / "hotels", "tune")[::2]
+    wrong, found = marks.against_marks(engines["hotels"], reviews)
+    assert wrong < 0.18 and found > 0.38
 
 
 def test_no_sentence_is_both_tuned_and_reported_on(real_data):
