@@ -105,6 +105,15 @@ class Products:
     def _rows(self) -> dict[str, int]:
         return {product_id: row for row, product_id in enumerate(self.ids)}
 
+    def least_possible(self, key: str) -> float:
+        """0, unless the domain or a product shows that the feature's value can be negative."""
+        low, _ = self.domain.features[key].range or (0, 0)
+        return -np.inf if low < 0 or self._has_negatives[self.domain.column(key)] else 0
+
+    @cached_property
+    def _has_negatives(self) -> Bools:
+        return np.logical_or.reduce(self.values < 0)
+
     def row(self, product_id: str) -> int:
         """A product's place on the product axis."""
         if product_id not in self._rows:

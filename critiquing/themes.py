@@ -9,7 +9,7 @@ import numpy as np
 
 from critiquing.types import Floats
 
-THEMES = 12
+THEMES = 8
 WORD = r"\b[^\W\d_]{3,}\b"
 MOST_WORDS = 5000
 HALF_TRUSTED = 10  # reviews
@@ -44,7 +44,7 @@ def _components(texts: Sequence[str], ignored: list[str]) -> Floats:
         words = vectorizer.fit_transform(texts)
     except ValueError:  # no word is in three of the texts
         return np.zeros((len(texts), 0))
-    places, sizes, _ = randomized_svd(words, 4 * THEMES, n_iter=2, random_state=0)
+    places, sizes, _ = randomized_svd(words, 6 * THEMES, n_iter=2, random_state=0)
     worded = words.getnnz(axis=1) > 0
     found = places * sizes
     return _unit((found - found[worded].mean(axis=0)) * worded[:, None])

@@ -9,12 +9,21 @@ from critiquing.preferences import Aspect, Preferences
 from critiquing.types import Record
 
 
+class Reference(Record):
+    """The product, if any, that results stay near, and the features in which they need not."""
+
+    product: str | None = None
+    changed: tuple[str, ...] = ()
+    given_up: tuple[str, ...] = ()
+
+
 class Start(Record):
     """Begin with any preferences, and perhaps with a product as the top candidate."""
 
     type: Literal["start"] = "start"
     preferences: Preferences = Preferences()
     product: str | None = None
+    reference: Reference | None = None  # if it is not that product, as in a shared link
 
 
 class Restate(Record):
@@ -46,6 +55,13 @@ class Relax(Record):
     feature: str
     on: Aspect = "value"
     keep_stated: bool = False  # drop only what came from critiques
+    keep_critiques: bool = False  # drop only what was stated
+
+
+class Widen(Record):
+    """Stop staying near the product that was critiqued or started from."""
+
+    type: Literal["widen"] = "widen"
 
 
 class Dismiss(Record):
@@ -78,6 +94,15 @@ class Choose(Record):
 
 
 Action = Annotated[
-    Start | Restate | Critique | ChooseCategory | Relax | Dismiss | Recall | Shortlist | Choose,
+    Start
+    | Restate
+    | Critique
+    | ChooseCategory
+    | Relax
+    | Widen
+    | Dismiss
+    | Recall
+    | Shortlist
+    | Choose,
     Field(discriminator="type"),
 ]

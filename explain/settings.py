@@ -1,35 +1,80 @@
 """The settings of a visit. A study's condition is one of these."""
 
-from typing import Literal
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field, ValidationInfo, field_validator
 
+from critiquing import reviewers
+from critiquing.ranking.learning import LEARNERS
 from critiquing.ranking.utility import ALPHA
-from critiquing.reviewers import find_method
+from critiquing.registry import Registry
 from critiquing.types import Record
+from explain.categories import RULES
+
+
+@dataclass(frozen=True)
+class Interface:
+    """How the alternatives are laid out, and whether mined opinions can be seen and critiqued."""
+
+    title: str
+    layout: Literal["categories", "list"]
+    shows_opinions: bool
+
+
+INTERFACES = Registry(
+    "interfaces",
+    {
+        "senti-org": Interface("Grouped by specifications and opinions", "categories", True),
+        "org": Interface("Grouped by specifications only", "categories", False),
+        "list": Interface("A plain ranked list", "list", True),
+    },
+)
+# The settings that name a method, each with the methods that it can name.
+REGISTRIES: dict[str, Registry[Any]] = {
+    "interface": INTERFACES,
+    "rule": RULES,
+    "recommender": reviewers.METHODS,
+    "learner": LEARNERS,
+}
+# What format 1 had no setting for. Its visits and designs never gain what came later.
+NOT_IN_FORMAT_1 = {"priorities_lead": False, "resemblance": False, "reviewers_chose": False}
 
 
 class Settings(Record):
     """How products are ranked and shown."""
 
-    interface: Literal["senti-org", "org", "list"] = Field(
+    interface: str = Field(
         "senti-org",
         description="Categories titled with values and opinions (senti-org), categories with no "
         "opinion shown anywhere (org), or a plain ranked list.",
     )
-    rule: Literal["default", "published"] = Field(
-        "default", description="How tradeoffs are found and categories chosen."
-    )
+    rule: str = Field("default", description="How tradeoffs are found and categories chosen.")
     recommender: str = Field(
         "lcrm-plus",
         description="The reviewer model that fills in unstated weights and finds what like-minded "
         "reviewers chose.",
     )
-    learner: Literal["bayes", "published", "none"] = Field(
+    learner: str = Field(
         "bayes", description="How critiques and chosen categories change the weights."
     )
     rank_with_reviews: bool = Field(
         True, description="Whether reviews count in the ranking, be their opinions shown or not."
+    )
+    priorities_lead: bool = Field(
+        True, description="Whether high weights count far more than in the paper's linear sum."
+    )
+    resemblance: bool = Field(
+        True, description="Whether results stay near the product critiqued or started from."
+    )
+    reviewers_chose: bool = Field(
+        True, description="Whether the places that categories leave go to the recommender's picks."
+    )
+    candidates: Literal["matches", "recommender"] = Field(
+        "matches",
+        description="Whether a page is made from all the matches or, as published, from the k of "
+        "them that the recommender likes best.",
     )
     alpha: float = Field(
         ALPHA,
@@ -42,19 +87,38 @@ class Settings(Record):
     m: int = Field(4, ge=1, le=8, description="The most categories on a page.")
     z: int = Field(6, ge=1, le=12, description="The most products in a category.")
 
-    @field_validator("recommender")
+    @field_validator(*REGISTRIES)
     @classmethod
-    def _is_a_method(cls, name: str) -> str:
-        find_method(name)
+    def _is_registered(cls, name: str, info: ValidationInfo) -> str:
+        REGISTRIES[info.field_name or ""][name]
         return name
+
+    @classmethod
+    def stored(cls, fields: Mapping[str, Any]) -> Self:
+        """Settings that any release wrote out in full."""
+        return cls.model_validate({**NOT_IN_FORMAT_1, **fields})
+
+    @property
+    def layout(self) -> str:
+        return INTERFACES[self.interface].layout
 
     @property
     def shows_opinions(self) -> bool:
-        """Whether mined opinions may be seen and critiqued."""
-        return self.interface != "org"
+        return INTERFACES[self.interface].shows_opinions
 
 
-PRESETS = {
-    "default": Settings(),
-    "published": Settings(rule="published", recommender="lcrm", learner="published"),
-}
+PRESETS = Registry(
+    "presets",
+    {
+        "default": Settings(),
+        "published": Settings(
+            rule="published",
+            recommender="lcrm",
+            learner="published",
+            priorities_lead=False,
+            resemblance=False,
+            reviewers_chose=False,
+            candidates="recommender",
+        ),
+    },
+)

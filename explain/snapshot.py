@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
 from critiquing.products import Products
-from critiquing.reviewers.interface import Recommender
+from critiquing.reviewers import Recommender, fit
+from critiquing.reviews import Reviews
 from critiquing.types import Floats
 
 
@@ -17,6 +18,11 @@ class Snapshot:
 
     products: Products
     recommender: Callable[[str], Recommender]
+
+    @staticmethod
+    def of(products: Products, reviews: Reviews, seed: int = 0) -> "Snapshot":
+        """One whose recommenders are fitted to these reviews when they are first asked for."""
+        return Snapshot(products, cache(lambda method: fit(method, products, reviews, seed=seed)))
 
     @cached_property
     def themes(self) -> Floats:

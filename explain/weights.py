@@ -5,14 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from critiquing.preferences import DEFAULT_WEIGHT, LEAST_WEIGHT, MOST_WEIGHT, Preferences
-from critiquing.ranking.learning import (
-    REMEMBERED_CHOICES,
-    Choice,
-    Lessons,
-    led_by_priorities,
-    nudged,
-    posterior_mean,
-)
+from critiquing.ranking.learning import LEARNERS, Prior, led_by_priorities
 from critiquing.ranking.utility import worth
 from critiquing.reviewers import BuyerKind
 from critiquing.reviewers.importance import WORTH_NAMING
@@ -24,37 +17,30 @@ from explain.turns import State
 
 def effective_weights(
     snapshot: Snapshot, settings: Settings, state: State, seed: int = 0
-) -> Floats:
-    """(F,) from 1 to 5."""
-    prior = _prior(snapshot, settings, state.preferences)
-    if settings.learner != "bayes":
-        nudges = on_feature_axis(snapshot, state.lessons.nudges, otherwise=0)
-        return (prior + nudges).clip(LEAST_WEIGHT, MOST_WEIGHT)
-    samples: Floats = np.empty((0, len(prior)))
+) -> dict[str, float]:
+    """From 1 to 5, by feature key."""
+    start = prior(snapshot, settings, state.preferences)
+    weights = LEARNERS[settings.learner].weights(start, state.lessons, seed)
+    return dict(zip(start.keys, weights.tolist(), strict=True))
+
+
+def prior(snapshot: Snapshot, settings: Settings, preferences: Preferences) -> Prior:
+    """What is known before any critique, which is the same for every learner."""
+    asked = query(snapshot, settings, preferences)
+    weights = np.nan_to_num(asked, nan=DEFAULT_WEIGHT)
+    samples: Floats = np.empty((0, len(asked)))
     if settings.rank_with_reviews:
-        samples = snapshot.recommender(settings.recommender).samples
-    return posterior_mean(
-        prior,
-        on_feature_axis(snapshot, state.preferences.weights),
-        samples,
-        worth(snapshot.products, settings.alpha, settings.rank_with_reviews),
-        state.lessons.choices,
-        seed,
+        recommender = snapshot.recommender(settings.recommender)
+        weights = led_by_priorities(recommender.complete(asked), asked)
+        samples = recommender.samples
+    return Prior(
+        keys=snapshot.products.domain.keys,
+        weights=weights.clip(LEAST_WEIGHT, MOST_WEIGHT),
+        stated=on_feature_axis(snapshot, preferences.weights),
+        samples=samples,
+        worth=worth(snapshot.products, settings.alpha, settings.rank_with_reviews),
+        priorities_lead=settings.priorities_lead,
     )
-
-
-def learn(snapshot: Snapshot, settings: Settings, state: State, choice: Choice) -> Lessons:
-    """The lessons after one more choice."""
-    count = state.lessons.count + 1
-    if settings.learner == "bayes":
-        return Lessons(count=count, choices=(*state.lessons.choices, choice)[-REMEMBERED_CHOICES:])
-    if settings.learner == "none":
-        return Lessons(count=count)
-    weights = nudged(effective_weights(snapshot, settings, state), choice)
-    moves = (weights - _prior(snapshot, settings, state.preferences)).round(6).tolist()
-    keys = snapshot.products.domain.keys
-    nudges = {key: move for key, move in zip(keys, moves, strict=True) if move}
-    return Lessons(count=count, nudges=nudges)
 
 
 def query(snapshot: Snapshot, settings: Settings, preferences: Preferences) -> Floats:
@@ -89,17 +75,6 @@ def nearest_kind(
     return int(recommender.membership(asked).argmax())
 
 
-def on_feature_axis(
-    snapshot: Snapshot, by_key: dict[str, float], otherwise: float = np.nan
-) -> Floats:
-    """(F,) numbers by feature key, as an array."""
-    return np.array([by_key.get(key, otherwise) for key in snapshot.products.domain.keys], float)
-
-
-def _prior(snapshot: Snapshot, settings: Settings, preferences: Preferences) -> Floats:
-    """The weights before any critique, which are the same for every learner."""
-    asked = query(snapshot, settings, preferences)
-    if not settings.rank_with_reviews:
-        return np.nan_to_num(asked, nan=DEFAULT_WEIGHT)
-    filled = snapshot.recommender(settings.recommender).complete(asked)
-    return led_by_priorities(filled, asked).clip(LEAST_WEIGHT, MOST_WEIGHT)
+def on_feature_axis(snapshot: Snapshot, by_key: dict[str, float]) -> Floats:
+    """(F,) numbers by feature key as an array, with NaN for the rest."""
+    return np.array([by_key.get(key, np.nan) for key in snapshot.products.domain.keys], float)

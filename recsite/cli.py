@@ -29,11 +29,10 @@ COMMANDS = {
     "pilot_study": "Send simulated participants through a study's pages. Their data is marked as "
     "a pilot.",
     "prune": "Delete old visits and unused snapshots, but never a study's data.",
-    "recommend": "Print what the shop would show for some weights and limits.",
+    "recommend": "Print what the shop would show for some weights, limits and critiques.",
     "restore": "Put a backup back, while the site runs. What it replaces is saved first.",
     "serve": "Run the site and its background worker. With no catalog yet, it loads the samples.",
-    "simulate": "Count the cycles that each learner needs with shoppers made from held-out "
-    "reviews.",
+    "simulate": "Count the cycles that each learner and each preset needs with simulated shoppers.",
     "work": "Do the imports that are asked for in the console. `serve` starts one of these.",
 }
 

@@ -13,7 +13,7 @@ def _make_ready() -> None:
     from django.db import connection
 
     from recsite.ops import database
-    from recsite.shop.replay import warm_up
+    from recsite.shop.warming import warm_up
 
     database.prepare()
     warm_up()

@@ -72,13 +72,15 @@ def site(tmp_path_factory):
     """An installation with the samples and, in its folder, the tables that the examples read."""
     site = Site(tmp_path_factory.mktemp("docs"))
     site.run("create_study", "senti-org")
-    reviews = planted(900, 45, features=3).reviews
+    made = planted(900, 45, features=3)
+    reviews, zoom = made.reviews, made.products.values[:, 0] ** 2
     table = {"product": reviews.product, "stars": reviews.stars}
     for f, key in enumerate(["zoom", "price", "battery"]):
         table[f"{key}_opinion"] = reviews.opinions[:, f]
         table[f"{key}_mentions"] = reviews.mentions[:, f]
     pd.DataFrame(table).to_csv(site.data_dir / "reviews.csv", index=False)
-    pd.DataFrame({"id": range(45), "price": 200}).to_csv(site.data_dir / "products.csv")
+    products = pd.DataFrame({"id": range(45), "price": 200, "zoom": zoom})
+    products.to_csv(site.data_dir / "products.csv")
     return site
 
 

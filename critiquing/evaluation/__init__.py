@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from critiquing.evaluation.metrics import METRICS, Accuracy, Results
 from critiquing.evaluation.protocols import Experiment, Fitter, Setup, TooFewBuyers
 from critiquing.products import Products
-from critiquing.reviewers import METHODS, find_method, fit
+from critiquing.reviewers import METHODS, fit
 from critiquing.reviewers.selection import sample
 from critiquing.reviews import Reviews
 from critiquing.types import InputError
@@ -43,7 +43,7 @@ def fitters(methods: Iterable[str], seed: int = 0, **options: Any) -> dict[str, 
     """The named methods, each with those of the options that it takes."""
     found: dict[str, Fitter] = {}
     for name in methods:
-        taken = find_method(name).options.model_fields
+        taken = METHODS[name].options.model_fields
         own = {option: value for option, value in options.items() if option in taken}
         found[name] = partial(fit, name, seed=seed, **own)
     return found

@@ -6,7 +6,7 @@ from typing import Any
 from critiquing.evaluation import fitters
 from critiquing.evaluation.metrics import Accuracy
 from critiquing.evaluation.protocols import FOLDS, Experiment
-from critiquing.reviewers import find_method
+from critiquing.reviewers import METHODS
 from critiquing.types import InputError
 
 STEPS: dict[str, tuple[float, ...]] = {
@@ -43,7 +43,7 @@ def affected(against: str, methods: Iterable[str]) -> list[str]:
     found = [
         name
         for name in methods
-        if against in ("size", "reviews") or against in find_method(name).options.model_fields
+        if against in ("size", "reviews") or against in METHODS[name].options.model_fields
     ]
     if not found:
         raise InputError(f"None of these methods has a number of {against}.")

@@ -7,23 +7,32 @@ import numpy as np
 
 from critiquing.types import Floats, Ints
 
-METRICS = {"hit10": "H@10", "hit20": "H@20", "mrr": "MRR", "macro_hit10": "Macro H@10"}
+METRICS = {
+    "hit10": "H@10",
+    "hit20": "H@20",
+    "mrr": "MRR",
+    "macro_hit10": "Macro H@10",
+    "hit_page": "On page",
+    "macro_hit_page": "Macro on page",
+}
+PAGE_SIZE = 25
 SIGNIFICANCE = 0.05
 _HARMONIC = np.cumsum([0, *(1 / np.arange(1, 21))])
 
 
 def outcomes(scores: Floats, targets: Ints) -> Floats:
-    """(Q, C) -> (Q, 3) hit at 10, hit at 20 and reciprocal rank cut at 20 (Eqs. 26 and 27).
+    """(Q, C) -> (Q, 4) hit at 10 and at 20, reciprocal rank cut at 20, and hit on the page.
 
-    A target that ties gets the mean over the places of the tie, as if they were drawn by lot.
+    The first three are Eqs. 26 and 27. A target that ties gets the mean over the places of the
+    tie, as if they were drawn by lot. One that scores minus infinity is not offered at all.
     """
     if np.isnan(scores).any():
         raise ValueError("A method gave a score that is not a number.")
     own = scores[np.arange(len(scores)), targets][:, None]
     ahead, tied = (scores > own).sum(axis=1), (scores == own).sum(axis=1)
     reciprocal = _HARMONIC[np.minimum(ahead + tied, 20)] - _HARMONIC[np.minimum(ahead, 20)]
-    totals = [np.clip(10 - ahead, 0, tied), np.clip(20 - ahead, 0, tied), reciprocal]
-    return np.column_stack(totals) / tied[:, None]
+    ten, twenty, page = (np.clip(size - ahead, 0, tied) for size in (10, 20, PAGE_SIZE))
+    return np.column_stack([ten, twenty, reciprocal, page]) / tied[:, None] * (own > -np.inf)
 
 
 @dataclass(frozen=True)
@@ -37,10 +46,14 @@ class Accuracy:
     hit20: float
     mrr: float
     macro_hit10: float
+    hit_page: float
+    macro_hit_page: float
     hit10_error: float
     hit20_error: float
     mrr_error: float
     macro_hit10_error: float
+    hit_page_error: float
+    macro_hit_page_error: float
     p_values: dict[str, dict[str, float]]  # metric -> other method -> two-sided paired t-test
 
 
@@ -49,7 +62,7 @@ class Results:
     """What became of each of B buyers."""
 
     targets: Ints  # (B,)
-    outcomes: dict[str, dict[int, Floats]]  # method -> size -> (B, 3)
+    outcomes: dict[str, dict[int, Floats]]  # method -> size -> (B, 4)
 
     def rows(self) -> list[Accuracy]:
         """A row for each size and method."""
@@ -61,12 +74,14 @@ class Results:
         return self._rows(None)
 
     def _samples(self, method: str, size: int | None) -> dict[str, Floats]:
-        """The independent observations of each metric: buyers, or products for the macro ratio."""
+        """The independent observations of each metric: buyers, or products for a macro ratio."""
         by_size = self.outcomes[method]
         found = by_size[size] if size else np.mean(list(by_size.values()), axis=0)
         _, product = np.unique(self.targets, return_inverse=True)
-        macro = np.bincount(product, found[:, 0]) / np.bincount(product)
-        return dict(zip(METRICS, [*found.T, macro], strict=True))
+        samples = dict(zip(("hit10", "hit20", "mrr", "hit_page"), found.T, strict=True))
+        for name in ("hit10", "hit_page"):
+            samples[f"macro_{name}"] = np.bincount(product, samples[name]) / np.bincount(product)
+        return samples
 
     def _rows(self, size: int | None) -> list[Accuracy]:
         samples = {method: self._samples(method, size) for method in self.outcomes}

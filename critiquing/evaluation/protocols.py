@@ -135,7 +135,7 @@ class Experiment:
         columns = np.searchsorted(self.candidates, targets)
         found: dict[str, dict[int, Floats]] = {}
         for name, fitter in fitters.items():
-            found[name] = {size: np.empty((len(targets), 3)) for size in self.stated}
+            found[name] = {size: np.empty((len(targets), 4)) for size in self.stated}
             for size, batch, _, scores in self.scores(fitter, share):
                 found[name][size][batch] = outcomes(scores[:, self.candidates], columns[batch])
             progress()

@@ -1,10 +1,13 @@
 """Learning a shopper's weights from what they do."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from critiquing.preferences import DEFAULT_WEIGHT, LEAST_WEIGHT, MOST_WEIGHT
+from critiquing.ranking.utility import shares_of
+from critiquing.registry import Registry
 from critiquing.types import Floats, Record
 
 PUBLISHED_STEP = 0.25
@@ -34,12 +37,74 @@ class Lessons(Record):
     nudges: dict[str, float] = {}  # `published`: how far each weight has moved
 
 
-def nudged(weights: Floats, choice: Choice) -> Floats:
-    """The published learner: a fixed step up for what was improved, down for what was given up."""
-    moved = weights.copy()
-    moved[list(choice.raised)] += PUBLISHED_STEP
-    moved[list(choice.lowered)] -= PUBLISHED_STEP
-    return moved.clip(LEAST_WEIGHT, MOST_WEIGHT)
+@dataclass(frozen=True)
+class Prior:
+    """What a learner starts from."""
+
+    keys: Sequence[str]
+    weights: Floats  # (F,) before any critique
+    stated: Floats  # (F,) NaN if not
+    samples: Floats  # (S, F) reviewers' weights
+    worth: Floats  # (P, F)
+    priorities_lead: bool
+
+
+class Learner:
+    """A way to learn. This one, which the others extend, learns nothing."""
+
+    title = "Off"
+
+    def learn(self, prior: Prior, lessons: Lessons, choice: Choice) -> Lessons:
+        """The lessons after one more choice."""
+        return Lessons(count=lessons.count + 1)
+
+    def weights(self, prior: Prior, lessons: Lessons, seed: int) -> Floats:
+        """(F,) from 1 to 5."""
+        return prior.weights
+
+
+class PublishedLearner(Learner):
+    """A fixed step up for what was improved, and down for what was given up."""
+
+    title = "As published"
+
+    def learn(self, prior: Prior, lessons: Lessons, choice: Choice) -> Lessons:
+        weights = self.weights(prior, lessons, seed=0)
+        weights[list(choice.raised)] += PUBLISHED_STEP
+        weights[list(choice.lowered)] -= PUBLISHED_STEP
+        moves = (weights.clip(LEAST_WEIGHT, MOST_WEIGHT) - prior.weights).round(6).tolist()
+        nudges = {key: move for key, move in zip(prior.keys, moves, strict=True) if move}
+        return Lessons(count=lessons.count + 1, nudges=nudges)
+
+    def weights(self, prior: Prior, lessons: Lessons, seed: int) -> Floats:
+        nudges = [lessons.nudges.get(key, 0) for key in prior.keys]
+        return (prior.weights + nudges).clip(LEAST_WEIGHT, MOST_WEIGHT)
+
+
+class BayesLearner(Learner):
+    """Guesses around the prior, weighed by how well they explain the latest choices."""
+
+    title = "Bayesian"
+
+    def learn(self, prior: Prior, lessons: Lessons, choice: Choice) -> Lessons:
+        choices = (*lessons.choices, choice)[-REMEMBERED_CHOICES:]
+        return Lessons(count=lessons.count + 1, choices=choices)
+
+    def weights(self, prior: Prior, lessons: Lessons, seed: int) -> Floats:
+        if not lessons.choices:
+            return prior.weights
+        guesses = _guesses(prior, np.random.default_rng(abs(seed)))
+        logs = np.sum([_log_likelihood(each, guesses, prior) for each in lessons.choices], axis=0)
+        belief = np.exp(logs - logs.max())
+        # As a shift, so that a weight of which the choices say nothing stays where it was.
+        shift = (belief / belief.sum() - 1 / len(belief)) @ guesses
+        learnt = (prior.weights + shift).clip(LEAST_WEIGHT, MOST_WEIGHT)
+        return np.where(np.isnan(prior.stated), learnt, prior.stated)
+
+
+LEARNERS = Registry(
+    "learners", {"bayes": BayesLearner(), "published": PublishedLearner(), "none": Learner()}
+)
 
 
 def led_by_priorities(weights: Floats, stated: Floats) -> Floats:
@@ -52,26 +117,6 @@ def led_by_priorities(weights: Floats, stated: Floats) -> Floats:
     return np.where(unstated, scaled, stated)
 
 
-def posterior_mean(
-    prior: Floats,
-    stated: Floats,
-    samples: Floats,
-    worth: Floats,
-    choices: Sequence[Choice],
-    seed: int,
-) -> Floats:
-    """(F,) the `bayes` learner: guesses around the prior, weighed by how they explain choices."""
-    if not choices:
-        return prior
-    guesses = _guesses(prior, stated, samples, np.random.default_rng(abs(seed)))
-    shares = guesses / guesses.sum(axis=1, keepdims=True)
-    logs = np.sum([_log_likelihood(choice, shares, worth) for choice in choices], axis=0)
-    belief = np.exp(logs - logs.max())
-    # As a shift, so that a weight of which the choices say nothing stays where it was.
-    shift = (belief / belief.sum() - 1 / len(belief)) @ guesses
-    return np.where(np.isnan(stated), (prior + shift).clip(LEAST_WEIGHT, MOST_WEIGHT), stated)
-
-
 def _agreement(samples: Floats, stated: Floats) -> Floats:
     """(S,) summing to 1: how likely each reviewer is to have stated these weights."""
     said = ~np.isnan(stated)
@@ -80,9 +125,10 @@ def _agreement(samples: Floats, stated: Floats) -> Floats:
     return agreement / agreement.sum()
 
 
-def _guesses(prior: Floats, stated: Floats, samples: Floats, random: np.random.Generator) -> Floats:
+def _guesses(prior: Prior, random: np.random.Generator) -> Floats:
     """(G, F) reviewers who agree with what was stated, blurred, as no shopper is quite like one."""
-    guesses = np.tile(prior, (GUESSES, 1))
+    stated, samples = prior.stated, prior.samples
+    guesses = np.tile(prior.weights, (GUESSES, 1))
     if len(samples):
         drawn = samples[random.choice(len(samples), GUESSES, p=_agreement(samples, stated))]
         guesses += drawn - drawn.mean(axis=0)
@@ -90,15 +136,17 @@ def _guesses(prior: Floats, stated: Floats, samples: Floats, random: np.random.G
     return np.where(np.isnan(stated), guesses.clip(LEAST_WEIGHT, MOST_WEIGHT), stated)
 
 
-def _log_likelihood(choice: Choice, shares: Floats, worth: Floats) -> Floats:
+def _log_likelihood(choice: Choice, guesses: Floats, prior: Prior) -> Floats:
     """(G,) a softmax over what was shown. People also ask for more of what they weigh more."""
+    shares = shares_of(guesses, priorities_lead=False)
     raised, lowered = (
         np.log(shares[:, list(each)]).sum(axis=1) for each in (choice.raised, choice.lowered)
     )
     logs = ASKING * (raised - lowered)
     if not choice.passed:
         return logs
-    utility = worth[[*choice.picked, *choice.passed]] @ shares.T
+    shown = prior.worth[[*choice.picked, *choice.passed]]
+    utility = shown @ shares_of(guesses, prior.priorities_lead).T
     behind = (utility - utility.max(axis=0)).astype(np.float32)
     chance = np.zeros(len(shares))
     for noise, share in CHOICE_NOISE.items():

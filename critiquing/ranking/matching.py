@@ -14,6 +14,8 @@ from critiquing.types import Bools, Floats, Ints
 
 ROUNDING = 1e-9  # 2.7 + 0.2 is a hair over 2.9
 
+Bounds = tuple[Bound, ...]
+
 
 class Sieve:
     """What a shopper has stated and dismissed. No critique overrides it."""
@@ -38,7 +40,7 @@ class Sieve:
             required = self.preferences.required.get(key)
             ruled_out = self.preferences.ruled_out.get(key, ())
             if required or ruled_out:
-                names, codes = _choices(self.products, key)
+                names, codes = choice_codes(self.products, key)
                 passes = np.isin(names, _folded(required)) if required else True
                 tests[key, "value"] = (passes & ~np.isin(names, _folded(ruled_out)))[codes]
         return tests
@@ -47,11 +49,19 @@ class Sieve:
         """(P,) the products that meet every wish."""
         return every(self.allowed, (within(self.products, bound) for bound in bounds))
 
-    def contradicted(self, older: Sequence[Bound], newer: Sequence[Bound]) -> tuple[Bound, ...]:
+    def merged(self, older: Sequence[Bound], newer: Sequence[Bound]) -> tuple[Bounds, Bounds]:
+        """The bounds in force once the newer are added, and the older that no longer hold."""
+        replaced = {bound.facet for bound in newer}
+        rest = [bound for bound in older if bound.facet not in replaced]
+        contradicted = self._contradicted(rest, newer)
+        bounds = *(bound for bound in rest if bound not in contradicted), *dict.fromkeys(newer)
+        return bounds, tuple(old for old in older if not any(_implies(b, old) for b in bounds))
+
+    def _contradicted(self, older: Sequence[Bound], newer: Sequence[Bound]) -> list[Bound]:
         """The older bounds that must go for anything to meet the newer. The oldest go first."""
         left = self.matches(newer)
         if not left.any():
-            return ()
+            return []
         dropped = []
         for bound in reversed(older):
             narrowed = left & within(self.products, bound)
@@ -59,7 +69,7 @@ class Sieve:
                 left = narrowed
             else:
                 dropped.append(bound)
-        return tuple(reversed(dropped))
+        return dropped
 
     def nearness(self, bounds: Sequence[Bound]) -> Floats:
         """(P,) 0 for a match, and lower by 1 to 2 for each wish missed, the further the lower."""
@@ -94,10 +104,16 @@ def _ends(bound: Bound) -> tuple[float, float]:
     return -np.inf if bound.low is None else bound.low, np.inf if bound.high is None else bound.high
 
 
+def _implies(bound: Bound, other: Bound) -> bool:
+    (low, high), (least, most) = _ends(bound), _ends(other)
+    return bound.facet == other.facet and least - ROUNDING <= low and high <= most + ROUNDING
+
+
 def _folded(names: Sequence[str]) -> list[str]:
     return [name.casefold() for name in names]
 
 
 @cached(most=16)
-def _choices(products: Products, key: str) -> tuple[NDArray[np.str_], Ints]:
+def choice_codes(products: Products, key: str) -> tuple[NDArray[np.str_], Ints]:
+    """The names of a choice in lower case, and (P,) the place of each product's among them."""
     return np.unique(_folded(products.choices[key]), return_inverse=True)

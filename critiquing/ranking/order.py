@@ -1,4 +1,6 @@
-"""The final score, and the order that it gives."""
+"""From scores to an order."""
+
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -6,43 +8,11 @@ from critiquing.cache import cached
 from critiquing.domain import PRICE
 from critiquing.facets import betters, levels, standing
 from critiquing.products import Products
-from critiquing.reviewers import Recommender
+from critiquing.ranking.utility import MIDDLING, facet_worth
 from critiquing.types import Bools, Floats, Ints
 
-FAVOURITES = 50
 # Sums that are equal on paper must tie, whatever order the processor added them in.
 DECIMALS = 10
-
-Favour = tuple[Ints, Floats]  # some rows, and for each an amount from 0 to 1
-NO_FAVOUR: Favour = np.empty(0, dtype=int), np.empty(0)
-
-
-def final_scores(products: Products, utility: Floats, favour: Favour, blend: float) -> Floats:
-    """(P,) from 0 to 1: utility, blended with the favour of like-minded reviewers.
-
-    Only their favourites gain, so only those need holding back behind their betters.
-    """
-    rows, amounts = favour
-    scores = (1 - blend) * utility
-    scores[rows] += blend * amounts
-    for row in rows.tolist():
-        if len(better := betters(products, row)):
-            scores[row] = min(scores[row], scores[better].min())
-    return scores.round(DECIMALS)
-
-
-def favourites(recommender: Recommender, query: Floats) -> Favour:
-    """The products that a model likes best, by rank, as that is all that models have in common."""
-    return _favourites(recommender, query.astype(float).tobytes())
-
-
-@cached(most=1024)
-def _favourites(recommender: Recommender, query: bytes) -> Favour:
-    liking = recommender.liking(np.frombuffer(query))
-    count = min(FAVOURITES, len(liking) - 1)
-    leading = np.sort(np.partition(liking, -count - 1)[-count - 1 :])
-    rows = np.flatnonzero(liking > leading[0])
-    return rows, np.searchsorted(leading, liking[rows]) / max(count, 1)
 
 
 def best(products: Products, scores: Floats, among: Bools, count: int) -> Ints:
@@ -54,19 +24,44 @@ def best(products: Products, scores: Floats, among: Bools, count: int) -> Ints:
     return rows[np.lexsort((-standing(products)[rows], -scores[rows]))][:count]
 
 
-def fit_to_lead(products: Products, among: Bools, with_reviews: bool) -> Bools:
-    """(P,) which of these may be the top candidate. Each demand holds only if any can meet it."""
-    for demand in _demands_of_a_leader(products, with_reviews):
+def lift_betters(products: Products, scores: Floats, rows: Ints) -> None:
+    """Raise, in place, whatever is better in everything than one of these rows to its score."""
+    for row in rows.tolist():
+        better = betters(products, row)
+        scores[better] = np.maximum(scores[better], scores[row])
+
+
+def fit_to_lead(
+    products: Products, among: Bools, with_reviews: bool, priorities: Iterable[int] = ()
+) -> Bools:
+    """(P,) which of these may be the top candidate. Each demand holds only if any can meet it.
+
+    A leader has a price. It is known in each priority (a column) in which another is known to be
+    good. It has half as many known values, and then opinions, as the usual product.
+    """
+    known = _known(products)[: 1 + with_reviews]
+
+    def demands() -> Iterator[Bools]:
+        if PRICE in products.domain.keys:
+            yield known[0, products.domain.column(PRICE)]
+        for column in priorities:
+            worth = facet_worth(products)[: len(known), column]
+            if (among & known[:, column] & (worth > MIDDLING)).any():
+                yield np.logical_or.reduce(known[:, column])
+        yield from _well_known(products)[: len(known)]
+
+    for demand in demands():
         if (narrowed := among & demand).any():
             among = narrowed
     return among
 
 
-@cached(most=2)
-def _demands_of_a_leader(products: Products, with_reviews: bool) -> list[Bools]:
-    """A price, and half as many known values, then opinions, as the usual product has."""
-    known = ~np.isnan(levels(products))
-    demands = [known[0, products.domain.column(PRICE)]] if PRICE in products.domain.keys else []
-    for counts in known[: 1 + with_reviews].sum(axis=1):
-        demands.append(counts >= np.median(counts) / 2)
-    return demands
+@cached()
+def _known(products: Products) -> Bools:
+    return ~np.isnan(levels(products))
+
+
+@cached()
+def _well_known(products: Products) -> Bools:
+    counts = _known(products).sum(axis=1)
+    return counts >= np.median(counts, axis=1, keepdims=True) / 2

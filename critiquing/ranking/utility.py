@@ -9,6 +9,7 @@ from critiquing.products import Products
 from critiquing.types import Floats
 
 ALPHA = 0.5
+PRIORITY_POWER = 4
 MIDDLING = 0.5
 NINETY_PERCENT = 1.645  # standard deviations
 LEAST_OPINION_SPREAD = 0.25
@@ -16,9 +17,15 @@ UNKNOWN_PERCENTILE = 25
 NO_AND_YES = (0.12, 0.88)  # as far apart as the 5th and 95th percentiles of any other value
 
 
+def shares_of(weights: Floats, priorities_lead: bool) -> Floats:
+    """(..., F) summing to 1. In a linear sum, one 5 among ten 3s is only a seventh."""
+    raised = weights**PRIORITY_POWER if priorities_lead else weights
+    return raised / raised.sum(axis=-1, keepdims=True)
+
+
 @cached(most=4)
 def worth(products: Products, alpha: float = ALPHA, with_reviews: bool = True) -> Floats:
-    """(P, F) from 0 to 1. A product's utility is `worth @ weights`."""
+    """(P, F) from 0 to 1. A product's utility is `worth @ shares_of(weights)`."""
     shares = aspect_shares(products, alpha, with_reviews)
     return np.einsum("af,afp->fp", shares, facet_worth(products)).T
 

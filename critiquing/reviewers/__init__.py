@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from pydantic import ValidationError
 
 from critiquing.products import Products
+from critiquing.registry import Registry
 from critiquing.reviewers import baselines
 from critiquing.reviewers.interface import FORMAT, BuyerKind, Recommender
 from critiquing.reviewers.neighbours import Neighbours, Regression, Search, fit_neighbours
@@ -24,7 +25,6 @@ __all__ = [
     "BuyerKind",
     "Method",
     "Recommender",
-    "find_method",
     "fit",
     "from_table",
     "restore",
@@ -48,31 +48,28 @@ def _published(
     return Method(title, Neighbours, fit, options)
 
 
-METHODS = {
-    "lcrm-plus": Method("LCRM+", Plus, fit_plus, PlusOptions),
-    "lcrm": _published("LCRM*", "lcrm", "classes"),
-    "lcrm-knn": _published("LCRM*r-k-NN", "lcrm", "everyone"),
-    "lcrm-kmeans": _published("LCRM*r-k-Means", "lcrm", "k-means"),
-    "prm-knn": _published("PRM-k-NN", "prm", "everyone", Unclustered),
-    "prm-kmeans": _published("PRM-k-Means", "prm", "k-means"),
-    "review-rank": Method("Review-Rank", baselines.ReviewRank, baselines.fit_review_rank),
-    "non-review": Method("Non-Review", baselines.NonReview, baselines.fit_non_review),
-    "popular": Method("Most popular", baselines.Popular, baselines.fit_popular),
-    "random": Method("Random", baselines.Random, baselines.fit_random),
-}
-
-
-def find_method(name: str) -> Method:
-    if name not in METHODS:
-        raise InputError(f"{name!r} is not one of the methods: {', '.join(METHODS)}.")
-    return METHODS[name]
+METHODS = Registry(
+    "methods",
+    {
+        "lcrm-plus": Method("LCRM+", Plus, fit_plus, PlusOptions),
+        "lcrm": _published("LCRM*", "lcrm", "classes"),
+        "lcrm-knn": _published("LCRM*r-k-NN", "lcrm", "everyone"),
+        "lcrm-kmeans": _published("LCRM*r-k-Means", "lcrm", "k-means"),
+        "prm-knn": _published("PRM-k-NN", "prm", "everyone", Unclustered),
+        "prm-kmeans": _published("PRM-k-Means", "prm", "k-means"),
+        "review-rank": Method("Review-Rank", baselines.ReviewRank, baselines.fit_review_rank),
+        "non-review": Method("Non-Review", baselines.NonReview, baselines.fit_non_review),
+        "popular": Method("Most popular", baselines.Popular, baselines.fit_popular),
+        "random": Method("Random", baselines.Random, baselines.fit_random),
+    },
+)
 
 
 def fit(
     method: str, products: Products, reviews: Reviews, *, seed: int = 0, **options: Any
 ) -> Recommender:
     """Fit a method to reviews that point at the first product of their family."""
-    found = find_method(method)
+    found = METHODS[method]
     try:
         checked = found.options.model_validate(options)
     except ValidationError as error:
@@ -85,4 +82,4 @@ def restore(method: str, products: Products, arrays: Mapping[str, NDArray[Any]])
     if arrays["format"] > FORMAT:
         raise InputError(f"This {method} model was stored by a later release. Upgrade to open it.")
     own = {name: array for name, array in arrays.items() if name != "format"}
-    return find_method(method).model(products, **own)
+    return METHODS[method].model(products, **own)

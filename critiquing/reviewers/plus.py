@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from critiquing.preferences import DEFAULT_WEIGHT
-from critiquing.products import Products
+from critiquing.products import FEWEST_REVIEWS, Products
 from critiquing.reviewers.choice import Choice, fit_choice
 from critiquing.reviewers.importance import on_scale
 from critiquing.reviewers.interface import MOST_SAMPLES, BuyerKind, Recommender
@@ -20,6 +20,7 @@ CLASS_MENTIONS = 3.0  # what a reviewer's class adds to their own mentions
 STATING_VARIANCE = 0.5  # a stated weight is only roughly what the shopper means
 FITTED_CELLS = 3_000_000  # reviews times features squared; all reviews profile the products
 TURNS = 10
+EVENING = 5  # `liking` counts each product as if it had this many average products' buyers more
 
 
 class PlusOptions(Record):
@@ -55,9 +56,12 @@ class Plus(Recommender):
         return self._choice.probabilities(queries).take(self.products.family, axis=1)
 
     def liking(self, query: Floats) -> Floats:
-        """A person who states 4 rather than 5 is not thereby the sort to write at length."""
-        as_talk = 1 + np.square(query - 1) / 4  # a person's 3 is only a passing mention
-        return self._choice.without_depth.probabilities(as_talk[None])[0][self.products.family]
+        """Leans to what sets these buyers apart, or every shopper would get the best-sellers."""
+        # A person who states 4 rather than 5 is not thereby the sort to write at length.
+        choice = self._choice.without_depth
+        buyers = choice.buyers[0]
+        evened = (buyers + EVENING * buyers.mean()) / (buyers + FEWEST_REVIEWS)
+        return (choice.probabilities(query[None])[0] * evened)[self.products.family]
 
     def scores_without(self, queries: Floats, reviews: Reviews, rows: Ints) -> Floats:
         """The classes stay. Products are profiled again without a tenth of the rows at a time."""

@@ -205,11 +205,6 @@ def bullets(snapshot: CatalogSnapshot, product_id: str) -> list[str]:
     return rows.values_list("bullets", flat=True).get()
 
 
-def search(snapshot: CatalogSnapshot, text: str, limit: int = 10) -> list[ProductInfo]:
-    """The products whose names hold every word of `text`, the best match first."""
-    return [snapshot.info[snapshot.products.ids[row]] for row in snapshot.names.find(text, limit)]
-
-
 def _page(
     snapshot: CatalogSnapshot, index: _Index, page: "Page[Any]", feature: str | None
 ) -> "Page[Any]":

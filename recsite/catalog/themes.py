@@ -13,7 +13,7 @@ from recsite.catalog.publishing.mining import texts
 from recsite.catalog.storage import files
 
 ROLE = "themes"
-REVIEWS_EACH, REVIEWS_IN_ALL = 30, 50_000
+REVIEWS_EACH, REVIEWS_IN_ALL = 100, 50_000
 CHARACTERS_EACH = 2000
 
 

@@ -1,20 +1,17 @@
 """Which visits a browser may open."""
 
 import time
-from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
 from django.db.models import QuerySet
-from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
 
-from recsite.shop import queries
+from recsite.accounts.access import View
 from recsite.shop.models import Grant, Visit, new_key
 
 CONFINEMENT_SECONDS = 24 * 3600
-
-View = Callable[..., HttpResponse]
 
 
 def grant(request: HttpRequest, visit: Visit) -> None:
@@ -25,9 +22,7 @@ def grant(request: HttpRequest, visit: Visit) -> None:
 
 def visit_or_404(request: HttpRequest, key: str) -> Visit:
     """A visit that this browser may open. Anyone else cannot even tell that it exists."""
-    if visit := queries.granted_visit(key, request.session.get("browser", "")):
-        return visit
-    raise Http404
+    return get_object_or_404(Visit, key=key, grants__browser=request.session.get("browser", ""))
 
 
 def history(request: HttpRequest) -> QuerySet[Visit]:

@@ -1,7 +1,6 @@
 """The log, which is also the state: visits, their steps and their events."""
 
 import secrets
-from typing import Any, NamedTuple
 
 from django.db import models
 from django.urls import reverse
@@ -9,7 +8,7 @@ from django.utils import timezone
 
 from recsite import __version__
 
-FORMAT = 1
+FORMAT = 2
 
 
 def new_key() -> str:
@@ -74,34 +73,6 @@ class Entry(models.Model):
         constraints = [models.UniqueConstraint("visit", "number", name="one_%(class)s_per_number")]
 
 
-class Impression(NamedTuple):
-    """One product's place on a page."""
-
-    section: str  # "top", "category" or "other"
-    category: int | None  # from 1
-    title: str
-    position: int  # from 1, within the section or category
-    rank: int  # from 1, down the whole page
-    product: str
-
-
-def impressions(page: dict[str, Any]) -> list[Impression]:
-    """What a stored page showed, where, and in what order."""
-    groups: list[tuple[str, int | None, str, list[str]]] = [
-        ("top", None, "", [] if page["top"] is None else [page["top"]]),
-        *(
-            ("category", number, category["title"], category["products"])
-            for number, category in enumerate(page["categories"], 1)
-        ),
-        ("other", None, "", page["others"]),
-    ]
-    shown: list[Impression] = []
-    for section, category, title, products in groups:
-        for position, product in enumerate(products, 1):
-            shown.append(Impression(section, category, title, position, len(shown) + 1, product))
-    return shown
-
-
 class Step(Entry):
     """A change of state: the action, the state that it led to, and the page that was shown."""
 
@@ -122,9 +93,6 @@ class Step(Entry):
     def address_of(self, number: int) -> str:
         """The address of any step of the same visit."""
         return reverse("shop:step", args=[self.visit.key, number])
-
-    def impressions(self) -> list[Impression]:
-        return impressions(self.page)
 
 
 class Event(Entry):
@@ -152,3 +120,4 @@ class Event(Entry):
     product = models.TextField(blank=True)
     feature = models.CharField(max_length=40, blank=True)
     detail = models.JSONField(default=dict)
+    kept_page = models.BinaryField(null=True, help_text="Of a hosted visit's look, compressed")

@@ -1,27 +1,26 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from recsite.shop import panels
-from recsite.shop.looks import chart, comparison, listing, product
+from recsite.shop.presenters import chart, comparison, listing, preferences, product, reviews
 from recsite.shop.views import entrance, steps
-from recsite.shop.views.steps import view_of
+from recsite.shop.views.steps import look_at
 
 app_name = "shop"
 
 of_a_product = [
-    path("", view_of(product.product), name="product"),
-    path("critique/", view_of(product.critique), name="critique"),
-    path("why/", view_of(product.why), name="why"),
-    path("reviews/", view_of(product.reviews), name="reviews"),
-    path("reviews/<slug:feature>/", view_of(product.reviews), name="feature_reviews"),
-    path("evidence/<slug:feature>/", view_of(product.evidence), name="evidence"),
+    path("", look_at(product.product), name="product"),
+    path("critique/", look_at(product.critique), name="critique"),
+    path("why/", look_at(product.why), name="why"),
+    path("reviews/", look_at(reviews.reviews), name="reviews"),
+    path("reviews/<slug:feature>/", look_at(reviews.reviews), name="feature_reviews"),
+    path("evidence/<slug:feature>/", look_at(reviews.evidence), name="evidence"),
 ]
 # Templates build these addresses by appending to the step's, which costs less than reversing each.
 of_a_step: list[URLPattern | URLResolver] = [
     path("", steps.results, name="step"),
-    path("preferences/", view_of(panels.preferences), name="preferences"),
-    path("all/", view_of(listing.everything), name="everything"),
-    path("compare/", view_of(comparison.compare), name="compare"),
-    path("chart/", view_of(chart.chart), name="chart"),
+    path("preferences/", look_at(preferences.preferences), name="preferences"),
+    path("all/", look_at(listing.everything), name="everything"),
+    path("compare/", look_at(comparison.compare), name="compare"),
+    path("chart/", look_at(chart.chart), name="chart"),
     path("product/<int:row>/", include(of_a_product)),
 ]
 urlpatterns = [

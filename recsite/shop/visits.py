@@ -13,15 +13,17 @@ from django.db.models import QuerySet
 from critiquing.types import InputError
 from explain.actions import Action, Choose, Shortlist, Start
 from explain.conversation import advance
+from explain.pages.notes import annotate, outcome
+from explain.ranking import Ranking
 from explain.settings import Settings
 from explain.turns import Turn
 from recsite.catalog.models import StoredSnapshot
 from recsite.catalog.storage import snapshots
-from recsite.shop import queries
 from recsite.shop.models import FORMAT, Event, Step, Visit
 
 # The length of a visit at which it stops storing events, and then steps.
 MOST_EVENTS, MOST_STEPS = 20_000, 25_000
+PROGRESS = ("length", "closed", "viewing")
 
 
 class Closed(Exception):
@@ -76,7 +78,11 @@ def act(visit: Visit, parent: Step | None, action: Action, token: str) -> tuple[
     if visit.length >= MOST_STEPS:
         raise InputError("This search has grown too long. Start a new one.")
     snapshot = snapshots.load(visit.snapshot_id)
-    before = turn_of(parent) if parent else None
+    before = None
+    if parent:
+        stored = turn_of(parent)
+        state = stored.state.model_copy(update={"shortlist": shortlist(visit)})
+        before = Turn(state=state, page=stored.page)
     turn = advance(snapshot, settings_of(visit), before, action, visit.seed)
     try:
         with transaction.atomic():
@@ -87,13 +93,25 @@ def act(visit: Visit, parent: Step | None, action: Action, token: str) -> tuple[
 
 
 def settings_of(visit: Visit) -> Settings:
-    return Settings.model_validate(visit.settings)
+    return Settings.stored(visit.settings)
 
 
 def turn_of(step: Step) -> Turn:
     if step.format > FORMAT:
         raise InputError("This page was stored by a later release of Recsite. Upgrade to open it.")
-    return Turn.model_validate({"state": step.state, "page": step.page})
+    turn = Turn.model_validate({"state": step.state, "page": step.page})
+    return _with_notes(step.visit, turn) if step.format == 1 else turn
+
+
+def shortlist(visit: Visit, until: int | None = None) -> tuple[str, ...]:
+    """It is the visit's and not a page's, so that Undo, Back and other tabs lose none of it."""
+    steps = visit.steps.filter(kind="shortlist").order_by("number")
+    saved: dict[str, bool] = {}
+    for action in (steps.filter(number__lte=until) if until else steps).values_list(
+        "action", flat=True
+    ):
+        saved[action["product"]] = action["on"]
+    return tuple(product for product, on in saved.items() if on)
 
 
 def look(visit: Visit, step: Step | None, event: Event) -> None:
@@ -120,12 +138,34 @@ def _new_visit(snapshot_id: int, settings: Settings, seed: int | None = None, **
     )
 
 
+def _with_notes(visit: Visit, turn: Turn) -> Turn:
+    """Format 1 stored which products a page showed, but not what it said of them."""
+    first_top = visit.steps.order_by("number").values_list("page", flat=True)[0]["top"]
+    state = turn.state.model_copy(update={"first_top": first_top})
+    ranking = Ranking(
+        snapshots.load(visit.snapshot_id), settings_of(visit), state, turn.page.weights
+    )
+    closing = None if state.chosen is None else outcome(ranking, turn.page, state.chosen)
+    page = annotate(ranking, turn.page).model_copy(update={"outcome": closing})
+    return Turn(state=state, page=page)
+
+
+def _lock(visit: Visit) -> bool:
+    """Hold off the visit's other writers, and bring it up to date. False if it was erased."""
+    rows = Visit.objects.filter(pk=visit.pk).select_for_update(no_key=True)
+    if found := rows.values_list(*PROGRESS).first():
+        visit.length, visit.closed, visit.viewing = found
+    return bool(found)
+
+
 def _append_step(visit: Visit, parent: Step | None, action: Action, turn: Turn, token: str) -> Step:
     same_page = parent if isinstance(action, Shortlist) else None
-    if not queries.lengthen(visit, 1) or visit.closed:
+    if not _lock(visit) or visit.closed:
         raise Closed
+    visit.length += 1
     if not same_page:
-        queries.mark(visit, viewing="", closed=visit.hosted and isinstance(action, Choose))
+        visit.viewing, visit.closed = "", visit.hosted and isinstance(action, Choose)
+    visit.save(update_fields=PROGRESS)
     number = visit.length
     parent_number = parent.number if parent else None
     return Step.objects.create(
@@ -158,12 +198,10 @@ def _is_fresh(visit: Visit, step: Step | None) -> bool:
 def _append_events(visit: Visit, events: Sequence[Event], viewing: str | None) -> None:
     # A token that is already in the log means that the whole batch is.
     with suppress(IntegrityError), transaction.atomic():
-        exists = queries.lengthen(visit, len(events))
-        if not exists or visit.length > MOST_EVENTS or visit.viewing == viewing:
-            transaction.set_rollback(True)
+        if not _lock(visit) or visit.length + len(events) > MOST_EVENTS or visit.viewing == viewing:
             return
-        if viewing:
-            queries.mark(visit, viewing, visit.closed)
-        for number, event in enumerate(events, visit.length - len(events) + 1):
+        for number, event in enumerate(events, visit.length + 1):
             event.visit, event.number = visit, number
+        visit.length, visit.viewing = visit.length + len(events), viewing or visit.viewing
+        visit.save(update_fields=PROGRESS)
         Event.objects.bulk_create(events)

@@ -27,7 +27,10 @@ function finish({ detail: { successful, xhr } }) {
   const request = pending;
   pending = stage.ariaBusy = null;
   if (successful) return;
-  if (xhr.status === 400) return complain(xhr.responseText);
+  if (xhr.status === 400) {
+    const field = document.getElementsByName(xhr.getResponseHeader("X-Field"))[0];
+    return field?.checkVisibility() ? complainAt(field, xhr.responseText) : complain(xhr.responseText);
+  }
   if ([403, 404].includes(xhr.status)) {
     return complain("This page has expired, or was erased.", () => location.reload(), "Reload");
   }
@@ -44,6 +47,12 @@ function complain(text, again = null, label = "Try again") {
   one("p", trouble).textContent = text;
   const button = Object.assign(one("[data-retry]", trouble), { hidden: !again, textContent: label });
   if (again) button.focus();
+}
+
+function complainAt(field, text) {
+  field.setCustomValidity(text);
+  field.reportValidity();
+  field.form.addEventListener("input", () => field.setCustomValidity(""), { once: true });
 }
 
 const announce = (text) => (one("#announcer").textContent = text);
@@ -137,7 +146,7 @@ function onClick(event) {
 
 function onSubmit(event) {
   const { target: form, submitter } = event;
-  if (form.id === "finder") {
+  if (submitter?.value === "search") {
     event.preventDefault();
     search();
   } else if (submitter?.name === "do" && one("[data-step]")) {
@@ -153,6 +162,12 @@ function onInput({ target }) {
   typing = setTimeout(search, TYPING_PAUSE_MS);
 }
 
+function onKeydown(event) {
+  if (event.key !== "Enter" || event.target.id !== "q") return;
+  event.preventDefault();
+  search();
+}
+
 function showBudget() {
   for (const each of all("[data-fill]")) each.ariaPressed = each.value === one("#budget").value;
 }
@@ -161,6 +176,7 @@ if (stage) {
   document.addEventListener("click", onClick);
   document.addEventListener("submit", onSubmit);
   document.addEventListener("input", onInput);
+  document.addEventListener("keydown", onKeydown);
   document.addEventListener("htmx:afterSwap", () => pending?.done?.());
   document.addEventListener("htmx:afterRequest", finish);
   dialog.addEventListener("close", () => {

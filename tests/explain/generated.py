@@ -8,10 +8,10 @@ from critiquing.critiques import Wish
 from critiquing.domain import load_domain
 from critiquing.preferences import Bound, Preferences
 from critiquing.products import Opinions, Products
-from critiquing.reviewers import fit
 from critiquing.reviews import Reviews
-from explain.actions import ChooseCategory, Critique, Dismiss, Relax, Restate, Shortlist
-from explain.options import options
+from explain.actions import ChooseCategory, Critique, Dismiss, Relax, Restate, Shortlist, Widen
+from explain.pages.options import options
+from explain.ranking import Ranking
 from explain.snapshot import Snapshot
 
 BRANDS = ("Alder", "Birch", "Cedar", "")
@@ -45,11 +45,16 @@ def random_catalog(
 
 def random_snapshot(seed, **shape):
     """A snapshot of `random_catalog`, whose recommenders are fitted when first asked for."""
-    return snapshot_of(*random_catalog(seed, **shape))
+    return Snapshot.of(*random_catalog(seed, **shape))
 
 
-def snapshot_of(products, reviews):
-    return Snapshot(products, cache(lambda method: fit(method, products, reviews)))
+def ranking_of(snapshot, settings, turn):
+    return Ranking(snapshot, settings, turn.state, turn.page.weights)
+
+
+def all_options(ranking, product):
+    row = ranking.products.row(product)
+    return [each for key in ranking.products.domain.keys for each in options(ranking, row, key)]
 
 
 def random_preferences(random, products):
@@ -81,9 +86,11 @@ def random_action(random, snapshot, settings, turn):
         return (Dismiss if draw < 0.16 else Shortlist)(product=product)
     if draw < 0.25 and turn.state.bounds:
         return Relax(feature=turn.state.bounds[0].feature, on=turn.state.bounds[0].on)
+    if draw < 0.28 and turn.state.reference.product:
+        return Widen()
     if draw < 0.5 and page.categories:
         return ChooseCategory(index=int(random.integers(len(page.categories))))
-    offered = options(snapshot, settings, turn, product)
+    offered = all_options(ranking_of(snapshot, settings, turn), product)
     picked: dict[str, Wish] = {}
     for place in random.integers(len(offered), size=random.integers(1, 3)):
         picked[offered[place].wish.feature] = offered[place].wish

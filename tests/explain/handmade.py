@@ -9,7 +9,7 @@ from critiquing.reviews import Reviews
 from explain.actions import Critique, Start
 from explain.conversation import advance
 from explain.settings import Settings
-from tests.explain.generated import snapshot_of
+from explain.snapshot import Snapshot
 
 KETTLES = parse_domain("""
 name = "kettles"
@@ -46,7 +46,7 @@ def kettles(**described):
         Opinions.of(reviews, len(values)),
         np.arange(len(values)),
     )
-    return snapshot_of(products, reviews)
+    return Snapshot.of(products, reviews)
 
 
 def shelf():

@@ -74,12 +74,26 @@ def check_page(products, settings, turn):
         assert page.shown or len(state.dismissed) == len(products)
         return
     assert set(page.shown) <= matching and len(page.shown) == min(settings.k, len(matching))
+    candidates = page.shown if settings.candidates == "recommender" else matching
     if math.isnan(level(products, page.top, "price", "value")):
-        assert all(math.isnan(level(products, each, "price", "value")) for each in matching)
-    assert not any(dominates(products, each, page.top) for each in matching)
+        assert all(math.isnan(level(products, each, "price", "value")) for each in candidates)
+    assert not any(dominates(products, each, page.top) for each in candidates)
+    _check_notes(products, settings, page)
     for ranked in (page.others, *(category.products for category in page.categories)):
         assert not any(dominates(products, later, each) for each, later in combinations(ranked, 2))
     _check_categories(products, settings, page)
+
+
+def _check_notes(products, settings, page):
+    assert set(page.notes) == set(page.shown)
+    for product, notes in page.notes.items():
+        for tradeoff in notes.comparison.tradeoffs if notes.comparison else ():
+            assert settings.shows_opinions or tradeoff.on == "value"
+            assert is_true(products, "default", product, notes.comparison.against, tradeoff)
+    assert set(page.endorsements) == set(page.reviewers_chose)
+    assert not page.reviewers_chose or (settings.rank_with_reviews and settings.interface != "list")
+    for count, key in page.endorsements.values():
+        assert count > 0 and (settings.shows_opinions or key is None)
 
 
 def _check_categories(products, settings, page):
@@ -95,4 +109,7 @@ def _check_categories(products, settings, page):
                 assert is_true(products, settings.rule, product, page.top, tradeoff)
     if settings.rule == "default":
         grouped = sum(len(category.products) for category in page.categories)
-        assert 1 + grouped + len(page.others) == len(page.shown)
+        assert 1 + grouped + len(page.reviewers_chose) + len(page.others) == len(page.shown)
+        assert all(len(each.products) >= min(2, settings.z) for each in page.categories)
+        gains = [{t.feature for t in each.tradeoffs if t.better} for each in page.categories]
+        assert not any(one & other for one, other in combinations(gains, 2))

@@ -4,13 +4,14 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from explain.categories import frequent_sets
-from explain.fit import Fit
+from critiquing.preferences import Preferences
+from explain.actions import Start
+from explain.categories.published import frequent_sets, published_vectors
+from explain.categories.titles import phrase, title, title_parts
+from explain.categories.tradeoffs import all_tradeoffs, differences
 from explain.settings import Settings
-from explain.titles import phrase, title, title_parts
-from explain.tradeoffs import all_tradeoffs, differences, published_vectors
 from explain.turns import Tradeoff
-from tests.explain.generated import built_in_domain, random_snapshot
+from tests.explain.generated import built_in_domain, random_snapshot, ranking_of
 from tests.explain.handmade import KETTLES, kettles, shelf, talk
 
 
@@ -20,6 +21,13 @@ def gain(feature, on="value"):
 
 def loss(feature, on="value"):
     return Tradeoff(feature=feature, on=on, better=False)
+
+
+def differing(products, top, ids, with_opinions=True):
+    rows = np.array([products.row(product) for product in ids])
+    return dict(
+        zip(ids, differences(products, products.row(top), rows, with_opinions), strict=True)
+    )
 
 
 def published(products, top, product):
@@ -54,12 +62,12 @@ def test_a_domain_without_wording_of_its_own_still_reads_well():
 def test_differences_are_good_and_bad_and_never_rest_on_the_unknown():
     products = shelf().products
     values = (gain("power"), loss("price"), loss("volume"))
-    assert differences(products, Settings(), "quiet", ["loud", "vague", "quiet"]) == {
+    assert differing(products, "quiet", ["loud", "vague", "quiet"]) == {
         "loud": (*values, loss("noise", "opinion")),
         "vague": (),
         "quiet": (),
     }
-    assert differences(products, Settings(interface="org"), "quiet", ["loud"]) == {"loud": values}
+    assert differing(products, "quiet", ["loud"], with_opinions=False) == {"loud": values}
 
 
 def test_a_difference_must_matter_and_exactly_the_smallest_one_does():
@@ -68,7 +76,7 @@ def test_a_difference_must_matter_and_exactly_the_smallest_one_does():
         same={"price": 46, "power": 2.8, "said": {"noise": [5, 5, 5, 5]}},
         edge={"price": 45, "power": 2.9},
     ).products
-    assert differences(products, Settings(), "top", ["same", "edge"]) == {
+    assert differing(products, "top", ["same", "edge"]) == {
         "same": (),
         "edge": (gain("price"), gain("power")),
     }
@@ -108,9 +116,9 @@ def test_apriori_finds_every_frequent_set(least, count):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_the_published_selection_equals_the_formula_worked_by_hand(seed):
-    snapshot, settings = random_snapshot(seed), Settings(rule="published")
-    products, turn = snapshot.products, talk(snapshot, rule="published")
-    fit, page = Fit.of(snapshot, settings, turn), turn.page
+    snapshot, settings = random_snapshot(seed), Settings(rule="published", reviewers_chose=False)
+    products, turn = snapshot.products, talk(snapshot, **settings.model_dump())
+    fit, page = ranking_of(snapshot, settings, turn), turn.page
     others = [products.ids[row] for row in fit.order() if products.ids[row] in page.shown[1:]]
     vectors = {product: published(products, page.top, product) for product in others}
     candidates = {}
@@ -151,6 +159,22 @@ def test_without_a_gain_there_is_no_category(rule):
 
 @pytest.mark.parametrize("rule", ["default", "published"])
 def test_one_tradeoff_makes_one_category(rule):
-    snapshot = kettles(a={"price": 20, "power": 1}, b={"price": 40, "power": 2})
+    dear = {"price": 40, "power": 2}
+    snapshot = kettles(a={"price": 20, "power": 1}, b=dear, c=dear, d={"price": 20, "power": 1})
     (category,) = talk(snapshot, rule=rule).page.categories
     assert [tradeoff.better for tradeoff in category.tradeoffs] == [True, False]
+
+
+def test_one_product_is_no_direction():
+    snapshot = kettles(a={"price": 20, "power": 1}, b={"price": 40, "power": 2})
+    assert talk(snapshot).page.categories == ()
+
+
+def test_a_better_opinion_is_named_however_little_it_weighs():
+    quiet = {"price": 90, "power": 1, "said": {"noise": [5] * 20}}
+    strong = {"price": 80, "power": 3}
+    top = {"price": 10, "power": 2, "said": {"noise": [2] * 20}}
+    snapshot = kettles(top=top, a=quiet, b=quiet, c=strong, d=strong)
+    start = Start(preferences=Preferences(weights={"price": 5, "power": 4, "noise": 1}))
+    (category,) = talk(snapshot, start, m=1).page.categories
+    assert category.title == "Better opinion at noise, but worse value at price and power"

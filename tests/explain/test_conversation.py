@@ -85,6 +85,18 @@ def test_the_way_out_of_a_critique_keeps_the_limit_on_the_same_thing():
     assert talk(SHELF, *actions, Relax(feature="price")).page.matches == 5
 
 
+def test_removing_a_limit_keeps_the_critique_of_the_same_thing():
+    actions = start(budget(70)), critique("loud", price="improve_value")
+    state = talk(SHELF, *actions, Relax(feature="price", keep_critiques=True)).state
+    assert (state.preferences.limits, state.bounds) == ((), (budget(55),))
+
+
+def test_a_critique_that_loosens_an_earlier_one_says_so():
+    cheaper = critique("quiet", price="improve_value")
+    assert talk(SHELF, cheaper, critique("strong", price="keep")).page.dropped == (budget(35),)
+    assert talk(SHELF, cheaper, critique("cheap", price="keep")).page.dropped == ()
+
+
 def test_a_new_limit_replaces_the_bound_on_the_same_thing():
     restate = Restate(preferences=Preferences(limits=[budget(70)]))
     assert talk(SHELF, critique("quiet", price="improve_value"), restate).page.matches == 3
@@ -129,14 +141,16 @@ def test_the_product_started_from_stays_on_top_until_it_is_critiqued():
     assert talk(SHELF, Start(product="loud"), Dismiss(product="cheap")).page.top == "loud"
     assert talk(SHELF, Start(product="loud"), critique("loud", price="keep")).page.top == "quiet"
     too_dear = Start(product="loud", preferences=Preferences(limits=[budget(30)]))
-    assert talk(SHELF, too_dear).page.shown == ("cheap",)
+    page = talk(SHELF, too_dear).page
+    assert (page.shown, page.notes["loud"].misses) == (("loud", "cheap"), (("price", "value"),))
+    assert talk(SHELF, too_dear, Dismiss(product="loud")).page.shown == ("cheap",)
 
 
 def test_shortlisting_and_choosing_leave_the_page_as_it_is():
     saved = [Shortlist(product=product) for product in ("loud", "cheap", "loud", "quiet")]
     turn = talk(SHELF, *saved, Shortlist(product="cheap", on=False), Choose(product="loud"))
     assert (turn.state.shortlist, turn.state.chosen) == (("loud", "quiet"), "loud")
-    assert turn.page == talk(SHELF).page
+    assert turn.page.model_copy(update={"outcome": None}) == talk(SHELF).page
 
 
 def test_going_on_after_a_choice_takes_it_back():
@@ -165,6 +179,8 @@ BOTH_WAYS = [Wish(feature="price", move="keep"), Wish(feature="price", move="giv
         (start(Bound(feature="price")), "needs a lowest or a highest"),
         (start(Bound(feature="price", low=9, high=1)), "lowest price asked for is above"),
         (start(required={"price": ["1"]}), "not a feature with a choice"),
+        (start(budget(-351)), "price cannot be negative"),
+        (critique("loud", price="improve_value", amount=61), "too large a change"),
         (start(kind=40), "no such kind"),
         (start(kind=-1), "no such kind"),
     ],

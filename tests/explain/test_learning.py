@@ -2,12 +2,14 @@ import numpy as np
 import pytest
 
 from critiquing.preferences import Preferences
-from critiquing.ranking.learning import Choice, posterior_mean
+from critiquing.ranking.learning import LEARNERS, Choice, Lessons, Prior
 from critiquing.types import InputError
 from explain.actions import ChooseCategory, Restate, Start
-from explain.shoppers import Shopper
-from explain.simulation import MOST_CYCLES, cycles, held_out, simulate
-from tests.explain.generated import random_catalog, random_snapshot
+from explain.settings import Settings
+from explain.simulation.cycles import MOST_CYCLES, cycles, held_out, simulate
+from explain.simulation.shoppers import TargetShopper, WeighingShopper
+from explain.snapshot import Snapshot
+from tests.explain.generated import random_catalog, random_snapshot, ranking_of
 from tests.explain.handmade import critique, shelf, talk
 
 SHELF = shelf()
@@ -78,7 +80,8 @@ def test_bayes_learns_from_the_reviewers_who_agree_with_what_was_stated():
 
     def third(first):
         prior, stated = np.array([first, 3, 3, 3.0]), np.array([first, np.nan, np.nan, np.nan])
-        return posterior_mean(prior, stated, samples, np.eye(4), second_over_fourth, seed=0)[2]
+        start = Prior("abcd", prior, stated, samples, np.eye(4), priorities_lead=False)
+        return LEARNERS["bayes"].weights(start, Lessons(choices=second_over_fourth), seed=0)[2]
 
     assert third(5) > 4 and third(1) < 2
 
@@ -102,36 +105,50 @@ def test_each_kind_of_buyer_leads_with_what_it_is_named_after():
 
 def test_a_turn_stays_small_however_long_the_conversation():
     actions = [critique(f"p{row}", video="give_up") for row in range(60)]
-    assert len(talk(CAMERAS, *actions).model_dump_json()) < 4000
+    turn = talk(CAMERAS, *actions)
+    assert len(turn.state.model_dump_json()) < 2000 and len(turn.model_dump_json()) < 16_000
 
 
 def test_a_threshold_shopper_lets_no_strength_make_up_for_a_weakness():
     weights = np.array([4.0, 4, 4, 1, 1])
-    regret = Shopper(SHELF.products, weights, "threshold", [0]).regret
+    regret = WeighingShopper(SHELF.products, weights, "threshold", [0]).regret
     assert regret[SHELF.products.row("quiet")] == 0
     assert regret[SHELF.products.row("cheap")] > regret[SHELF.products.row("loud")]
 
 
 def test_cycles_count_the_actions_until_the_shopper_is_content():
     def needed(favourite):
-        shopper = Shopper(SHELF.products, np.full(5, 3.0), "additive", [0])
+        shopper = WeighingShopper(SHELF.products, np.full(5, 3.0), "additive", [0])
         shopper.regret = np.array([float(each != favourite) for each in SHELF.products.ids])
-        return cycles(SHELF, "none", shopper)
+        return cycles(SHELF, Settings(learner="none"), shopper)
 
     assert (needed("quiet"), needed("cheap"), needed("vague")) == (0, 1, MOST_CYCLES)
 
 
+def test_a_target_shopper_never_asks_for_what_would_shut_the_target_out():
+    asked = 0
+    for row in range(0, 80, 4):
+        shopper = TargetShopper(CAMERAS.products, row, [row])
+        actions = [shopper.start()]
+        while not shopper.is_content(turn := talk(CAMERAS, *actions)) and len(actions) < 5:
+            assert ranking_of(CAMERAS, Settings(), turn).meets[row]
+            actions.append(shopper.respond(turn))
+        asked += len(actions) - 1
+    assert asked > 5
+
+
 def test_a_simulation_is_paired_and_repeatable():
-    catalog = random_catalog(1, products=40)
+    products, reviews = random_catalog(1, products=40)
+    catalog = Snapshot.of(products, reviews), reviews
     rows = simulate(*catalog, shoppers=12, seed=3)
     assert (
         rows == simulate(*catalog, shoppers=12, seed=3) != simulate(*catalog, shoppers=12, seed=4)
     )
     by_name = {(row.shopper, row.learner): row for row in rows}
-    assert len(by_name) == 6 and {row.shoppers for row in rows} == {12}
+    assert len(by_name) == 8 and {row.shoppers for row in rows} == {12}
     for (manner, _), row in by_name.items():
         assert row.saved == pytest.approx(by_name[manner, "published"].cycles - row.cycles)
-        assert row.at_once == by_name[manner, "published"].at_once
+        assert manner == "target" or row.at_once == by_name[manner, "published"].at_once
 
 
 def test_a_reviewer_is_held_out_whole():
@@ -144,4 +161,4 @@ def test_a_reviewer_is_held_out_whole():
 
 def test_a_simulation_needs_reviews():
     with pytest.raises(InputError, match="too few"):
-        simulate(*random_catalog(1, reviews_each=0))
+        simulate(random_snapshot(1, reviews_each=0), random_catalog(1, reviews_each=0)[1])

@@ -13,16 +13,18 @@ from critiquing.preferences import Preferences
 from critiquing.reviewers import METHODS
 from explain.actions import Action, ChooseCategory, Critique, Start
 from explain.conversation import advance
-from explain.fit import Fit
-from explain.options import options, quick_options
+from explain.pages.breakdown import breakdown
+from explain.pages.options import quick_options
 from explain.settings import Settings
+from explain.snapshot import Snapshot
 from explain.turns import Turn
 from tests.explain.generated import (
+    all_options,
     random_action,
     random_catalog,
     random_preferences,
     random_snapshot,
-    snapshot_of,
+    ranking_of,
 )
 from tests.explain.handmade import KETTLES
 from tests.explain.promises import advantage, check_page, dominates, meets
@@ -48,6 +50,10 @@ any_settings = st.builds(
     recommender=st.sampled_from(["lcrm-plus", "lcrm", "random"]),
     learner=st.sampled_from(["bayes", "published", "none"]),
     rank_with_reviews=st.sampled_from([True, True, False]),
+    priorities_lead=st.booleans(),
+    resemblance=st.booleans(),
+    reviewers_chose=st.booleans(),
+    candidates=st.sampled_from(["matches", "matches", "recommender"]),
     alpha=st.sampled_from([0.5, 0, 1]),
     k=st.sampled_from([25, 1, 4]),
     m=st.sampled_from([4, 1, 8]),
@@ -157,7 +163,7 @@ def test_no_product_ranks_above_its_better(settings):
         name: array[twin] for name, array in vars(products.opinions).items() if name != "typical"
     }
     products = replace(products, values=values, opinions=replace(products.opinions, **opinions))
-    snapshot = snapshot_of(products, reviews[reviews.product < 40])
+    snapshot = Snapshot.of(products, reviews[reviews.product < 40])
     pairs = [
         (products.row(better), products.row(worse))
         for better in products.ids
@@ -168,7 +174,7 @@ def test_no_product_ranks_above_its_better(settings):
     for seed in range(20):
         weights = random_preferences(np.random.default_rng(seed), products).weights
         turn = advance(snapshot, settings, None, Start(preferences=Preferences(weights=weights)))
-        place = np.argsort(Fit.of(snapshot, settings, turn).order())
+        place = np.argsort(ranking_of(snapshot, settings, turn).order())
         assert all(place[better] < place[worse] for better, worse in pairs)
 
 
@@ -177,8 +183,8 @@ def test_an_option_leaves_as_many_products_as_it_says(shape, settings, seed):
     snapshot = catalog(shape)
     *_, (_, _, turn) = conversation(snapshot, settings, seed, length=3)
     product = snapshot.products.ids[seed % len(snapshot.products)]
-    offered = options(snapshot, settings, turn, product)
-    quick = quick_options(snapshot, settings, turn, product)
+    offered = all_options(ranking := ranking_of(snapshot, settings, turn), product)
+    quick = quick_options(ranking, snapshot.products.row(product))
     assert all(option in offered and option.leaves for option in quick)
     for option in (*quick, *offered[seed % 5 :: 5]):
         critique = Critique(product=product, wishes=(option.wish,))
@@ -203,14 +209,14 @@ def test_following_the_obstacles_always_leads_to_a_match(shape, settings, seed):
 def test_a_breakdown_adds_up_to_the_score_that_ranked_the_page(shape, settings, seed):
     snapshot = catalog(shape)
     *_, (_, _, turn) = conversation(snapshot, settings, seed, length=3)
-    fit = Fit.of(snapshot, settings, turn)
-    totals = []
+    ranking, totals = ranking_of(snapshot, settings, turn), []
     for product in turn.page.others:
-        breakdown = fit.breakdown(product)
-        points = sum(part.points for part in breakdown.parts)
-        assert points + breakdown.like_minded + breakdown.undisclosed == pytest.approx(
-            breakdown.total, abs=1e-4
+        score = breakdown(ranking, snapshot.products.row(product))
+        points = sum(each.points for each in score.features)
+        assert points + score.resemblance + score.undisclosed == pytest.approx(
+            score.total, abs=1e-4
         )
-        assert all(0 <= part.points <= part.most for part in breakdown.parts)
-        totals.append(breakdown.total)
+        assert all(0 <= each.points <= each.most for each in score.features)
+        assert turn.state.reference.product or not score.resemblance
+        totals.append(score.total)
     assert not turn.page.matches or totals == sorted(totals, reverse=True)

@@ -4,7 +4,7 @@ from critiquing.domain import load_domain
 from explain.settings import Settings
 from recsite.catalog.publishing import pipeline
 from recsite.catalog.storage import snapshots
-from tests.explain.measures import category_figures, check_random_pages, first_turns
+from tests.explain import measures
 
 FILES = {"cameras": ["cameras", None], "laptops": ["laptops/products.csv", "laptops/reviews.csv"]}
 
@@ -14,13 +14,14 @@ def test_pages_on_a_real_catalog(db, real_data, name):
     pipeline.import_files(
         name, load_domain(name), *(path and real_data / path for path in FILES[name])
     )
-    snapshot = snapshots.published(name)
-    assert check_random_pages(snapshot, "default") > 1000
-    assert check_random_pages(snapshot, "published", count=50) > 250
+    snapshot, settings = snapshots.published(name), Settings()
+    assert measures.check_random_pages(snapshot, "default") > 1000
+    assert measures.check_random_pages(snapshot, "published", count=50) > 250
 
-    grouped, features, with_an_opinion = category_figures(snapshot, "default")
-    assert grouped >= 17 and features >= 1.8 and with_an_opinion >= 0.85
-
-    products = snapshot.products
-    for turn in first_turns(snapshot, Settings(), count=50, limits=False):
-        assert products.opinions.reviews[products.row(turn.page.top)] >= 10
+    turns = measures.first_turns(snapshot, settings)
+    among_the_best, distinct, commonest = measures.listening(snapshot.products, turns)
+    assert among_the_best >= 0.8 and distinct >= 25 and commonest <= 0.2
+    four_gains, better_opinion, lone_member = measures.directions(turns)
+    assert four_gains >= 0.85 and better_opinion >= 0.7 and lone_member == 0
+    assert measures.same_under_random(snapshot, settings, turns[:50]) <= 0.7
+    assert measures.distinct_cheaper_answers(snapshot, settings) >= 0.4

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from recsite import __version__
 from tests.recsite.shop.shopper import Connection, Shopper
 from tests.site.contents import exported_tables
 from tests.sites import Site
@@ -45,4 +46,13 @@ def test_its_data_is_whole_and_its_people_carry_on(version, tmp_path):
 
         participant = returning(site, kept["participant"])
         page = participant.open(kept["task"])
+        assert "Reviewers like you" not in participant.press(page.buttons("critique:")[0]).text
+        assert not participant.page.buttons("widen")
         assert participant.press(page.buttons("choose:")[0]).path.startswith("/take-part/")
+
+    tables = exported_tables(site)
+    [pause] = [row for row in tables["study/journal.csv"] if row["kind"] == "paused"]
+    assert f"upgrade from release {version}" in pause["text"]
+    tasks = tables["study/tasks.csv"]
+    assert {row["version"] for row in tasks} == {version, f"{version} {__version__}"}
+    assert {row["priorities_lead"].lower() for row in tasks} == {"false"}

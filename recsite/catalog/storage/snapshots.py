@@ -20,7 +20,6 @@ from critiquing.types import Floats, InputError
 from explain.settings import PRESETS, Settings
 from explain.snapshot import Snapshot
 from recsite.catalog.models import FORMAT, Catalog, Product, StoredSnapshot
-from recsite.catalog.search import NameIndex
 from recsite.catalog.storage import files
 from recsite.catalog.themes import themes_of
 
@@ -78,11 +77,6 @@ class CatalogSnapshot(Snapshot):
     @cached_property
     def themes(self) -> Floats:
         return themes_of(self.catalog_id, self.dataset_id, self.products)
-
-    @cached_property
-    def names(self) -> NameIndex:
-        names = (each.name for each in self.info.values())
-        return NameIndex(names, self.products.opinions.reviews)
 
 
 def _places(snapshot: CatalogSnapshot) -> int:

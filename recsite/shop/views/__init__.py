@@ -1,0 +1,1 @@
+"""Guard, act, respond."""

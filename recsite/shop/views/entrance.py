@@ -1,22 +1,48 @@
 """The ways into a visit, and the way to erase one's own."""
 
+from functools import wraps
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from explain.conversation import advance
+from recsite.accounts.access import View
 from recsite.accounts.throttle import creates_visitors
-from recsite.catalog import evidence
 from recsite.catalog.models import Catalog
-from recsite.shop import access, forms, panels, visits
-from recsite.shop.display import formatter_of
-from recsite.shop.models import Event, Visit
-from recsite.shop.replay import render_results
-from recsite.shop.scene import Backdrop, Scene, backdrop_of, in_visit, leave, see_other
-from recsite.shop.views.steps import explains_refusals, reads_or_posts
+from recsite.shop import access, visits
+from recsite.shop.context import ShopContext
+from recsite.shop.formatting import formatter_of
+from recsite.shop.forms.buttons import read_start, token_of
+from recsite.shop.forms.fields import FieldError, search_text
+from recsite.shop.forms.preferences import read_settings
+from recsite.shop.forms.sharing import still_valid
+from recsite.shop.models import Visit
+from recsite.shop.presenters import preferences
+from recsite.shop.presenters.results import step_page
+from recsite.shop.replay import still
+from recsite.shop.views.responses import explains_refusals, leave, respond, see_other
+from recsite.shop.views.steps import in_visit, reads_or_posts
+
+
+def passes_on_searches(view: View) -> View:
+    """The search box is in the start page's form, so that a search keeps all that was filled in."""
+
+    @wraps(view)
+    def passing(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        sent, search = request.POST.copy(), search_text(request.POST)
+        # Enter in the box presses the form's first button, which is not Search.
+        is_new = sent.get("do") == "start" and search not in ("", sent.get("searched"))
+        if sent.get("do") != "search" and not is_new:
+            return view(request, *args, **kwargs)
+        for name in ("csrfmiddlewaretoken", "token", "do", "searched"):
+            sent.pop(name, None)
+        sent["q"] = search
+        return see_other(f"{request.path}?{sent.urlencode()}#search")
+
+    return passing
 
 
 @require_safe
@@ -35,41 +61,44 @@ def home(request: HttpRequest) -> HttpResponse:
 
 @reads_or_posts
 @access.public
+@passes_on_searches
 @creates_visitors
 @explains_refusals
 def start(request: HttpRequest, slug: str) -> HttpResponse:
-    backdrop = _backdrop(request, slug)
+    shop = _shop(request, slug)
     if request.method != "POST":
-        methods = [
-            (name, label, choices, getattr(backdrop.settings, name))
-            for name, (label, choices) in forms.METHODS.items()
-        ]
-        return _start_page(request, backdrop, {"methods": methods})
-    action = forms.read_start(request.POST, backdrop.formatter)
-    settings = forms.read_settings(request.POST, backdrop.settings)
-    token = forms.token_of(request, action, slug, settings.model_dump())
+        return respond(request, shop, preferences.start(shop, request.GET))
+    try:
+        action = read_start(request.POST, shop.formatter)
+    except FieldError as error:
+        return respond(request, shop, preferences.start(shop, request.POST, error), status=400)
+    settings = read_settings(request.POST, shop.settings)
+    token = token_of(request, action, slug, settings.model_dump())
     exportable = not request.session.get("opted_out")
-    step = visits.begin(backdrop.formatter.snapshot.id, settings, action, token, exportable)
+    step = visits.begin(shop.formatter.snapshot.id, settings, action, token, exportable)
     access.grant(request, step.visit)
     return leave(request, step.get_absolute_url())
 
 
 @reads_or_posts
 @in_visit
+@passes_on_searches
 @explains_refusals
 def visit(request: HttpRequest, visit: Visit) -> HttpResponse:
-    """The latest step or, until there is one, the page that asks for preferences."""
+    """The latest step or, until there is one, the start page."""
+    shop = ShopContext.of_visit(visit)
     if request.method == "POST":
-        action = forms.read_start(request.POST, formatter_of(visit.snapshot_id))
-        step, _ = visits.act(visit, None, action, forms.token_of(request, action, visit.key))
+        try:
+            action = read_start(request.POST, shop.formatter)
+        except FieldError as error:
+            return respond(request, shop, preferences.start(shop, request.POST, error), status=400)
+        step, _ = visits.act(visit, None, action, token_of(request, action, visit.key))
         return leave(request, step.get_absolute_url())
     if latest := visit.steps.order_by("number").last():
         return see_other(latest.get_absolute_url())
-    if search := forms.search_text(request.GET):
-        visits.look(visit, None, Event(kind=Event.Kind.LIST, detail={"q": search}))
-    else:
-        visits.look(visit, None, Event(kind=Event.Kind.PREFERENCES))
-    return _start_page(request, backdrop_of(visit), {})
+    shown = preferences.start(shop, request.GET)
+    visits.look(visit, None, shown.event)
+    return respond(request, shop, shown)
 
 
 @require_safe
@@ -77,17 +106,15 @@ def visit(request: HttpRequest, visit: Visit) -> HttpResponse:
 @explains_refusals
 def shared(request: HttpRequest, slug: str) -> HttpResponse:
     """Someone's results, worked out afresh from the address. Nothing is stored until asked."""
-    backdrop = _backdrop(request, slug)
-    fields = request.GET.copy()
-    fields["do"] = "start"
-    backdrop.settings = forms.read_settings(fields, backdrop.settings)
-    if fields.get("product") not in backdrop.formatter.snapshot.info:
-        fields.pop("product", None)  # the catalog has moved on since the link was made
-    action = forms.read_start(fields, backdrop.formatter)
-    turn = advance(backdrop.formatter.snapshot, backdrop.settings, None, action)
-    preview = render_results(Scene(**vars(backdrop), turn=turn))
-    copied = [(name, texts) for name, texts in fields.lists() if forms.is_shared(name)]
-    return backdrop.render(request, "shop/shared.html", {"preview": preview, "copied": copied})
+    shop = _shop(request, slug)
+    snapshot = shop.formatter.snapshot
+    fields = still_valid(request.GET, snapshot.info)
+    shop.settings = read_settings(fields, shop.settings)
+    action = read_start(QueryDict(f"{fields.urlencode()}&do=start"), shop.formatter)
+    at = shop.at(advance(snapshot, shop.settings, None, action), None, ())
+    shown = step_page(at)
+    values = {"preview": still(at, shown), "copied": list(fields.lists())}
+    return respond(request, shop, shown._replace(template="shop/shared.html", values=values))
 
 
 @reads_or_posts
@@ -108,21 +135,7 @@ def privacy(request: HttpRequest) -> HttpResponse:
     return see_other(request.path)
 
 
-def _backdrop(request: HttpRequest, slug: str) -> Backdrop:
+def _shop(request: HttpRequest, slug: str) -> ShopContext:
     catalog = get_object_or_404(Catalog.objects.visible_to(request.user), slug=slug)
-    display = formatter_of(catalog.published_id or 0)
-    return Backdrop(catalog, display, display.snapshot.settings, None)
-
-
-def _start_page(request: HttpRequest, backdrop: Backdrop, context: dict[str, Any]) -> HttpResponse:
-    search = forms.search_text(request.GET)
-    found = [
-        backdrop.formatter.item(card.id)
-        for card in evidence.search(backdrop.formatter.snapshot, search, 8)
-    ]
-    context |= {
-        "address": request.path,
-        "search": search,
-        "found": [{"item": item, "picture": backdrop.picture(item)} for item in found],
-    }
-    return backdrop.render(request, "shop/start.html", panels.start_form(backdrop) | context)
+    formatter = formatter_of(catalog.published_id or 0)
+    return ShopContext(catalog, formatter, formatter.snapshot.settings, None)

@@ -1,83 +1,101 @@
-"""A step's own page, the actions that are taken from it, and the browser's reports."""
+"""A step's own page, the actions that are taken from it, looks at it, and browsers' reports."""
 
 import re
-from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from critiquing.types import InputError
-from recsite.shop import access, forms, visits
-from recsite.shop.looks import Looking
-from recsite.shop.models import Event, Step
-from recsite.shop.reports import read_batch
-from recsite.shop.results import page_of
-from recsite.shop.scene import Scene, backdrop_of, leave, on_step, scene_of, see_other
+from recsite.accounts.access import View
+from recsite.shop import access, replay, visits
+from recsite.shop.context import ShopContext, StepContext
+from recsite.shop.forms.buttons import read_action, token_of
+from recsite.shop.forms.fields import FieldError
+from recsite.shop.models import Step, Visit
+from recsite.shop.observations import read_batch
+from recsite.shop.presenters import Presenter
+from recsite.shop.presenters.preferences import preferences
+from recsite.shop.presenters.results import step_page
+from recsite.shop.views.responses import explains_refusals, leave, respond, see_other
 
 reads_or_posts = require_http_methods(["GET", "HEAD", "POST"])
 # The pages of a step that one stays on after saving a product.
 STAYING = re.compile(r"(product/\d+|all|compare)/(\?[\w%=&+.~*-]*)?", re.ASCII)
 
 
-def explains_refusals(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
-    """Say what is wrong with a request: in a line for the page's script, or else on a page."""
+def in_visit(view: View) -> View:
+    """Hand a view its visit, if this browser may open it and it is not over."""
 
     @wraps(view)
-    def explained(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+    def guarded(request: HttpRequest, key: str, **arguments: Any) -> HttpResponse:
+        visit = access.visit_or_404(request, key)
+        if not visit.hosted and (refused := access.refusal(request)):
+            return refused
         try:
-            return view(request, *args, **kwargs)
-        except InputError as error:
-            if "HX-Request" in request.headers:
-                return HttpResponse(str(error), "text/plain; charset=utf-8", status=400)
-            return render(request, "shop/refused.html", {"problem": error}, status=400)
+            if not visit.closed:
+                return view(request, visit, **arguments)
+        except visits.Closed:
+            if not visit.hosted:
+                raise Http404 from None
+        return leave(request, visit.exit_url)
 
-    return explained
+    return guarded
 
 
 @reads_or_posts
-@on_step
+@in_visit
 @explains_refusals
-def results(request: HttpRequest, step: Step) -> HttpResponse:
+def results(request: HttpRequest, visit: Visit, number: int) -> HttpResponse:
+    step = get_object_or_404(visit.steps, number=number)
     if request.method == "POST":
         return _act(request, step)
-    visits.look(step.visit, step, Event(kind=Event.Kind.RESULTS))
-    scene = scene_of(step)
-    return scene.render(request, *page_of(scene))
+    at = StepContext.of_step(step, visits.shortlist(visit))
+    shown = step_page(at)
+    visits.look(visit, step, shown.event)
+    return respond(request, at, shown)
 
 
-def view_of(looking: Looking) -> Callable[..., HttpResponse]:
+def look_at(presenter: Presenter) -> View:
     """Serve a look at a step, and log it."""
 
     @require_safe
-    @on_step
+    @in_visit
     @explains_refusals
-    def view(request: HttpRequest, step: Step, **arguments: Any) -> HttpResponse:
-        scene = scene_of(step)
-        template, context, event = looking(scene, request.GET, **arguments)
-        visits.look(step.visit, step, event)
-        return scene.render(request, template, context)
+    def view(request: HttpRequest, visit: Visit, number: int, **arguments: Any) -> HttpResponse:
+        step = get_object_or_404(visit.steps, number=number)
+        at = StepContext.of_step(step, visits.shortlist(visit))
+        shown = presenter(at, request.GET, **arguments)
+        if visit.hosted:
+            replay.keep(at, shown)
+        visits.look(visit, step, shown.event)
+        return respond(request, at, shown)
 
     return view
 
 
 def _act(request: HttpRequest, parent: Step) -> HttpResponse:
-    visit, before = parent.visit, backdrop_of(parent.visit)
-    action = forms.read_action(request.POST, before.formatter)
-    token = forms.token_of(request, action, visit.key, parent.number)
-    step, turn = visits.act(visit, parent, action, token)
+    visit, shop = parent.visit, ShopContext.of_visit(parent.visit)
+    try:
+        action = read_action(request.POST, shop.formatter)
+    except FieldError as error:
+        if "HX-Request" in request.headers or request.POST["do"] != "restate":
+            raise
+        at = shop.at(visits.turn_of(parent), parent, visits.shortlist(visit))
+        return respond(request, at, preferences(at, request.POST, error), status=400)
+    step, turn = visits.act(
+        visit, parent, action, token_of(request, action, visit.key, parent.number)
+    )
     if visit.closed:
         return leave(request, visit.exit_url)
-    after = Scene(before.catalog, before.formatter, before.settings, visit, turn, step)
-    page = request.POST.get("page", "")
+    at, page = shop.at(turn, step, turn.state.shortlist), request.POST.get("page", "")
     if action.type == "shortlist" and STAYING.fullmatch(page):
-        return see_other(f"{after.here}{page}")
+        return see_other(f"{at.here}{page}")
     if "HX-Request" not in request.headers:
-        return see_other(after.here)
-    response = after.render(request, *page_of(after))
-    response["HX-Replace-Url" if action.type == "shortlist" else "HX-Push-Url"] = after.here
+        return see_other(at.here)
+    response = respond(request, at, step_page(at))
+    response["HX-Replace-Url" if action.type == "shortlist" else "HX-Push-Url"] = at.here
     return response
 
 

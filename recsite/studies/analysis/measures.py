@@ -10,7 +10,7 @@ from django.db.models import Case, F, JSONField, When
 from recsite.shop.models import Event, Step
 
 Shape = Literal["score", "skewed", "yes_no"]
-CYCLES = ("critique", "category", "restate", "relax")
+CYCLES = ("critique", "category", "restate", "relax", "widen")
 
 
 class Measure(NamedTuple):

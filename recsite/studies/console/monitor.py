@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
 
 from recsite.accounts.access import ConsoleRequest
-from recsite.shop.display import formatter_of
+from recsite.shop.formatting import formatter_of
 from recsite.studies import lifecycle
 from recsite.studies.analysis.funnel import Funnel
 from recsite.studies.analysis.participant_data import ParticipantData, TaskData, data_of

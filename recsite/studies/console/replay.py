@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_safe
 
 from recsite.accounts.access import ConsoleRequest
-from recsite.shop.display import formatter_of
+from recsite.shop.formatting import formatter_of
 from recsite.shop.models import Event, Step, Visit
 from recsite.shop.replay import render_look, render_step
 from recsite.studies.console.common import study_page, study_view

@@ -10,9 +10,8 @@ from django.utils.text import capfirst, slugify
 from pydantic import BaseModel, ValidationError
 from pydantic.fields import FieldInfo
 
-from critiquing.reviewers import METHODS
 from critiquing.types import InputError
-from explain.settings import Settings
+from explain.settings import REGISTRIES, Settings
 from recsite.studies import lifecycle
 from recsite.studies.design import catalogs
 from recsite.studies.design import schema as designs
@@ -28,6 +27,10 @@ SETTING_LABELS = {
     "recommender": "Reviewer model",
     "learner": "Learner",
     "rank_with_reviews": "Rank with reviews",
+    "priorities_lead": "Priorities lead",
+    "resemblance": "Stay near a critiqued product",
+    "reviewers_chose": "Show what like-minded reviewers chose",
+    "candidates": "Candidates",
     "alpha": "Weight of values (alpha)",
     "k": "Products on a page (k)",
     "m": "Categories (m)",
@@ -163,9 +166,10 @@ class PartForm(forms.Form):
         if path == "catalog":
             usable = catalogs.usable(self.study.owner).order_by("name")
             return dict(usable.values_list("slug", "name"))
+        if path.startswith("settings.") and (methods := REGISTRIES.get(path.partition(".")[2])):
+            return {name: f"{name}: {method.title}" for name, method in methods.items()}
         conditions = {name: name for name in self.design.condition_names}
         return {
-            "settings.recommender": {name: method.title for name, method in METHODS.items()},
             "outcome": self.design.outcomes,
             "secondary": self.design.outcomes,
             "condition": conditions,

@@ -3,6 +3,7 @@
 import tomllib
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from functools import cached_property, lru_cache
 from statistics import fmean
 from typing import Annotated, Any, Literal, Self
@@ -12,12 +13,12 @@ from django.conf import settings
 from pydantic import Field, StringConstraints, ValidationError, model_validator
 
 from critiquing.types import InputError, Record
-from explain.settings import Settings
+from explain.settings import NOT_IN_FORMAT_1, Settings
 from recsite.studies.analysis.measures import MEASURES
 from recsite.studies.design.counterbalancing import Cell, cells_for
 from recsite.studies.design.questions import Line, LongText, Question
 
-FORMAT = 1
+FORMAT = 2
 MOST_BYTES = 500_000
 READY_MADE = settings.BASE_DIR / "fixtures" / "studies"
 QUESTIONNAIRES = ("background", "after_task", "closing")
@@ -124,7 +125,7 @@ class Recruiting(Record):
 
 
 class Design(Record):
-    format: Literal[1] = 1
+    format: Literal[2] = 2
     title: Line = Field(min_length=1, description="Only you see it.")
     public_title: Line = Field(
         "A study of online shopping",
@@ -291,7 +292,7 @@ def parse(text: str) -> Design:
         raise InputError(f"The design is not valid TOML: {error}.") from error
     if isinstance(data.get("format"), int) and data["format"] > FORMAT:
         raise InputError("This design was written by a later release of Recsite. Upgrade.")
-    return _validated(data)
+    return _validated(_from_format_1(data) if data.get("format") == 1 else data)
 
 
 def read(content: bytes) -> Design:
@@ -306,6 +307,14 @@ def read(content: bytes) -> Design:
 
 def ready_made() -> dict[str, Design]:
     return {path.stem: read(path.read_bytes()) for path in sorted(READY_MADE.glob("*.toml"))}
+
+
+def _from_format_1(data: dict[str, Any]) -> dict[str, Any]:
+    """Its conditions go on without what came later. Anything misshapen is left to validation."""
+    with suppress(TypeError, AttributeError):
+        for condition in data.get("conditions", ()):
+            condition["settings"] = NOT_IN_FORMAT_1 | condition.get("settings", {})
+    return data | {"format": FORMAT}
 
 
 def _validated(data: dict[str, Any]) -> Design:

@@ -71,6 +71,7 @@ def _tables(
         study_tables.tasks_table(cohorts, visits),
         log_tables.steps_table(visits),
         log_tables.impressions_table(visits),
+        log_tables.quick_critiques_table(visits),
         log_tables.events_table(visits),
         study_tables.answers_table(cohorts),
         log_tables.products_table(visits),

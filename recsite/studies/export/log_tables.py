@@ -8,8 +8,9 @@ from typing import Any
 from django.db.models import F, QuerySet, TextField
 from django.db.models.functions import Cast
 
+from explain.turns import Page
 from recsite.catalog.models import Product
-from recsite.shop.models import Event, Step, Visit, impressions
+from recsite.shop.models import Event, Step, Visit
 from recsite.studies.export.codebook import CsvRow, CsvTable, Variable, timestamp
 
 VISIT = Variable("visit", "integer", "The visit; see tasks.csv")
@@ -19,6 +20,7 @@ NUMBER = Variable(
 TIME = Variable("time", "datetime", "When the server stored it, in UTC")
 PRODUCT = Variable("product", "string", "The product's id; see products.csv")
 VERSION = Variable("version", "string", "The version of Recsite that stored it")
+STEP = Variable("step", "integer", "The number of the step whose page this was")
 IN_A_VISIT = {"tasks": ["visit"]}
 EVENT_KINDS = "; ".join(f"{kind}: {label}" for kind, label in Event.Kind.choices)
 
@@ -62,27 +64,65 @@ def steps_table(visits: QuerySet[Visit]) -> CsvTable:
 
 def impressions_table(visits: QuerySet[Visit]) -> CsvTable:
     def rows() -> Iterator[CsvRow]:
-        stored = (
-            _entries(Step, visits).exclude(kind="choose").values_list("visit", "number", "page")
-        )
-        for visit, number, page in stored.iterator(200):
-            for shown in impressions(page):
-                yield {"visit": visit, "step": number, **shown._asdict()}
+        for step, page in _pages(visits):
+            places = (
+                (section, category, position, product)
+                for section, category, products in page.sections
+                for position, product in enumerate(products, 1)
+            )
+            for rank, (section, category, position, product) in enumerate(places, 1):
+                notes = page.notes.get(product)
+                reviewers, feature = page.endorsements.get(product, (None, None))
+                yield step | {
+                    "rank": rank,
+                    "section": section,
+                    "category": category and 1 + page.categories.index(category),
+                    "title": category and category.title,
+                    "position": position,
+                    "product": product,
+                    "satisfied_reviewers": reviewers,
+                    "who_care_about": feature,
+                    "notes": notes and notes.model_dump_json(exclude_defaults=True),
+                }
 
     variables = [
-        VISIT,
-        Variable("step", "integer", "The number of the step whose page this was"),
+        *(VISIT, STEP),
         Variable("rank", "integer", "Place down the whole page, from 1"),
-        Variable("section", "string", "top, category or other"),
+        Variable("section", "string", "top, category, reviewers_chose or other"),
         Variable("category", "integer", "The category's place on the page, from 1"),
         Variable("title", "string", "The category's title"),
         Variable("position", "integer", "Place within the section or category, from 1"),
         PRODUCT,
+        Variable("satisfied_reviewers", "integer", "In reviewers_chose, the count in its reason"),
+        Variable("who_care_about", "string", "The key of the feature that the reason named"),
+        Variable("notes", "string", "Its differences, warnings and the like, as JSON"),
     ]
     description = "One row for each product on each page of results. See also `seen` events."
-    return CsvTable(
-        "impressions", description, variables, rows, ["visit", "step", "rank"], IN_A_VISIT
-    )
+    key = ["visit", "step", "rank"]
+    return CsvTable("impressions", description, variables, rows, key, IN_A_VISIT)
+
+
+def quick_critiques_table(visits: QuerySet[Visit]) -> CsvTable:
+    def rows() -> Iterator[CsvRow]:
+        for step, page in _pages(visits):
+            for position, option in enumerate(page.quick, 1):
+                offered = option.model_dump(mode="json")
+                where = {"position": position, "product": page.top}
+                yield step | where | offered["wish"] | offered | {"drops": _json(offered["drops"])}
+
+    variables = [
+        *(VISIT, STEP),
+        Variable("position", "integer", "Place among the buttons, from 1"),
+        PRODUCT,
+        Variable("feature", "string", "The key of the feature that it would improve"),
+        Variable("move", "string", "improve_value or improve_opinion"),
+        Variable("label", "string", "The button's words"),
+        Variable("leaves", "integer", "The count on it: how many products would match"),
+        Variable("drops", "string", "The earlier bounds that it would let go of, as JSON"),
+    ]
+    description = "One row for each one-click critique offered on a page of results"
+    key = ["visit", "step", "position"]
+    return CsvTable("quick_critiques", description, variables, rows, key, IN_A_VISIT)
 
 
 def events_table(visits: QuerySet[Visit]) -> CsvTable:
@@ -132,6 +172,13 @@ def products_table(visits: QuerySet[Visit]) -> CsvTable:
 def _entries(model: type[Step | Event], visits: QuerySet[Visit]) -> QuerySet[Any]:
     rows = model.objects.using(visits.db).filter(visit__in=visits.values("pk"))
     return rows.order_by("visit", "number")
+
+
+def _pages(visits: QuerySet[Visit]) -> Iterator[tuple[CsvRow, Page]]:
+    """Each page of results, with the columns that name its step."""
+    stored = _entries(Step, visits).exclude(kind="choose").values_list("visit", "number", "page")
+    for visit, number, page in stored.iterator(200):
+        yield {"visit": visit, "step": number}, Page.model_validate(page)
 
 
 def _events(visits: QuerySet[Visit]) -> Iterator[CsvRow]:

@@ -1,5 +1,6 @@
 """The tables about people: who took part, their tasks, their answers, and the journal."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from itertools import chain
@@ -9,7 +10,7 @@ from django.db.models import F, QuerySet
 
 from explain.settings import Settings
 from recsite.catalog.storage.writing import batches
-from recsite.shop.models import Visit
+from recsite.shop.models import Event, Step, Visit
 from recsite.studies.analysis.measures import MEASURES, efforts
 from recsite.studies.analysis.participant_data import BATCH, ParticipantData, data_of
 from recsite.studies.design.questions import Question
@@ -102,7 +103,19 @@ def tasks_table(cohorts: Sequence[Cohort], visits: QuerySet[Visit]) -> CsvTable:
         found = visits.filter(pk__in=pks).values(
             "snapshot", "settings", "seed", visit=F("pk"), catalog=F("snapshot__catalog__slug")
         )
-        return {row["visit"]: {**row, **row["settings"]} for row in found}
+        versions: dict[int, set[str]] = defaultdict(set)
+        for model in (Step, Event):
+            logged = model.objects.using(visits.db).filter(visit__in=pks)
+            for pk, version in logged.values_list("visit", "version").distinct():
+                versions[pk].add(version)
+        return {
+            row["visit"]: {
+                **row,
+                **Settings.stored(row["settings"]).model_dump(),
+                "version": " ".join(sorted(versions[row["visit"]])),
+            }
+            for row in found
+        }
 
     about_a_study = [
         PARTICIPANT,
@@ -132,6 +145,7 @@ def tasks_table(cohorts: Sequence[Cohort], visits: QuerySet[Visit]) -> CsvTable:
             for name, field in Settings.model_fields.items()
         ),
         Variable("seed", "integer", "The visit's random seed"),
+        Variable("version", "string", "The release of Recsite that served it, or each that did"),
     ]
     description = "One row for each search for a product: a participant's task, or a visit"
     return CsvTable(

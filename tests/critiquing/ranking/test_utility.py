@@ -5,8 +5,10 @@ import numpy as np
 import pytest
 
 from critiquing.facets import betters
-from critiquing.ranking.order import final_scores, fit_to_lead
+from critiquing.ranking import resemblance as near
+from critiquing.ranking.order import fit_to_lead
 from critiquing.ranking.utility import facet_worth, worth
+from critiquing.themes import find_themes
 from tests.explain.generated import random_catalog
 from tests.explain.handmade import KETTLES, kettles
 from tests.explain.promises import dominates
@@ -69,12 +71,45 @@ def test_betters_equal_a_naive_search():
     assert found and found == {(a, b) for a in ids for b in ids if dominates(products, a, b)}
 
 
-def test_reviewers_favour_settles_a_near_tie_but_never_passes_a_better_product():
-    utility, favour = np.array([0.501, 0.5]), (np.array([1]), np.array([1.0]))
-    rivals = catalog({"price": 20, "power": 1}, {"price": 30, "power": 2})
-    assert final_scores(rivals, utility, favour, blend=0.01).argmax() == 1
-    outclassed = catalog({"price": 20, "power": 2}, {"price": 30, "power": 2})
-    assert final_scores(outclassed, utility, favour, blend=0.01).argmax() == 0
+@pytest.mark.parametrize("with_themes", [False, True])
+def test_distances_equal_a_naive_sum(with_themes):
+    products, _ = random_catalog(2, products=12)
+    themes = np.linalg.qr(np.random.default_rng(0).random((12, 3)))[0]
+    themes /= np.linalg.norm(themes, axis=1, keepdims=True)
+    worths, keys, brands = facet_worth(products), products.domain.keys, products.choices["brand"]
+    valued = products.has_values.sum() - 1
+
+    def naive(row):
+        total = near.BRAND * (brands[row] != brands[0])
+        total += sum(
+            near.OTHER_CHOICE * (v[row] != v[0])
+            for k, v in products.choices.items()
+            if k != "brand"
+        )
+        for column, key in enumerate(keys):
+            counts = {"zoom": near.CHANGED, "screen": 0}.get(key, 1)
+            values, (of_value, of_opinion) = (
+                products.values[[0, row], column],
+                worths[:, column, [0, row]],
+            )
+            gap = np.diff(np.log2(values) if key == "price" else of_value)[0]
+            gap = [gap, near.UNKNOWN_GAP, 0][np.isnan(values).sum()]
+            weight = near.DOUBLE_PRICE if key == "price" else near.VALUES / valued
+            total += counts * products.has_values[column] * weight * gap**2
+            total += with_themes * counts * near.OPINIONS / len(keys) * np.diff(of_opinion)[0] ** 2
+        return total + with_themes * near.THEMES * (1 - themes[0] @ themes[row])
+
+    found = near.distances(products, 0, ["zoom"], ["screen"], themes if with_themes else None)
+    assert found == pytest.approx([naive(row) for row in range(12)], abs=1e-5)
+
+
+def test_themes_tell_kinds_apart_by_their_reviews_or_else_their_listings():
+    listings = [f"Arvo {kind} kettle" for kind in ("travel", "family") for _ in range(4)]
+    said = ["Folds flat in my suitcase, abroad.", "Enough tea for six people."]
+    reviews = [[text] * 20 * bool(n) for text in said for n in range(4)]
+    themes = find_themes(listings, reviews, ["Arvo"])
+    assert ((themes @ themes.T > 0) == np.kron(np.eye(2), np.ones((4, 4)))).all()
+    assert not find_themes(["a", "b"], [[], []]).any()
 
 
 def test_a_product_of_which_little_is_known_leads_only_if_nothing_else_can():

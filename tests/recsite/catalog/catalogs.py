@@ -18,6 +18,15 @@ REMARKS = [
     ("It is very easy to use.", "The menus are confusing."),
     ("The price is great.", "The price is too high."),
 ]
+KETTLES = """
+name = "kettles"
+noun = "kettle"
+[features.volume]
+label = "volume"
+direction = "target"
+target = 1.5
+unit = "l"
+"""
 
 
 def product(key, name=None, listings=(), **values):

@@ -26,9 +26,9 @@ def evaluate(db):
 def test_json_has_a_row_for_each_size_and_method(evaluate):
     rows = json.loads(evaluate("--json"))
     assert [(row["size"], row["method"]) for row in rows] == [
-        (size, method) for size in (4, 6, 8, 11) for method in METHODS
+        (size, method) for size in (4, 6, 8, 11) for method in (*METHODS, "shop")
     ]
-    assert all(0 < row["mrr"] < row["hit20"] == 1 for row in rows)
+    assert all(0 < row["mrr"] < row["hit20"] == row["hit_page"] == 1 for row in rows)
     assert {(row["protocol"], row["optimistic"]) for row in rows} == {("blind", False)}
 
 

@@ -209,14 +209,3 @@ def test_an_unknown_product_or_feature_is_bad_input():
     for key, feature in [("nope", "zoom"), ("a", "nope")]:
         with pytest.raises(InputError, match="nope"):
             evidence.quotations(snapshot, key, [feature])
-
-
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [("arvo", "ba"), ("sx50 ARVO", "ab"), ("SX 500", "b"), ("elan", "c"), ("%", ""), ("nikon", "")],
-)
-def test_search_finds_every_word_whatever_the_case_accents_and_punctuation(text, expected):
-    names = {"a": "Arvo SX-50", "b": "Arvo SX500", "c": "Élan 7"}
-    snapshot = publish([product(*each) for each in names.items()], [review("b", "Fine")])
-    found = "".join(card.id for card in evidence.search(snapshots.load(snapshot.pk), text))
-    assert found == expected

@@ -1,7 +1,9 @@
 import pytest
 
+from critiquing.domain import parse_domain
+from recsite.shop import visits
 from recsite.shop.models import Event, Grant, Step, Visit
-from tests.recsite.catalog.catalogs import make_catalog, product, publish, review
+from tests.recsite.catalog.catalogs import KETTLES, make_catalog, product, publish, review
 
 
 def test_looking_around_stores_nothing(catalog, shopper):
@@ -22,7 +24,7 @@ def test_a_start_records_what_was_stated_and_keeps_its_limits(catalog, shopper):
     assert page.path == step.get_absolute_url()
     assert "Up to $300" in page.text
     prices = [float(price) for price in page.find(r'class="price">\$([\d.]+)')]
-    assert len(prices) == len(step.impressions()) and max(prices) <= 300
+    assert len(prices) == len(visits.turn_of(step).page.shown) and max(prices) <= 300
 
 
 def test_starting_from_a_kind_of_buyer_keeps_the_budget(db, shopper):
@@ -40,7 +42,53 @@ def test_starting_from_a_kind_of_buyer_keeps_the_budget(db, shopper):
 def test_starting_from_a_product_found_by_search(catalog, shopper):
     [found] = shopper.open("/shop/cams/?q=corvid+29").buttons("start:product")
     assert "Your starting point Corvid Model 29" in shopper.press(found).text
-    assert "Try fewer words" in shopper.open("/shop/cams/?q=zeppelin").text
+    assert "Check the spelling" in shopper.open("/shop/cams/?q=zeppelin").text
+
+
+@pytest.mark.parametrize("do", ["search", "start"], ids=["the button", "Enter"])
+def test_a_search_keeps_what_was_filled_in(catalog, shopper, do):
+    page = shopper.start("cams", do, q="corvid 29", max_price=350, weight_zoom=5)
+    assert page.buttons("start:product") and "token" not in page.path and not Visit.objects.exists()
+    assert page.find(r'name="max.price"[^>]* value="([^"]*)"') == ["350"]
+    assert page.find(r'name="([^"]*)" value="5" checked') == ["weight.zoom"]
+    assert shopper.press("start", q="corvid 29").buttons("choose")
+
+
+def test_a_known_product_over_the_budget_is_the_starting_point(db, shopper):
+    publish([product("a", price=500.0), product("b", price=90.0)], listed=True)
+    page = shopper.start("cams", "start:product:0", max_price=100)
+    assert "Your starting point Camera a No reviews yet $500 Over budget" in page.text
+    assert "Its closest rivals" in page.text
+    assert (
+        "Like the Camera a , and $410 less" in shopper.press("critique:0:price:improve_value").text
+    )
+
+
+def test_a_negative_limit_gets_a_message_at_its_field(catalog, shopper):
+    message = r'class="field-error"[^>]*>([^<]*)'
+    page = shopper.start("cams", max_price=-351, weight_zoom=5)
+    assert (page.status, page.find(message)) == (400, ["Write price as a number of 0 or more."])
+    assert 'value="-351"' in page.html and 'value="5" checked' in page.html
+    shopper.start("cams")
+    page = shopper.press("restate", min_zoom=-2)
+    assert (page.status, page.find(message)) == (400, ["Write zoom as a number of 0 or more."])
+    assert Step.objects.count() == 1
+
+
+def test_every_brand_is_offered_and_the_start_page_asks_for_other_choices(db, shopper):
+    domain = parse_domain(f"""{KETTLES}
+        [features.brand]
+        label = "brand"
+        direction = "choice"
+        [features.shop]
+        label = "shop"
+        direction = "choice"
+    """)
+    records = [product(str(n), volume=1.0, brand=f"B{n}", shop="XY"[n % 2]) for n in range(70)]
+    publish(records, domain=domain, listed=True)
+    assert shopper.open("/shop/cams/").find(r'name="only\.(\w+)"') == ["shop", "shop"]
+    page = shopper.open(f"{shopper.press('start').path}preferences/")
+    assert len(page.find(r'name="only\.brand"')) == len(page.find(r'name="never\.brand"')) == 70
 
 
 def test_the_method_can_be_chosen(catalog, shopper):

@@ -12,7 +12,8 @@ from tests.recsite.catalog.catalogs import product, publish
 from tests.recsite.shop.shopper import crawl
 
 OPINIONS = re.compile(
-    r"like it\b|opinion|complain|evidence/|reviews/\w|<mark|(better|worse) [\w -]*reviews|too few",
+    r"of 5, from|in favour|who cares? about|opinion|complain|evidence/|reviews/\w|<mark"
+    r"|(better|worse) [\w -]*reviews|too few",
     re.IGNORECASE,
 )
 

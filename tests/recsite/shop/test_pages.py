@@ -5,22 +5,14 @@ import pytest
 from critiquing.domain import parse_domain
 from recsite.catalog.importers.records import ProductRecord
 from recsite.catalog.storage import snapshots
-from recsite.shop.display import formatter_of
+from recsite.shop.formatting import formatter_of
 from recsite.shop.models import Event, Step
-from recsite.shop.replay import render_step, warm_up
-from tests.recsite.catalog.catalogs import make_catalog, product, publish, review
+from recsite.shop.replay import render_step
+from recsite.shop.warming import warm_up
+from tests.recsite.catalog.catalogs import KETTLES, make_catalog, product, publish, review
 from tests.recsite.shop.shopper import crawl
 
 MARKUP = '<img src=x onerror="alert(1)"></li><!--differences-->'
-KETTLES = """
-name = "kettles"
-noun = "kettle"
-[features.volume]
-label = "volume"
-direction = "target"
-target = 1.5
-unit = "l"
-"""
 
 
 def listed(shopper, query):
@@ -45,8 +37,8 @@ def test_values_are_printed_with_their_units(catalog):
         "No",
     ]
     assert display.format("zoom", float("nan")) == ""
-    table = display.table(["c1"])
-    assert table.headers[:2] == ["Price", "Resolution"] and table.rows[0].name == "Belmar Model 1"
+    assert display.valued[:2] == ["price", "resolution"]
+    assert display.card("c1").name == "Belmar Model 1"
 
 
 def test_a_name_that_lacks_its_brand_is_given_it(db):
@@ -119,6 +111,61 @@ def test_evidence_gives_the_counts_and_marks_the_words(catalog, shopper):
     counts = products.opinions.positive[place], products.opinions.negative[place]
     assert "{} in favour {} against".format(*counts) in page.text
     assert all("zoom" in words for words in page.find("<mark>([^<]*)")) and "<mark>" in page.html
+
+
+def test_every_counted_review_can_be_read_with_its_side(db, shopper):
+    texts = ["The zoom is excellent."] * 12 + ["The zoom is terrible."] * 2
+    reviews = [review("a", f"{text} Day {day}.", 3.0) for day, text in enumerate(texts)]
+    publish([product("a", price=100.0)], reviews, listed=True)
+    here = f"{shopper.start('cams').path}product/0/"
+    panel = shopper.open(f"{here}evidence/zoom/")
+    assert panel.find(r'<blockquote class="(\w+)"') == ["gain"] * 3 + ["loss"] * 2
+    [rest] = [link for link in panel.links if "side=for" in link]
+    days = [
+        day for page in (1, 2) for day in shopper.open(f"{rest}&page={page}").find(r"Day (\d+)")
+    ]
+    assert sorted(map(int, days)) == list(range(12))
+    assert shopper.open(f"{here}reviews/").text.count("Against: zoom") <= 2
+    assert "In favour: zoom" in shopper.page.text
+
+
+def test_thin_evidence_looks_thin(db, shopper):
+    counts = {"a": 3, "b": 30}
+    reviews = [
+        review(k, f"The zoom is great. Day {k}{n}.") for k in counts for n in range(counts[k])
+    ]
+    reviews += [review("c", f"The zoom is terrible. Day {n}.", 1.0) for n in range(30)]
+    publish([product(key, price=100.0) for key in "abc"], reviews, listed=True)
+    here = shopper.start("cams").path
+    pattern = r'class="opinion-bar ([\w ]+)" max="5" value="([\d.]+)"'
+    (thin, low), (solid, high) = (
+        re.findall(pattern, shopper.open(f"{here}product/{n}/").html)[0] for n in (0, 1)
+    )
+    assert "thin" in thin and "thin" not in solid and float(low) < float(high)
+
+
+def test_nothing_is_said_to_be_given_up_or_not_over_unknowns(db, shopper):
+    publish([product("a", price=100.0, zoom=30.0), product("b", price=90.0)], listed=True)
+    shopper.start("cams", "start:product:0")
+    text = shopper.press("choose:1").text
+    assert "You gave up We can’t tell" in text and "as a listing doesn’t say: zoom" in text
+
+
+def test_the_page_says_when_the_catalog_cannot_tell(catalog, shopper):
+    text = shopper.start("cams", weight_video=5).text
+    assert "This catalog cannot tell which of your matches is good at video" in text
+
+
+def test_a_button_says_which_earlier_wish_it_would_cancel(db, shopper):
+    offers = {"a": (100, 3), "b": (300, 30), "c": (200, 10)}
+    publish([product(key, price=p, zoom=z) for key, (p, z) in offers.items()], listed=True)
+    shopper.start("cams")
+    page = shopper.press("critique:2:price:improve_value")
+    assert "More zoom 2 left Lets go of “Up to $190”" in page.text
+    assert (
+        "“More zoom” lets go of “Up to $190”"
+        in shopper.open(f"{page.path}product/0/critique/").text
+    )
 
 
 def test_a_frequent_complaint_is_flagged_whatever_the_weights(db, shopper):

@@ -9,10 +9,11 @@ from pydantic import TypeAdapter
 
 from explain.actions import Action
 from explain.conversation import advance
+from explain.ranking import Ranking
 from recsite.catalog.storage import snapshots
 from recsite.shop import visits
 from recsite.shop.models import Event, Step, Visit
-from recsite.shop.replay import render_step
+from recsite.shop.replay import render_look, render_step
 from tests.recsite.catalog.catalogs import make_catalog
 from tests.recsite.shop.shopper import Page, Shopper, crawl, through
 
@@ -31,12 +32,12 @@ def test_in_place_an_action_answers_with_the_part_that_changed(catalog, client):
 
 def test_a_page_shows_its_impressions_in_their_order(catalog, shopper):
     page = shopper.start("cams")
-    shown = Step.objects.get().impressions()
+    stored = visits.turn_of(Step.objects.get()).page
     ids = snapshots.load(catalog.published_id).products.ids
-    assert [ids[int(row)] for row in products_on(page)] == [each.product for each in shown]
-    assert [each.rank for each in shown] == list(range(1, 26))
-    assert (shown[0].section, shown[1][:2], shown[1].position) == ("top", ("category", 1), 1)
-    assert all(each.title in page.text for each in shown)
+    assert tuple(ids[int(row)] for row in products_on(page)) == stored.shown
+    assert len(stored.shown) == 25 and stored.categories and stored.reviewers_chose
+    assert all(each.title in page.text for each in stored.categories)
+    assert "Reviewers like you chose" in page.text
 
 
 def test_a_form_sent_twice_makes_one_step_but_another_of_its_buttons_makes_another(
@@ -48,16 +49,18 @@ def test_a_form_sent_twice_makes_one_step_but_another_of_its_buttons_makes_anoth
     assert list(Step.objects.order_by("number").values_list("parent", flat=True)) == [None, 1, 1]
 
 
-def test_undo_returns_to_the_page_before_and_keeps_what_was_saved_on_it(catalog, shopper):
+def test_the_shortlist_outlasts_undo_back_and_other_tabs(catalog, shopper):
     first = shopper.start("cams")
-    saved = shopper.press(first.buttons("save")[2])
-    page = shopper.press("category:0")
-    page = shopper.press(page.buttons("save")[0])
-    [undo] = page.find(r'href="([^"]*)" class="quiet undo"')
-    assert shopper.open(undo).path == saved.path
-    assert shopper.open(first.path).path == saved.path
-    assert shopper.open(f"{first.path}all/?page=2").path == f"{saved.path}all/?page=2"
-    assert "Saved before you went back" in shopper.open(f"{saved.path}compare/").text
+    saved = shopper.press("save:2")
+    shopper.press("category:0")
+    [undo] = shopper.press("save:7").find(r'href="([^"]*)" class="quiet undo"')
+    assert undo == saved.path
+    for path in (undo, first.path):
+        assert shopper.open(f"{path}compare/").buttons("unsave") == ["unsave:2", "unsave:7"]
+    shopper.post(*first.form("unsave:2"))
+    shopper.post(*saved.form("category:1"))
+    assert Step.objects.latest("number").state["shortlist"] == ["c7"]
+    assert not render_step(Step.objects.get(number=1)).count("Saved")
 
 
 def test_saving_stays_on_the_page_and_never_leaves_the_visit(catalog, shopper):
@@ -90,11 +93,18 @@ def test_removing_a_critique_keeps_the_budget(catalog, shopper):
     assert not shopper.page.buttons("loosen")
 
 
+def test_removing_the_budget_keeps_the_critique(catalog, shopper):
+    page = shopper.start("cams", max_price=450)
+    shopper.press(page.buttons("critique")[0])
+    assert shopper.press("relax:price:value").buttons("loosen") == ["loosen:price:value"]
+    assert not shopper.page.buttons("relax")
+
+
 def test_when_nothing_fits_the_page_names_the_wish_and_shows_the_closest(catalog, shopper):
     page = shopper.start("cams", max_price=20)
     assert "Drop “Up to $20” 30 would match" in page.text
     assert "The closest" in page.text and "Misses “Up to $20”" in page.text
-    assert "best match of 30 cameras" in shopper.press("relax:price:value").text
+    assert "best match of 30 cameras" in shopper.press("release:price:value").text
 
 
 def test_the_closing_page_says_what_was_gained_and_given_up(catalog, shopper):
@@ -118,7 +128,7 @@ def test_bad_input_is_named_and_changes_nothing(catalog, client, in_place):
         ("restate", {"only_brand": "Zeppelin"}, "has the brand “Zeppelin”"),
         ("restate", {"kind": 99}, "no such kind"),
         ("critique:1", {}, "Pick at least one"),
-        ("critique:1", {"wish_price": "improve_value", "amount_price": -4}, "greater than 0"),
+        ("critique:1", {"wish_price": "improve_value", "amount_price": -4}, "0 or more"),
         ("critique:1:wings:keep", {}, "wings"),
         ("category:9", {}, "not on this page"),
         ("save:30", {}, "not something this page can do"),
@@ -186,7 +196,12 @@ def test_replaying_the_log_gives_the_same_pages(catalog, shopper, method):
     shown, turns = {page.path: page for page in seen}, {None: None}
     for step in visit.steps.order_by("number"):
         action = TypeAdapter(Action).validate_python(step.action)
-        turns[step.number] = advance(snapshot, settings, turns[step.parent], action, visit.seed)
+        if before := turns[step.parent]:
+            state = before.state.model_copy(
+                update={"shortlist": visits.shortlist(visit, step.number - 1)}
+            )
+            before = before.model_copy(update={"state": state})
+        turns[step.number] = advance(snapshot, settings, before, action, visit.seed)
         assert turns[step.number] == visits.turn_of(step)
         replayed = Page("", 200, render_step(step))
         assert products_on(replayed) == products_on(shown[step.get_absolute_url()])
@@ -194,12 +209,27 @@ def test_replaying_the_log_gives_the_same_pages(catalog, shopper, method):
         assert len(ids := replayed.find(r' id="([^"]*)"')) == len(set(ids))
 
 
+def test_replay_draws_what_was_stored_however_ranking_has_changed(shopper, host, monkeypatch):
+    visit = host()
+    shopper.open(visit.get_absolute_url())
+    shopper.press(shopper.press("start", weight_zoom=5).buttons("critique")[0])
+    crawl(shopper, most=1)
+    shopper.press("choose:3")
+
+    def replayed():
+        return [*map(render_step, visit.steps.all()), *map(render_look, visit.events.all())]
+
+    before = replayed()
+    monkeypatch.delattr(Ranking, "__init__")
+    assert replayed() == before and len(set(before)) > 10
+
+
 def test_queries_are_few_and_do_not_grow_with_the_catalog(db, client):
     counts = []
     for slug, size in (("small", 8), ("large", 60)):
         make_catalog(slug, products=size, listed=True)
         shopper = Shopper(through(client), in_place=True)
-        shopper.start(slug)
+        shopper.start(slug, "start:product:0")
         counts.append([])
         for rest in ("", "all/", "chart/", "compare/", "product/1/", "product/1/evidence/zoom/"):
             page = shopper.page if rest else shopper.press(shopper.page.buttons("save")[0])
@@ -207,7 +237,7 @@ def test_queries_are_few_and_do_not_grow_with_the_catalog(db, client):
                 shopper.open(page.path + rest) if rest else shopper.press("critique:1:price:keep")
             counts[-1].append(len([each for each in queries if "SAVEPOINT" not in each["sql"]]))
             shopper.page = page if rest else shopper.page
-    assert counts[0] == counts[1] and counts[0][0] == 8 and max(counts[0]) <= 11
+    assert counts[0] == counts[1] and counts[0][0] == 8 and max(counts[0]) <= 14
 
 
 def test_simultaneous_requests_neither_double_a_step_nor_share_a_number(transactional_db, client):

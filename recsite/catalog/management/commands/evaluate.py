@@ -9,8 +9,6 @@ from recsite import command
 
 
 class Command(command.Command):
-    help = "Measure how often each method recommends the product that a satisfied reviewer chose."
-
     def add_arguments(self, parser: CommandParser) -> None:
         add = parser.add_argument
         add("slug", help="The catalog.")
@@ -35,7 +33,12 @@ class Command(command.Command):
             help="Use products with at least N such reviews (default 0; the paper has 10).",
         )
         add("--seed", type=int, default=0, metavar="N", help="Fixes folds, queries and fits.")
-        add("--method", action="append", metavar="NAME", help="Only this method. Repeatable.")
+        add(
+            "--method",
+            action="append",
+            metavar="NAME",
+            help="Only this method. Repeatable. shop and shop-published are the whole first page.",
+        )
         add("--classes", type=int, metavar="K", help="Default: 6, or lcrm-plus's own choice.")
         add("--neighbours", type=int, metavar="k", help="For the published methods (default 15).")
         add(
@@ -52,6 +55,7 @@ class Command(command.Command):
 
         from critiquing.evaluation import analyses, fitters, prepare, report
         from critiquing.reviewers import METHODS
+        from explain.simulation.first_page import shop_fitters
         from recsite.catalog.storage import snapshots
 
         def given(*names: str) -> dict[str, Any]:
@@ -65,12 +69,19 @@ class Command(command.Command):
         setup = given("protocol", "min_features", "min_reviews", "seed")
         experiment = prepare(snapshot.products, snapshot.reviews, **setup)
         axis, settings = options["against"], given("classes", "neighbours")
-        methods = analyses.affected(axis, dict.fromkeys(options["method"] or METHODS))
+        # A page cannot leave one review out, and has no K or k of its own to vary.
+        has_pages = axis == "size" and options["protocol"] == "blind"
+        pages = shop_fitters(snapshot.settings, options["seed"]) if has_pages else {}
+        named = dict.fromkeys(options["method"] or [*METHODS, *list(pages)[:1]])
+        if not pages and any(name.startswith("shop") for name in named):
+            raise InputError("The shop's page is evaluated only blind, and against size.")
+        methods = analyses.affected(axis, named)
 
         runs = len(methods) * len(analyses.STEPS.get(axis, [1]))
         with tqdm(total=runs, desc="Evaluating", unit="run", leave=False, disable=None) as bar:
             if axis == "size":
-                chosen = fitters(methods, options["seed"], **settings)
+                models = fitters(set(methods) - set(pages), options["seed"], **settings)
+                chosen = {name: (models | pages)[name] for name in methods}
                 results = experiment.run(chosen, progress=bar.update)
                 points = [(row.size, row) for row in results.rows()]
                 means = [(None, row) for row in results.means()]

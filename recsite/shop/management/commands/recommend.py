@@ -1,4 +1,4 @@
-"""Print the first page that the shop would show for some preferences."""
+"""Print the page that the shop would show for some preferences."""
 
 import argparse
 import math
@@ -9,7 +9,10 @@ from django.core.management.base import CommandParser
 from recsite import command
 
 if TYPE_CHECKING:
-    from explain.turns import Page
+    from critiquing.preferences import Preferences
+    from explain.actions import Critique
+    from explain.settings import Settings
+    from explain.turns import Page, Turn
     from recsite.catalog.storage.snapshots import CatalogSnapshot
 
 YES_NO = {"yes": 1.0, "no": 0.0}
@@ -27,8 +30,6 @@ def key_and_number(text: str) -> tuple[str, float]:
 
 
 class Command(command.Command):
-    help = "Print what the shop would show for some weights and limits."
-
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("slug", help="The catalog.")
         for flag, metavar, meaning in [
@@ -44,55 +45,106 @@ class Command(command.Command):
                 metavar=metavar,
                 help=meaning,
             )
-        parser.add_argument(
-            "--rule",
-            choices=["default", "published"],
-            help="How categories are made. Without it, as in the catalog's shop.",
+        add = parser.add_argument
+        add("--like", metavar="ID", help="Start from this product.")
+        add(
+            "--improve",
+            action="append",
+            default=[],
+            metavar="KEY",
+            help="Ask for the top candidate, but better in this feature. Repeatable.",
         )
+        add("--preset", metavar="NAME", help="default or published. Without it, the catalog's.")
+        add("--rule", metavar="NAME", help="How categories are made: default or published.")
+        add("--recommender", metavar="NAME", help="The reviewer model, such as lcrm or popular.")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        from pydantic import ValidationError
-
-        from critiquing.preferences import Bound, Preferences
-        from critiquing.types import InputError
         from explain.actions import Start
         from explain.conversation import advance
         from recsite.catalog.storage import snapshots
 
-        limits = [Bound(feature=key, high=value) for key, value in options["max"]]
-        limits += [Bound(feature=key, low=value) for key, value in options["min"]]
-        try:
-            preferences = Preferences(weights=dict(options["weight"]), limits=tuple(limits))
-        except ValidationError as error:
-            raise InputError.from_validation("A weight", error) from error
         snapshot = snapshots.published(options["slug"])
-        settings = snapshot.settings.model_copy(
-            update={"rule": options["rule"] or snapshot.settings.rule}
-        )
-        page = advance(snapshot, settings, None, Start(preferences=preferences)).page
-        self.report(as_data(page), as_text(page, snapshot))
+        settings = _settings(snapshot.settings, options)
+        start = Start(preferences=_preferences(options), product=options["like"])
+        turn = advance(snapshot, settings, None, start)
+        if options["improve"] and turn.page.top:
+            critique = _critique(snapshot, turn.page.top, options["improve"])
+            turn = advance(snapshot, settings, turn, critique)
+        self.report(as_data(turn.page), as_text(turn, snapshot))
+
+
+def _settings(usual: "Settings", options: dict[str, Any]) -> "Settings":
+    from explain.settings import PRESETS, REGISTRIES
+
+    chosen = {name: options[name] for name in ("rule", "recommender") if options[name]}
+    for name, method in chosen.items():
+        REGISTRIES[name][method]
+    return (PRESETS[options["preset"]] if options["preset"] else usual).model_copy(update=chosen)
+
+
+def _preferences(options: dict[str, Any]) -> "Preferences":
+    from pydantic import ValidationError
+
+    from critiquing.preferences import Bound, Preferences
+    from critiquing.types import InputError
+
+    limits = [Bound(feature=key, high=value) for key, value in options["max"]]
+    limits += [Bound(feature=key, low=value) for key, value in options["min"]]
+    try:
+        return Preferences(weights=dict(options["weight"]), limits=tuple(limits))
+    except ValidationError as error:
+        raise InputError.from_validation("A weight", error) from error
+
+
+def _critique(snapshot: "CatalogSnapshot", product: str, keys: list[str]) -> "Critique":
+    """A better value of each feature or, where the product states none, a better opinion."""
+    from critiquing.critiques import improvement, known_aspect
+    from explain.actions import Critique
+
+    products = snapshot.products
+    wishes = [improvement(key, known_aspect(products, products.row(product), key)) for key in keys]
+    return Critique(product=product, wishes=tuple(wishes))
 
 
 def as_data(page: "Page") -> dict[str, Any]:
     """A script must not mistake a near miss for a match, so near misses go under `closest`."""
-    data = page.model_dump(exclude={"dropped", "kind"})
+    data = page.model_dump(
+        include={"weights", "matches", "obstacles", "top", "reviewers_chose", "others", "quick"}
+    )
+    data["categories"] = [
+        each.model_dump() | {"tradeoffs": [tradeoff._asdict() for tradeoff in each.tradeoffs]}
+        for each in page.categories
+    ]
+    data["reasons"] = {product: each._asdict() for product, each in page.endorsements.items()}
+    notes = page.notes.get(page.top or "")
+    data |= {"top_misses": notes.misses, "top_unknown": list(notes.unknown)} if notes else {}
     if page.matches:
         return {**data, "closest": []}
     return {**data, "top": None, "others": [], "closest": page.shown}
 
 
-def as_text(page: "Page", snapshot: "CatalogSnapshot") -> str:
-    if page.matches:
-        sections = [
-            (f"Top candidate of {page.matches:,}", page.shown[:1]),
-            *((category.title, category.products) for category in page.categories),
-            ("Other good matches", page.others),
-        ]
-    else:
+def as_text(turn: "Turn", snapshot: "CatalogSnapshot") -> str:
+    page = turn.page
+    headings = {
+        "top": f"Top candidate of {page.matches:,}",
+        "reviewers_chose": "Reviewers like you chose",
+        "other": "Its closest rivals" if page.others_first else "Other good matches",
+    }
+    if page.top == turn.state.anchor:
+        headings["top"] = "Starting point"
+    sections = [(each.title if each else headings[name], ids) for name, each, ids in page.sections]
+    if not page.matches:
         in_the_way = ", ".join(str(obstacle.feature) for obstacle in page.obstacles)
         sections = [(f"Nothing meets every limit (in the way: {in_the_way}). Closest", page.shown)]
+
+    def line(product: str) -> str:
+        notes = page.notes[product]
+        remarks = [f"misses the limit on {key}" for key, _ in notes.misses]
+        remarks += [f"nothing is known of its {key}" for key in notes.unknown]
+        return f"  {product}  {snapshot.info[product].name}" + "".join(f" ({r})" for r in remarks)
+
     lines = ["Weights: " + ", ".join(f"{key} {weight:.2g}" for key, weight in page.weights.items())]
     for heading, ids in sections:
         if ids:
-            lines += ["", f"{heading}:", *(f"  {each}  {snapshot.info[each].name}" for each in ids)]
+            lines += ["", f"{heading}:", *map(line, ids)]
     return "\n".join(lines)

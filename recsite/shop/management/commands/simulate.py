@@ -1,4 +1,4 @@
-"""Compare the learners on simulated shoppers."""
+"""Compare the learners, and the presets, on simulated shoppers."""
 
 from dataclasses import asdict
 from typing import Any
@@ -7,12 +7,12 @@ from django.core.management.base import CommandParser
 
 from recsite import command
 
-HEADING = "shopper    learner    shoppers        cycles  fewer than published  at once  capped"
+HEADING = (
+    "shopper    preset     learner    shoppers        cycles  fewer than published  at once  capped"
+)
 
 
 class Command(command.Command):
-    help = "Count the cycles that each learner needs with shoppers made from held-out reviews."
-
     def add_arguments(self, parser: CommandParser) -> None:
         add = parser.add_argument
         add("slug", help="The catalog.")
@@ -22,16 +22,16 @@ class Command(command.Command):
     def handle(self, *args: Any, **options: Any) -> None:
         from tqdm import tqdm
 
-        from explain.simulation import MANNERS, simulate
+        from explain.simulation.cycles import MANNERS, simulate
         from recsite.catalog.storage import snapshots
 
         snapshot = snapshots.published(options["slug"])
         count = options["shoppers"]
-        total = count * len(MANNERS)
+        total = count * (len(MANNERS) + 1)
         with tqdm(total=total, desc="Simulating", unit="shopper", leave=False, disable=None) as bar:
-            rows = simulate(snapshot.products, snapshot.reviews, count, options["seed"], bar.update)
+            rows = simulate(snapshot, snapshot.reviews, count, options["seed"], bar.update)
         lines = [
-            f"{row.shopper:<11}{row.learner:<11}{row.shoppers:>8}"
+            f"{row.shopper:<11}{row.preset:<11}{row.learner:<11}{row.shoppers:>8}"
             f"{row.cycles:>7.2f} ± {row.cycles_error:.2f}{row.saved:>15.2f} ± {row.saved_error:.2f}"
             f"{row.at_once:>9.0%}{row.capped:>8.0%}"
             for row in rows

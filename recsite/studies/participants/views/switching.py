@@ -13,7 +13,7 @@ from critiquing.types import Ints
 from recsite.catalog import evidence
 from recsite.catalog.storage.snapshots import CatalogSnapshot
 from recsite.shop import visits
-from recsite.shop.display import Formatter, formatter_of
+from recsite.shop.formatting import Formatter, formatter_of
 from recsite.shop.models import Event, Visit
 from recsite.studies.models import Participant
 from recsite.studies.participants import participation
@@ -44,13 +44,13 @@ def switching(request: HttpRequest, participant: Participant, stage: Stage) -> H
     search = "".join(filter(str.isprintable, request.GET.get("search", "")[:LONGEST_SEARCH]))
     page = Paginator(_rows(catalog, search, order), PER_PAGE).get_page(request.GET.get("page"))
     _log_look(visit, Event.Kind.LIST, page=page.number, search=search, order=order)
-    headers, products = catalog.table([chosen, *(catalog.products.ids[row] for row in page)])
-    (your_row, yours, your_values), *listed = (
-        (catalog.products.row(each.id), each, zip(headers, each.cells, strict=True))
-        for each in products
+    headers = [catalog.labels[key] for key in catalog.valued]
+    (yours, your_values), *listed = (
+        (card, [(catalog.labels[key], card.values.get(key, "")) for key in catalog.valued])
+        for card in map(catalog.card, [chosen, *(catalog.products.ids[row] for row in page)])
     )
     context = {"snapshot": catalog.snapshot, "headers": headers, "listed": listed}
-    context |= {"yours": yours, "your_row": your_row, "your_values": your_values}
+    context |= {"yours": yours, "your_values": your_values}
     context |= {"page": page, "search": search, "order": order, "orders": orders}
     return stage_page(request, "switching", participant, **context)
 
@@ -62,8 +62,7 @@ def _rows(catalog: Formatter, search: str, order: str) -> Ints:
         values = level(catalog.products, order.lstrip("-"), "value")
         rows = np.lexsort((catalog.alphabetical, -values if order.startswith("-") else values))
     if search:
-        found = evidence.search(catalog.snapshot, search, limit=len(rows))
-        rows = rows[np.isin(rows, [catalog.products.row(each.id) for each in found])]
+        rows = rows[np.isin(rows, catalog.names.find(search, limit=len(rows)))]
     return rows
 
 

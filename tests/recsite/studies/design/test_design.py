@@ -4,6 +4,7 @@ from itertools import pairwise
 import pytest
 
 from critiquing.types import InputError
+from explain.settings import NOT_IN_FORMAT_1
 from recsite.studies.design import counterbalancing, schema
 from recsite.studies.participants.questionnaires import worded
 from recsite.studies.participants.stages import stages_of
@@ -60,7 +61,7 @@ def test_an_incoherent_design_is_refused(changes, message):
     ("content", "message"),
     [
         (b"title = ", "not valid TOML"),
-        (b"format = 2", "later release"),
+        (b"format = 3", "later release"),
         (b"\xff\xfe", "UTF-8"),
         (b"a = " + b"[" * 5000, "not valid TOML"),
         (b"#" * 500_001, "at most"),
@@ -113,3 +114,13 @@ def test_every_block_is_a_permutation_that_only_the_seed_decides():
     assert all(sorted(block) == [0, 0, 1, 1, 2, 2] for block in blocks)
     assert len(set(blocks)) > 40
     assert sequence(1) != sequence(2)
+
+
+def test_a_design_of_format_1_gets_none_of_the_later_parts():
+    text = (schema.READY_MADE / "senti-org.toml").read_text()
+    assert all(each.settings.resemblance for each in schema.parse(text).conditions)
+    old = schema.parse(text.replace("format = 2", "format = 1"))
+    for design in (old, schema.parse(old.to_toml())):
+        assert all(
+            NOT_IN_FORMAT_1.items() <= dict(each.settings).items() for each in design.conditions
+        )

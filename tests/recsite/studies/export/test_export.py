@@ -71,7 +71,11 @@ def test_a_study_exports_every_row_in_a_form_that_other_tools_read(tmp_path):
         assert pd.to_datetime(log.time).is_monotonic_increasing
     first = Step.objects.order_by("pk").first()
     on_first = shown[(shown.visit == first.visit_id) & (shown.step == first.number)]
-    assert list(on_first["product"]) == [each.product for each in first.impressions()]
+    assert list(on_first["product"]) == list(visits.turn_of(first).page.shown)
+    quick = pd.read_csv(tmp_path / "quick_critiques.csv")
+    quick = quick[(quick.visit == first.visit_id) & (quick.step == first.number)]
+    offered = [[each["label"], each["leaves"]] for each in first.page["quick"]]
+    assert offered and quick[["label", "leaves"]].values.tolist() == offered
     lines = list(map(json.loads, export.read("events.jsonl").splitlines()))
     assert [line["detail"] for line in lines] == list(map(json.loads, events.detail))
 

@@ -1,0 +1,1 @@
+"""The shop measured without people: simulated shoppers, and held-out buyers."""

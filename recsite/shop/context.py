@@ -1,0 +1,119 @@
+"""What every presenter draws on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+from django.http import Http404
+
+from critiquing.domain import PRICE
+from critiquing.reviewers import BuyerKind
+from explain.ranking import Ranking
+from explain.settings import Settings
+from explain.turns import Turn
+from recsite.catalog.models import Catalog
+from recsite.shop import visits
+from recsite.shop.formatting import Card, Formatter, formatter_of
+from recsite.shop.models import Step, Visit
+
+
+@dataclass
+class ShopContext:
+    """A catalog under some settings, with or without a visit."""
+
+    catalog: Catalog
+    formatter: Formatter
+    settings: Settings
+    visit: Visit | None
+
+    @staticmethod
+    def of_visit(visit: Visit) -> "ShopContext":
+        formatter = formatter_of(visit.snapshot_id)
+        catalog = Catalog.objects.get(pk=formatter.snapshot.catalog_id)
+        return ShopContext(catalog, formatter, visits.settings_of(visit), visit)
+
+    def at(self, turn: Turn, step: Step | None, shortlist: Sequence[str]) -> "StepContext":
+        shop = self.catalog, self.formatter, self.settings, self.visit
+        return StepContext(*shop, turn, step, shortlist)
+
+    @cached_property
+    def hosted(self) -> bool:
+        return bool(self.visit and self.visit.hosted)
+
+    @cached_property
+    def shows_opinions(self) -> bool:
+        return self.settings.shows_opinions and self.formatter.snapshot.mined
+
+    @cached_property
+    def remote_pictures(self) -> bool:
+        return self.catalog.remote_pictures and not self.hosted
+
+    @cached_property
+    def kinds(self) -> tuple[BuyerKind, ...]:
+        if not self.settings.rank_with_reviews:
+            return ()
+        return self.formatter.snapshot.recommender(self.settings.recommender).kinds
+
+    @cached_property
+    def weighed(self) -> list[str]:
+        """The features whose weight can move the ranking."""
+        formatter = self.formatter
+        uses_opinions = self.settings.rank_with_reviews and formatter.products.opinions.known.any()
+        return list(formatter.domain.keys) if uses_opinions else formatter.valued
+
+    def picture_of(self, product: str) -> str:
+        return self.formatter.snapshot.info[product].picture_address(self.remote_pictures)
+
+    def card_at(self, row: int) -> Card:
+        if not 0 <= row < len(self.formatter.products):
+            raise Http404
+        return self.formatter.card(self.formatter.products.ids[row])
+
+    def values(self) -> dict[str, Any]:
+        """What every template can use."""
+        snapshot = self.formatter.snapshot
+        return {
+            "catalog": self.catalog,
+            "snapshot": snapshot,
+            "noun": snapshot.domain.noun,
+            "nouns": snapshot.domain.name,
+            "visit": self.visit,
+            "hosted": self.hosted,
+            "task": self.visit.task if self.visit else "",
+            "shows_opinions": self.shows_opinions,
+        }
+
+
+@dataclass
+class StepContext(ShopContext):
+    """The same at one turn. It has no step if it is only the preview of a shared link."""
+
+    turn: Turn
+    step: Step | None
+    shortlist: Sequence[str]
+
+    @classmethod
+    def of_step(cls, step: Step, shortlist: Sequence[str]) -> Self:
+        shop = vars(ShopContext.of_visit(step.visit))
+        return cls(**shop, turn=visits.turn_of(step), step=step, shortlist=shortlist)
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        """For looks. A step's own page is drawn from what the step stored, and ranks nothing."""
+        turn = self.turn
+        return Ranking(self.formatter.snapshot, self.settings, turn.state, turn.page.weights)
+
+    @cached_property
+    def here(self) -> str:
+        """The step's address, from which those of its looks follow."""
+        return self.step.get_absolute_url() if self.step else ""
+
+    def values(self) -> dict[str, Any]:
+        return super().values() | {
+            "here": self.here,
+            "step": self.step,
+            "undo": self.step and self.step.undo and self.step.address_of(self.step.undo),
+            "saved_count": len(self.shortlist),
+            "has_prices": PRICE in self.formatter.valued,
+        }

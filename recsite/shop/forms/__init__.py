@@ -1,0 +1,1 @@
+"""From the fields that pages send to the actions that they mean, and from preferences back."""

@@ -1,0 +1,106 @@
+"""What reviewers wrote: the evidence for an opinion, and whole reviews."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from django.http import Http404, QueryDict
+
+from explain.pages.notes import notes_on
+from explain.pages.options import options
+from recsite.catalog.evidence import Side, WholeReview, counted
+from recsite.catalog.evidence import reviews as newest_reviews
+from recsite.shop.context import StepContext
+from recsite.shop.models import Event
+from recsite.shop.presenters import Presentation
+from recsite.shop.presenters.offers import Mark, buttons, offer
+from recsite.shop.presenters.opinions import opinions_of
+
+FIRST_OF_A_SIDE = 3
+
+
+class SideInWords(NamedTuple):
+    name: Side
+    heading: str
+    tone: str
+
+
+SIDES: dict[str, SideInWords] = {
+    "for": SideInWords("for", "In favour", "gain"),
+    "against": SideInWords("against", "Against", "loss"),
+    "neutral": SideInWords("neutral", "Takes no side", "unknown"),
+}
+
+
+def evidence(at: StepContext, query: QueryDict, row: int, feature: str) -> Presentation:
+    """The clearest reviews on each side. Where there is a warning, its complaints come first."""
+    formatter, card = at.formatter, at.card_at(row)
+    heard = opinions_of(at, card, formatter.domain.keys)
+    if feature not in heard:
+        raise Http404
+    cautions = offer(at, card.id, *notes_on(at.ranking, [card.id])).cautions
+    caution = next((each for each in cautions if each.key == feature), None)
+    sides = [SIDES[name] for name in (("against", "for") if caution else ("for", "against"))]
+    better = [
+        each
+        for each in options(at.ranking, row, feature)
+        if each.wish.move == "improve_opinion" and each.leaves
+    ]
+    values = {
+        "card": card,
+        "topic": heard[feature],
+        "topics": [each for each in heard.values() if each.total],
+        "caution": caution,
+        "sides": [
+            (
+                side,
+                counted(formatter.snapshot, card.id, feature, side.name, per_page=FIRST_OF_A_SIDE),
+            )
+            for side in sides
+        ],
+        "quick": buttons(at, card, better),
+    }
+    event = Event(kind="evidence", product=card.id, feature=feature)
+    return Presentation("shop/evidence.html", values, event)
+
+
+def reviews(at: StepContext, query: QueryDict, row: int, feature: str = "") -> Presentation:
+    """All of them or those on a feature, newest first. Or those on one side, clearest first."""
+    snapshot, card, page = at.formatter.snapshot, at.card_at(row), query.get("page")
+    heard = opinions_of(at, card, snapshot.domain.keys)
+    if feature and feature not in heard:
+        raise Http404
+    side = SIDES.get(query.get("side", "")) if feature else None
+    if side:
+        found = counted(snapshot, card.id, feature, side.name, page=page)
+    else:
+        found = newest_reviews(snapshot, card.id, feature=feature, page=page)
+    values = {
+        "card": card,
+        "paged": found,
+        "reviews": with_sides(at, found, feature),
+        "side": side,
+        "query": f"side={side.name}" if side else "",
+        "topic": heard.get(feature),
+        "topics": [each for each in heard.values() if each.total],
+    }
+    detail = {"page": found.number} | ({"side": side.name} if side else {})
+    event = Event(kind="reviews", product=card.id, feature=feature, detail=detail)
+    return Presentation("shop/reviews.html", values, event)
+
+
+def with_sides(
+    at: StepContext, found: Iterable[WholeReview], feature: str = ""
+) -> list[tuple[WholeReview, list[Mark]]]:
+    """Each review with its side on the feature or, without one, all the sides that it takes."""
+
+    def sides(review: WholeReview) -> list[Mark]:
+        if feature:
+            side = SIDES[review.sides[feature]]
+            return [Mark(side.heading, side.tone)]
+        return [
+            Mark(f"{SIDES[side].heading}: {at.formatter.subjects[key].lower()}", SIDES[side].tone)
+            for key, side in review.sides.items()
+            if side != "neutral" and at.shows_opinions
+        ]
+
+    return [(review, sides(review)) for review in found]
