@@ -85,6 +85,7 @@ class Listings(Record):
     extras: Patterns = Field((), description="Where a name goes on to what comes with it")
     bundles: Patterns = Field((), description="What marks a listing as more than the product")
     colours: Patterns = ()
+    versions: Patterns = Field((), description="Each a set of words, of which a model has one")
     tails: Patterns = Field((), description="Where a model's name ends and description begins")
     codes: Patterns = Field((), description="A model's code, the most trusted first")
     spellings: tuple[Replacement, ...] = Field(

@@ -31,10 +31,12 @@ PRODUCT_NAMES = _names(
     name="name, product name, title, product title, item name, full name, product, model name, "
     "model, item, nome, nombre, nom, produkt, bezeichnung, название, наименование",
     bullets="bullets, features, bullet points, key features, highlights, specifications, specs, "
-    "about this item, about product, feature, short description, description, body html",
+    "about this item, about product, feature, product highlight, short description, description, "
+    "product description, body html",
     url="url, link, product url, product link, external url, permalink, page url",
     picture="picture, image, image url, img url, picture url, image src, image link, images, "
-    "images large, images hi res, images src, images url, photo, img, img link, thumbnail",
+    "images large, images hi res, images src, images url, photo, img, img link, thumbnail, "
+    "product image url, product image, product thumbnail",
     currency="currency, currency code, price currency",
     in_stock="in stock, is in stock, availability, stock status, availability status, available, "
     "is available, stock, stock quantity, stock qty, stock level, quantity in stock, inventory, "
@@ -52,11 +54,14 @@ REVIEW_NAMES = _names(
     text="text, review text, review, body, review body, content, review content, comment, "
     "comment content, reviews, comments, feedback, message, description",
     date="date, review date, timestamp, unix review time, review time, created at, created, "
-    "date created, comment date, date published, published at, posted, time",
+    "review creation date, date created, comment date, date published, published at, posted, time",
     id="review id, comment id, id",
     reviewer="reviewer id, user id, customer id, author id, profile id",
-    author="author, reviewer name, reviewer, user name, customer name, comment author, user",
-    status="curated, status, comment approved",
+    author="author, reviewer name, reviewer, user name, customer name, comment author, user, "
+    "reviewer display name, display name, nickname",
+    status="curated, status, review status, moderation status, approval status, publish status, "
+    "comment approved, approved, is approved, published, is published, visible, is visible, "
+    "state, review state, statut, estado, stato, статус, freigegeben, veröffentlicht, publié",
 )
 SALE_PRICES = _keys("sale price, special price, discounted price, offer price")
 USUAL_PRICES = _keys(
@@ -80,7 +85,24 @@ _OF_OTHERS = re.compile(
     r"|manufacturer|categor(y|ies)|related\w*|similar\w*|accessories|bought_together)\.\w",
     re.IGNORECASE,
 )
-_MODEL_NUMBER = re.compile(r"\b(mpn|model|(part|model) ?(number|no|code))\W*$")
+ABOUT_THE_LISTING = re.compile(
+    r"\b(amazon\W?s? choice|prime$|best ?seller|sponsored|badges?|verified|promoted|popular"
+    r"|trending|top rated|(editor|staff)\W?s? (choice|pick)|new arrival|pledge|deals?|offers?"
+    r"|coupons?|sales?|bought|orders?|likes|votes?|seller|delivery|returnable|fulfill?\w+"
+    r"|variations?|timestamp|scraped|crawled|(zip|post|postal) ?code|latitude|longitude|lat|lng)\b"
+    r"|^(is )?(active|available|enabled|new|deleted|archived|page|source|phone( number)?)$"
+)
+_ROW_NUMBER = re.compile(r"((s|sr|sl|serial|row|line)\W*)?(no|nr|num|number|#|№)\.?|row|pos\.?")
+# Specifications, though they have a word that is otherwise bookkeeping.
+_LOOKALIKE = re.compile(
+    r"image (stabili|sensor|process|resolution)|(energy|ip|water\w*|power|noise|efficiency) rating"
+    r"|release date|download speed|^variant$"
+)
+_MODEL_NUMBER = re.compile(
+    r"((item|product|manufacturer|mfr)\W*)?(mpn|modell?[oe]?|modèle|модель|herstellernummer"
+    r"|(part|modell?) ?(name|number|nummer|no|code|#))\W*"
+)
+_COLOUR = re.compile(r"(\w+ )?(colou?r( name)?|farbe|couleur|colore|cor|kleur|kolor|barva|цвет)")
 _NUMBERED = re.compile(r"(bullets?(points?)?|(key|product)?features?|highlights?)\d{1,2}")
 
 
@@ -185,11 +207,21 @@ def is_bookkeeping(header: str) -> bool:
 
 
 def is_model_number(header: str) -> bool:
-    return bool(_MODEL_NUMBER.search(in_words(header).lower()))
+    return bool(_MODEL_NUMBER.fullmatch(in_words(header).lower()))
+
+
+def is_colour(header: str) -> bool:
+    return bool(_COLOUR.fullmatch(in_words(header).lower()))
+
+
+def _may_specify(header: str) -> bool:
+    words = in_words(header).lower()
+    is_about_listing = ABOUT_THE_LISTING.search(words) or _ROW_NUMBER.fullmatch(words)
+    return bool(_LOOKALIKE.search(words)) or not (is_about_listing or is_bookkeeping(header))
 
 
 def specification_columns(domain: Domain, headers: list[str], columns: dict[str, str]) -> list[str]:
-    """The columns that describe the model, whether or not the domain can read them."""
+    """The columns that describe the model or its colour, whether or not the domain reads them."""
     features = {
         column for key, column in columns.items() if key in domain.features.keys() - {PRICE}
     }
@@ -202,7 +234,7 @@ def specification_columns(domain: Domain, headers: list[str], columns: dict[str,
         for header in headers
         if header in features
         or (is_model_number(header) and header != columns.get("name"))
-        or not (header in others or is_bookkeeping(header))
+        or (header not in others and (is_colour(header) or _may_specify(header)))
     ]
 
 

@@ -52,7 +52,7 @@ class CatalogFiles:
             sources.append(partial(RowReader(path, options).rows, is_field, reviews=True))
         elif options.review_sheet or reader.lists_reviews_too():
             sources.append(partial(reader.rows, is_field, reviews=True))
-        elif within:
+        if within and not options.review_sheet:
             sources.append(within)
         if is_nested:
             sources.append(lambda _: reader.nested_reviews())

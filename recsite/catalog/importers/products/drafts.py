@@ -11,6 +11,7 @@ from critiquing.domain import PRICE, Feature
 from critiquing.domain.reading import Reading
 from recsite.catalog.importers import mapping
 from recsite.catalog.importers.cells import numbers
+from recsite.catalog.importers.cells.answers import NO, YES
 from recsite.catalog.importers.cells.units import SPELLINGS, split_unit
 from recsite.catalog.importers.formats.reader import RowReader
 from recsite.catalog.importers.formats.rows import (
@@ -22,7 +23,6 @@ from recsite.catalog.importers.formats.rows import (
     plain,
 )
 from recsite.catalog.importers.options import Options
-from recsite.catalog.importers.products.listings import NO, YES
 from recsite.catalog.importers.products.table import product_table
 from recsite.catalog.importers.report import Report
 
@@ -40,13 +40,6 @@ _QUANTITY = re.compile(
     re.IGNORECASE,
 )
 _PLACE = re.compile(r"\b(city|town|neighbou?rhood|district|region|destination|country|location)$")
-_ABOUT_THE_LISTING = re.compile(
-    r"\b(amazon\W?s? choice|prime$|best ?seller|sponsored|badges?|verified|promoted|popular"
-    r"|trending|top rated|(editor|staff)\W?s? (choice|pick)|new arrival|pledge|deals?|offers?"
-    r"|coupons?|sales?|bought|orders?|likes|votes?|seller|delivery|returnable|fulfill?\w+"
-    r"|variations?|timestamp|scraped|crawled|(zip|post|postal) ?code|latitude|longitude|lat|lng)\b"
-    r"|^(is )?(active|available|enabled|new|deleted|archived|page|source|phone( number)?)$"
-)
 _KINDS_OF_LISTING = {"simple", "variable", "variation", "grouped", "external", "configurable"}
 _VERSION = re.compile(r"v\.? ?\d.*|\d+(st|nd|rd|th) gen\w*", re.IGNORECASE)
 _LESS_IS_BETTER = re.compile(
@@ -80,7 +73,7 @@ def draft_features(path: Path | str, options: Options | None = None) -> dict[str
         if (
             header not in columns.values()
             and not mapping.is_bookkeeping(header)
-            and not _ABOUT_THE_LISTING.search(in_words(header).lower())
+            and not mapping.ABOUT_THE_LISTING.search(in_words(header).lower())
             and _tells_products_apart(cells, len(table.rows))
             and (feature := _feature(header, cells, table.units.get(header, "")))
         ):

@@ -1,11 +1,15 @@
 """Listings into products: leave out other things, and join the colours and bundles of a model."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from critiquing.domain import PRICE, Domain
-from recsite.catalog.importers.formats.rows import header_key
+from recsite.catalog.importers import mapping
+from recsite.catalog.importers.cells.answers import NO, YES
+from recsite.catalog.importers.formats.rows import header_key, in_words
 from recsite.catalog.importers.products.listings import Listing
 from recsite.catalog.importers.products.names import Model, Names
 from recsite.catalog.importers.products.prose import agree
@@ -16,6 +20,11 @@ SHORT_NAME = 60
 FEWEST_TO_COMPARE = 20
 MOST_CONFIGURATIONS = 200
 
+Facts = dict[str, float | str]
+
+_SPACING = re.compile(r"[^\w.,+]|(?<!\d)[.,]|[.,]0*(?!\d)")
+_is_colour, _is_model_number = map(lru_cache(4096), (mapping.is_colour, mapping.is_model_number))
+
 
 @dataclass(eq=False)
 class Group:
@@ -23,7 +32,7 @@ class Group:
 
     listings: list[Listing]
     name: str = ""
-    facts: dict[str, float | str] = field(default_factory=dict)
+    facts: Facts = field(default_factory=dict)
 
     def record(self) -> ProductRecord:
         first = self.listings[0]
@@ -53,12 +62,18 @@ def merge(domain: Domain, listings: list[Listing], report: Report, final: bool) 
     by_model: dict[str, list[Listing]] = defaultdict(list)
     for listing in listings:
         by_model[models[listing].key].append(listing)
-    groups = [group for same in by_model.values() for group in _configurations(domain, same)]
+    groups = []
+    for same in by_model.values():
+        if len(same) == 1:
+            groups.append(Group(same))
+        else:
+            facts = {each: _facts(each) | _designation(each, models[each], names) for each in same}
+            groups += _configurations(domain, facts)
     for group in groups:
         if len(group.listings) > 1:
             group.listings.sort(key=lambda listing: (_standing(listing, names), order[listing]))
         group.name = _name(group, models)
-    _tell_apart(domain, groups)
+    _tell_apart(domain, groups, names)
     for group in groups:
         first, *others = group.listings
         for other in others:
@@ -104,15 +119,44 @@ def _once(domain: Domain, listings: list[Listing], report: Report) -> list[Listi
     return list(firsts.values())
 
 
-def _facts(listing: Listing) -> dict[str, float | str]:
-    """All that tells one configuration from another."""
+def _facts(listing: Listing) -> Facts:
+    """The specifications that tell one configuration from another, understood or not."""
     details = {f"detail {name}": header_key(text) for name, text in listing.details.items()}
-    facts = listing.values | listing.labels | details
+    cells = {
+        f"cell {header}": _spelled(cell)
+        for header, cell in listing.written.items()
+        if not (_is_colour(header) or _is_model_number(header))
+    }
+    facts = listing.values | listing.labels | details | cells
     facts.pop(PRICE, None)
     return facts
 
 
-def _fit(domain: Domain, one: dict[str, float | str], other: dict[str, float | str]) -> bool:
+def _designation(listing: Listing, model: Model, names: Names) -> Facts:
+    """What the seller calls it. Each colour or bundle of a named model may have its own number."""
+    colours = [cell for header, cell in listing.written.items() if _is_colour(header)]
+    is_bundle = names.is_bundle(listing.name)
+    finish = listing.name if is_bundle else " ".join([names.colour(listing.name), *colours])
+    among = "" if model.is_vague else _spelled(finish)
+    facts: Facts = {
+        f"number {header} {among}": _spelled(cell)
+        for header, cell in listing.written.items()
+        if _is_model_number(header)
+    }
+    facts |= {key: _spelled(word) for key, word in names.versions(listing.name).items()}
+    if model.is_vague and listing.has_own_id:
+        facts[f"id {_spelled(finish)}"] = listing.id
+    if listing.tabulated and len(listing.name) <= SHORT_NAME and not is_bundle:
+        facts["whole name"] = names.whole_key(listing.name)
+    return facts
+
+
+def _spelled(cell: str) -> str:
+    """The same for `8 GB`, `8gb` and `8.0 GB`."""
+    return _SPACING.sub("", cell.casefold()).replace(",", ".")
+
+
+def _fit(domain: Domain, one: Facts, other: Facts) -> bool:
     return all(
         one[key] == other[key]
         or (key in domain.features and agree(domain.features[key], one[key], other[key]))
@@ -120,14 +164,11 @@ def _fit(domain: Domain, one: dict[str, float | str], other: dict[str, float | s
     )
 
 
-def _configurations(domain: Domain, listings: list[Listing]) -> list[Group]:
+def _configurations(domain: Domain, listings: dict[Listing, Facts]) -> list[Group]:
     """Split one model's listings. One that says too little to place stays alone."""
-    if len(listings) == 1:
-        return [Group(listings)]
     groups: list[Group] = []
     alike: dict[frozenset[tuple[str, float | str]], Group] = {}
-    for listing in sorted(listings, key=lambda listing: -len(_facts(listing))):
-        facts = _facts(listing)
+    for listing, facts in sorted(listings.items(), key=lambda item: -len(item[1])):
         if listing.inferred:
             facts = {key: value for key, value in facts.items() if key not in listing.inferred}
         group = alike.get(frozenset(facts.items()))
@@ -168,10 +209,10 @@ def _name(group: Group, models: dict[Listing, Model]) -> str:
     return Counter(models[listing].name for listing in group.listings).most_common(1)[0][0]
 
 
-def _tell_apart(domain: Domain, groups: list[Group]) -> None:
+def _tell_apart(domain: Domain, groups: list[Group], names: Names) -> None:
     """Give products of one name the specifications in which they differ."""
     for namesakes in _split(groups, lambda group: group.name.casefold()):
-        words = {group: _in_words(domain, group.listings[0]) for group in namesakes}
+        words = {group: _in_words(domain, group.listings[0], names) for group in namesakes}
         telling: dict[Group, list[str]] = defaultdict(list)
         alike = [namesakes]
         for key in dict.fromkeys(key for each in words.values() for key in each):
@@ -193,7 +234,7 @@ def _split(groups: list[Group], key: Callable[[Group], object]) -> list[list[Gro
     return [same for same in sets.values() if len(same) > 1]
 
 
-def _in_words(domain: Domain, listing: Listing) -> dict[str, str]:
+def _in_words(domain: Domain, listing: Listing, names: Names) -> dict[str, str]:
     words = {}
     for key, feature in domain.features.items():
         value = listing.labels.get(key, listing.values.get(key))
@@ -205,5 +246,10 @@ def _in_words(domain: Domain, listing: Listing) -> dict[str, str]:
             words[key] = (
                 f"{value:g} {feature.unit}" if feature.unit else f"{feature.label} {value:g}"
             )
-    details = listing.details.items()
-    return words | {f"detail {name}": text for name, text in details if len(text) <= SHORT_NAME}
+    more = {f"detail {name}": text for name, text in listing.details.items()}
+    more |= names.versions(listing.name)
+    for header, cell in sorted(listing.written.items(), key=lambda item: _is_colour(item[0])):
+        is_bare = cell.casefold() in YES | NO or not any(map(str.isalpha, cell))
+        more[f"cell {header}"] = f"{in_words(header)} {cell}" if is_bare else cell
+    more["id"] = listing.id * listing.has_own_id
+    return words | {key: text for key, text in more.items() if len(text) <= SHORT_NAME}

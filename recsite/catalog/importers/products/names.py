@@ -15,6 +15,7 @@ class Model(NamedTuple):
     key: str  # the same for every listing of the model
     name: str
     has_code: bool
+    is_vague: bool = False  # as `15.6" Laptop` is, which names no model
 
 
 class Names:
@@ -23,13 +24,27 @@ class Names:
         self._signs, self._others = compiled(*rules.signs), compiled(*rules.others)
         self._never, self._extras = compiled(*rules.never), compiled(*rules.extras)
         self._bundles, self._colours = compiled(*rules.bundles), compiled(*rules.colours)
+        self._noun = compiled(re.escape(domain.noun))
         self._tails = compiled(*rules.tails)
+        self._versions = [compiled(version) for version in rules.versions]
         self._codes = [compiled(code) for code in rules.codes]
         self._spellings = [(compiled(old), new) for old, new in rules.spellings]
         self._makers = [Prose(domain.features[key]).any_choice for key in domain.choice_keys]
 
     def is_bundle(self, name: str) -> bool:
         return self._bundles.search(name) is not None
+
+    def colour(self, name: str) -> str:
+        return " ".join(match[0] for match in self._colours.finditer(name))
+
+    def versions(self, name: str) -> dict[str, str]:
+        """Words such as Intel or AMD, which tell twins apart wherever they stand in a name."""
+        found = ((each.pattern, each.search(name)) for each in self._versions)
+        return {pattern: captured(match) for pattern, match in found if match}
+
+    def whole_key(self, name: str) -> str:
+        """A key that keeps all of a name but its colour."""
+        return self._key(self._colourless(name))
 
     def has_sign(self, name: str) -> bool:
         return self._signs.search(name) is not None
@@ -49,7 +64,9 @@ class Names:
         head = _before(self._tails, name)
         if match is None or match.start() < len(head) < match.end():
             short = self._colourless(name) or name
-            return Model(self._key(short), short, has_code=False)
+            own = self._colourless(self._noun.sub("", self._signs.sub("", head)))
+            is_vague = len(own.split()) < 2 and not re.search(r"[^\W\d]\d", own)
+            return Model(self._key(short), short, has_code=False, is_vague=is_vague)
         words = self._colourless(head).split()
         if match.start() >= len(head):
             words += self._colourless(captured(match)).split()
