@@ -146,7 +146,9 @@ def _is_fact(words: Sequence[str], place: int) -> bool:
     """Unlike "it would be slow" and "those who need", "it would not start" supposes nothing."""
     if words[place] == "who":
         return place == 0 or words[place - 1] not in ("those", "people", "someone", "anyone")
-    return words[place] == "would" and words[place + 1 : place + 2] in (["not"], ["never"])
+    is_remark = not english.REACTIONS.isdisjoint(words[place - 1 : place])  # "my gripe would be"
+    is_refusal = words[place + 1 : place + 2] in (["not"], ["never"])
+    return words[place] == "would" and (is_remark or is_refusal)
 
 
 def _reach(words: Sequence[str], place: int, most: int, ends: frozenset[str]) -> range:

@@ -25,6 +25,7 @@ _CONVINCED = 0.75  # models this sure of a tied cue's side make the mention plai
 _EMPHATIC = 1.2  # a cue this strong, such as "awful", is not taken back
 _BARRIERS = english.PREPOSITIONS - {"of"} | english.STOPS | english.PAUSES
 _SAME = english.VERBS - english.SELVES | {"they"}
+_YARDSTICKS = ("for", "at", "in")  # the price
 _OBJECTS = english.DETERMINERS | {"it", "them", "me", "you"}
 
 
@@ -66,7 +67,7 @@ class Doubts:
         if cue and any(_takes_back(words, cue, later) for later in cues if later.start > cue.end):
             yield _DIVIDED
         is_concerned = is_tied or is_listed or is_subject(words, mention)
-        if not (is_concerned or (cue and _is_beside(words, mention, cue))):
+        if not (is_concerned or (cue and _is_singled_out(words, mention, cue))):
             yield _ASIDE
 
     def _of_a_complaint(self, reading: Reading) -> Iterator[float]:
@@ -113,7 +114,12 @@ def _grounds(reading: Reading) -> float:
     if is_tied and not cue.shaky:
         is_plain = side >= _CONVINCED and abs(cue.value) > FAINT
         return max(side, PLAIN) if is_plain else min(side, _LOOSE)
-    if is_tied or (abs(cue.value) > FAINT and is_predicated(words, mention, mentions, cue)):
+    is_near = not cue.shaky and _is_beside(words, mention, cue)
+    if (
+        is_tied
+        or is_near
+        or (abs(cue.value) > FAINT and is_predicated(words, mention, mentions, cue))
+    ):
         sided = max(sided, _PREDICATED)
     return min(_LOOSE, side * sided)
 
@@ -138,6 +144,14 @@ def _is_verb(words: Sequence[str], mention: Mention) -> bool:
     return before in english.BEFORE_VERBS and after in _OBJECTS and after not in english.VERBS
 
 
+def _is_singled_out(words: Sequence[str], mention: Mention, cue: Cue) -> bool:
+    """As in "I love it, especially the zoom" and "a fine camera for the price"."""
+    before = words[max(0, mention.start - 4) : mention.start]
+    is_stressed = "especially" in before or "particularly" in before
+    is_bargain = cue.value > 0 and words[mention.start] in _YARDSTICKS
+    return is_stressed or is_bargain or _is_beside(words, mention, cue)
+
+
 def _is_beside(words: Sequence[str], mention: Mention, cue: Cue) -> bool:
     """As in "does not have a zoom", but not "no kettle in the room"."""
     between = words[cue.end : mention.start] or words[mention.end : cue.start]
@@ -156,7 +170,7 @@ def _is_beside(words: Sequence[str], mention: Mention, cue: Cue) -> bool:
 
 def _is_a_yardstick(words: Sequence[str], mention: Mention, earlier: list[Mention]) -> bool:
     """In "the screen is poor at this price", the complaint is of the screen."""
-    is_phrase = mention.kind not in IMPLIED and words[mention.start] in ("for", "at", "in")
+    is_phrase = mention.kind not in IMPLIED and words[mention.start] in _YARDSTICKS
     return is_phrase and any(other.kind in SUBJECTS for other in earlier)
 
 

@@ -12,6 +12,7 @@ _CLAUSE_ENDS = english.STOPS | english.PAUSES - {"and", "with"} | {"if", "?"}
 _BEFORE_SUBJECTS = english.PAUSES - {"with", "as"} | english.CONTRASTS | english.OPENERS
 _NO_MODIFIERS = english.FUNCTION_WORDS | english.PREPOSITIONS | _BEFORE_SUBJECTS
 _TROUBLES = frozenset(["problem", "problems", "issue", "issues", "failure"])
+_AUXILIARIES = english.VERBS - english.SELVES | english.FAILURES - {"no", "not"} | {"has", "will"}
 _POINTS = frozenset(["part", "thing", "things", "point", "points", "feature", "aspect"])
 _LONGEST_SUBJECT = 7  # words, from a mention to its verb
 _LONGEST_REMARK = 9  # words, from "the only drawback" to the thing meant
@@ -47,7 +48,7 @@ def tied_cues(
 
 
 def is_subject(words: Sequence[str], mention: Mention) -> bool:
-    """Whether its phrase opens a clause, as in "but the big screen"."""
+    """Whether its phrase opens a clause, as in "but the big screen", or has a verb after it."""
     start = mention.start
     while start > max(0, mention.start - 3) and words[start - 1] not in _NO_MODIFIERS:
         start -= 1
@@ -55,7 +56,10 @@ def is_subject(words: Sequence[str], mention: Mention) -> bool:
         return False
     while start and (words[start - 1] in english.DETERMINERS or words[start - 1][0].isdigit()):
         start -= 1
-    return start == 0 or words[start - 1] in _BEFORE_SUBJECTS
+    if start == 0 or words[start - 1] in _BEFORE_SUBJECTS:
+        return True
+    has_verb = not _AUXILIARIES.isdisjoint(words[mention.end : mention.end + 1])
+    return has_verb and words[start - 1] not in english.PREPOSITIONS
 
 
 def is_predicated(
@@ -149,7 +153,11 @@ def _follows(words: Sequence[str], mention: Mention, cue: Cue, products: set[int
     return (
         all(_is_tie(words[p]) or p in products for p in range(mention.end, cue.start))
         and not is_object
-        and (mention.end < cue.start or _ends_phrase(words, cue.end, products))
+        and (
+            mention.end < cue.start
+            or cue.end - cue.start > 1
+            or _ends_phrase(words, cue.end, products)
+        )
     )
 
 
