@@ -3,6 +3,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from critiquing.domain import load_domain
+from critiquing.types import InputError
 from explain.opinions import ENGINES
 from recsite import command
 from recsite.catalog.publishing import pipeline
@@ -23,7 +24,10 @@ class Command(command.Command):
     def handle(self, *args: Any, slug: str, **options: Any) -> None:
         before = snapshots.published(slug)
         domain = load_domain(options["domain"]) if options["domain"] else before.domain
-        check_mixable(before, domain, before.currency)
+        try:
+            check_mixable(before, domain, before.currency)
+        except InputError:
+            raise InputError(f"{slug} holds {before.domain.name}, not {domain.name}.") from None
         plan = pipeline.Plan(engine=options["engine"], scheduler=options["scheduler"])
         summary = pipeline.run(slug, domain, None, plan).summary
         counts = {name: summary[name] for name in ("reviews", "mined")}
