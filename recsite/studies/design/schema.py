@@ -16,7 +16,7 @@ from critiquing.types import InputError, Record
 from explain.settings import NOT_IN_FORMAT_1, Settings
 from recsite.studies.analysis.measures import MEASURES
 from recsite.studies.design.counterbalancing import Cell, cells_for
-from recsite.studies.design.questions import Line, LongText, Question
+from recsite.studies.design.questions import PICKED, Line, LongText, Question
 
 FORMAT = 2
 MOST_BYTES = 500_000
@@ -179,8 +179,33 @@ class Design(Record):
     def _check_question(self, question: Question) -> None:
         if (home := ONLY_IN.get(question.check)) and question not in getattr(self, home):
             raise ValueError(f"A {question.check} check belongs among the {home} questions.")
-        if impossible := set(question.accept) - set(question.choices(self.points).values()):
+        self._check_answers(question, question.accept)
+        if question.only_if:
+            if question.only_if not in self.leading_to(question.key):
+                raise ValueError(
+                    f"“{question.text}” depends on “{question.only_if}”, which must come before "
+                    "it, in the same questionnaire or the background, and have answers to pick."
+                )
+            self._check_answers(self.questions[question.only_if], question.only_if_answers)
+
+    def _check_answers(self, question: Question, answers: Iterable[str]) -> None:
+        possible = question.choices(self.points).values() if question.type in PICKED else ()
+        if impossible := set(answers) - set(possible):
             raise ValueError(f"“{min(impossible)}” is no possible answer to “{question.text}”.")
+
+    def leading_to(self, key: str) -> list[str]:
+        """The questions on whose answers this one may depend."""
+        later = (self.background + self.after_task, self.background + self.closing)
+        asked = next(each for each in later if self.questions[key] in each)
+        return [q.key for q in asked[: asked.index(self.questions[key])] if q.type in PICKED]
+
+    def asks(self, question: Question, answers: Mapping[str, str]) -> bool:
+        """Whether someone who has given these answers is asked the question."""
+        if not question.only_if:
+            return True
+        earlier = self.questions[question.only_if]
+        leading = earlier.stored(question.only_if_answers, self.points)
+        return any(each in leading for each in earlier.picked(answers.get(earlier.key, "")))
 
     def _check_hypothesis(self, label: str, hypothesis: Hypothesis) -> None:
         if hypothesis.condition == hypothesis.baseline:
