@@ -3,6 +3,7 @@
 import hashlib
 import secrets
 from datetime import timedelta
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from django.db import models
@@ -15,11 +16,15 @@ if TYPE_CHECKING:
     from recsite.studies.design.schema import Design
 
 SLUG_LENGTH = 60
-FINISHED = models.Q(status="finished", over_quota=False)  # who count toward the sample size
+FINISHED = models.Q(status="finished", over_quota=False)
 
 
 def new_key() -> str:
     return secrets.token_hex(12)
+
+
+def sha256(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 class Study(models.Model):
@@ -31,7 +36,10 @@ class Study(models.Model):
 
     slug = models.SlugField(max_length=SLUG_LENGTH, unique=True)
     owner = models.ForeignKey(User, models.PROTECT, null=True)
-    source = models.TextField(help_text="The design as TOML. It never changes after the launch.")
+    source = models.TextField(help_text="The design as TOML, with any amendments")
+    design_version = models.PositiveSmallIntegerField(default=1)
+    series = models.CharField(max_length=32, null=True, help_text="Shared by its waves")
+    wave = models.PositiveSmallIntegerField(default=1)
     state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
     created = models.DateTimeField(default=timezone.now)
     launched = models.DateTimeField(null=True)
@@ -39,14 +47,26 @@ class Study(models.Model):
 
     @property
     def design(self) -> "Design":
+        return self.design_at(self.design_version)
+
+    def design_at(self, version: int) -> "Design":
         from recsite.studies.design.schema import parse
 
-        return parse(self.source)
+        return parse(self.source if version == self.design_version else self.sources[version])
+
+    @cached_property
+    def sources(self) -> dict[int, str]:
+        """The design file of each version, oldest first."""
+        earlier = self.earlier_designs.order_by("version").values_list("version", "source")
+        return dict(earlier) | {self.design_version: self.source}
 
     @property
     def digest(self) -> str:
-        """The SHA-256 of the design file."""
-        return hashlib.sha256(self.source.encode()).hexdigest()
+        return sha256(self.source)
+
+    def other_waves(self) -> "models.QuerySet[Study]":
+        waves = Study.objects.using(self._state.db).filter(series=self.series or "")
+        return waves.exclude(pk=self.pk).order_by("wave")
 
     @property
     def is_draft(self) -> bool:
@@ -74,6 +94,34 @@ class Study(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("studies:overview", args=[self.slug])
+
+
+class EarlierDesign(models.Model):
+    """A launched design that an amendment has replaced."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="earlier_designs")
+    version = models.PositiveSmallIntegerField()
+    source = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint("study", "version", name="one_design_per_version")]
+
+
+class Coauthor(models.Model):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="coauthors")
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    edits = models.BooleanField(help_text="Or else they only read")
+
+    class Meta:
+        constraints = [models.UniqueConstraint("study", "user", name="one_role_per_coauthor")]
+
+
+class SentForm(models.Model):
+    """A form that the console has just received, so that a double click acts once."""
+
+    digest = models.CharField(max_length=64, primary_key=True)
+    location = models.TextField(blank=True, help_text="Where it led, once it has been acted on")
+    expires = models.DateTimeField()
 
 
 class Pin(models.Model):
@@ -154,8 +202,16 @@ class Participant(models.Model):
     cell = models.PositiveSmallIntegerField(null=True)
     turn = models.PositiveIntegerField(null=True, help_text="In order of assignment, from 0")
     stage = models.PositiveSmallIntegerField(default=0)
+    design_version = models.PositiveSmallIntegerField(default=1, help_text="At their consent")
+    typed: "models.JSONField[dict[str, str]]" = models.JSONField(
+        default=dict, help_text="The form of their stage, as they left it"
+    )
+    sent: "models.JSONField[dict[str, str]]" = models.JSONField(
+        default=dict, help_text="That form when they last pressed Continue"
+    )
     status = models.CharField(max_length=12, choices=Status, default=Status.ACTIVE)
     over_quota = models.BooleanField(default=False, help_text="Finished in a refilled, full cell")
+    broke_rules = models.BooleanField(null=True, help_text="Worked out once they have finished")
     verdict = models.BooleanField(null=True, help_text="Whether to exclude, whatever the rules say")
     reason = models.TextField(blank=True)
     consented = models.DateTimeField(default=timezone.now)
@@ -169,7 +225,8 @@ class Participant(models.Model):
 
     @property
     def design(self) -> "Design":
-        return self.cohort.study.design
+        """The version that they consented to, and see to the end."""
+        return self.cohort.study.design_at(self.design_version)
 
     @property
     def label(self) -> str:
@@ -189,10 +246,28 @@ class Task(models.Model):
     visit = models.OneToOneField("shop.Visit", models.PROTECT, related_name="study_task")
     final = models.TextField(blank=True, help_text="The product kept or switched to")
     decided = models.DateTimeField(null=True)
+    resumed: "models.JSONField[list[float]]" = models.JSONField(
+        default=list, help_text="When they came back to it by the study's link, as Unix times"
+    )
 
     class Meta:
         constraints = [
             models.UniqueConstraint("participant", "position", name="one_task_per_position")
+        ]
+
+
+class Practice(models.Model):
+    """A search to try the interface of a task. It takes no part in the results."""
+
+    participant = models.ForeignKey(
+        Participant, models.CASCADE, related_name="practices", db_index=False
+    )
+    position = models.PositiveSmallIntegerField(help_text="Of the task that it comes before")
+    visit = models.OneToOneField("shop.Visit", models.PROTECT, related_name="study_practice")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint("participant", "position", name="one_practice_per_position")
         ]
 
 
@@ -211,6 +286,17 @@ class Answer(models.Model):
         ]
 
 
+class Correction(models.Model):
+    """An answer that was changed between Continue and confirming."""
+
+    participant = models.ForeignKey(Participant, models.CASCADE, related_name="corrections")
+    position = models.PositiveSmallIntegerField(help_text="Of the task that it is about, or 0")
+    question = models.CharField(max_length=40)
+    before = models.TextField(blank=True)
+    after = models.TextField(blank=True)
+    created = models.DateTimeField(default=timezone.now)
+
+
 class Note(models.Model):
     """A line of a study's journal: something that a researcher did."""
 
@@ -222,6 +308,10 @@ class Note(models.Model):
         LOOKED = "looked", "Looked at the data before closing"
         EXCLUDED = "excluded", "Excluded"
         INCLUDED = "included", "Included"
+        RULES = "rules", "Left to the rules"
+        AMENDED = "amended", "Amended"
+        WAVE = "wave", "Another wave"
+        COAUTHOR = "coauthor", "Co-authors changed"
         PURGED = "purged", "Purged the recruiter's ids"
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="notes")
