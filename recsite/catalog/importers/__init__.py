@@ -1,4 +1,4 @@
-"""Everything between people's files and a catalog's records. No Django here."""
+"""Everything between people's files and a catalog's records. No database or settings."""
 
 from recsite.catalog.importers.mapping import fields
 from recsite.catalog.importers.options import Options

@@ -2,8 +2,9 @@
 
 import csv
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
@@ -13,6 +14,10 @@ from recsite.catalog.importers.formats import decoding
 
 SEPARATORS = ",;\t|"
 SAMPLE_LINES = 200
+CELL_LINES = 1000
+
+_OPENS_QUOTE = re.compile(r'(?:^|\t) *"')
+_ROW_IN_A_CELL = re.compile(r"[\r\n][^\t\r\n]+\t[^\r\n]*\t")
 
 
 def grid(path: Path, encoding: str) -> Iterator[list[str]]:
@@ -26,13 +31,15 @@ def grid(path: Path, encoding: str) -> Iterator[list[str]]:
         if len(sample) == SAMPLE_LINES or size > limits.MEGABYTE:
             break
     separator = max(SEPARATORS, key=lambda separator: _regularity(sample, separator))
+    if separator == "\t":
+        yield from _tab_separated(chain(sample, lines), may_quote=not _unquoted(sample))
+        return
     reader = csv.reader(
         chain(sample, lines),
         delimiter=separator,
         skipinitialspace=True,
         # Without this, one stray quotation mark would swallow the rows below it.
         strict=True,
-        quoting=csv.QUOTE_NONE if separator == "\t" and _unquoted(sample) else csv.QUOTE_MINIMAL,
     )
     count = 0
     try:
@@ -45,6 +52,32 @@ def grid(path: Path, encoding: str) -> Iterator[list[str]]:
             'Inside quotes, write a quotation mark twice: "15"" screen".'
         )
         raise InputError(problem, file=path.name, row=count + 1) from error
+
+
+def _tab_separated(lines: Iterator[str], may_quote: bool) -> Iterator[list[str]]:
+    """Many programs never quote, so a quotation mark counts only if it closes as it should."""
+    unread: deque[str] = deque()
+
+    def take(taken: list[str]) -> Iterator[str]:
+        yield taken[0]
+        while line := unread.popleft() if unread else next(lines, ""):
+            taken.append(line)
+            if len(taken) > CELL_LINES:
+                return
+            yield line
+
+    while line := unread.popleft() if unread else next(lines, ""):
+        if may_quote and '"' in line and _OPENS_QUOTE.search(line):
+            taken = [line]
+            with suppress(csv.Error):
+                cells = next(
+                    csv.reader(take(taken), "excel-tab", skipinitialspace=True, strict=True)
+                )
+                if not any(map(_ROW_IN_A_CELL.search, cells)):
+                    yield cells
+                    continue
+            unread.extendleft(reversed(taken[1:]))
+        yield line.rstrip("\r\n").split("\t")
 
 
 def _regularity(sample: list[str], separator: str) -> tuple[float, int]:

@@ -63,7 +63,7 @@ def encoding_of(path: Path) -> str:
         sample = file.read(SAMPLE_BYTES + 1)  # one more, to show the detector that it is cut
     found = chardet.detect(sample, max_bytes=SAMPLE_BYTES, include_encodings=ENCODINGS)["encoding"]
     if not found:
-        raise InputError("is not CSV, TSV, JSON or an Excel workbook.", file=path.name)
+        raise InputError("is not CSV, TSV, JSON, XML or a workbook.", file=path.name)
     return "utf-8" if found == "ascii" else found
 
 

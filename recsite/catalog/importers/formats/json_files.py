@@ -23,10 +23,9 @@ WHOLE_CHARACTERS = 16 * limits.MEGABYTE
 Records = Iterator[tuple[int, Any]]
 
 
-def record_rows(path: Path, encoding: str, reviews: bool, report: Report) -> Iterator[Row]:
+def record_rows(file: str, found: Records, reviews: bool, report: Report) -> Iterator[Row]:
     """A row for each product, or for each review of a file of reviews."""
-    file = path.name
-    for number, record in _records(path, encoding, reviews):
+    for number, record in found:
         if not isinstance(record, dict):
             report.skip(Row(file, number, {}), "not a record", str(record))
             continue
@@ -38,14 +37,14 @@ def record_rows(path: Path, encoding: str, reviews: bool, report: Report) -> Ite
             yield row
 
 
-def nested_rows(path: Path, encoding: str) -> Iterator[Row]:
+def nested_rows(file: str, found: Records) -> Iterator[Row]:
     """A row for each review within a product's record, which its `PARENT` cell names."""
     count = 0
-    for number, record in _records(path, encoding, reviews=False):
-        parent = place(Row(path.name, number, {}))
+    for number, record in found:
+        parent = place(Row(file, number, {}))
         for review in _reviews_in(record) if isinstance(record, dict) else ():
             count += 1
-            row = _row(path.name, count, review)
+            row = _row(file, count, review)
             row.cells[PARENT] = parent
             yield row
 
@@ -64,7 +63,7 @@ def lists_both(path: Path, encoding: str) -> bool:
     return bool(_first(lists, PRODUCT_LISTS) and _first(lists, REVIEW_LISTS))
 
 
-def _records(path: Path, encoding: str, reviews: bool) -> Records:
+def records(path: Path, encoding: str, reviews: bool) -> Records:
     wanted = REVIEW_LISTS + PRODUCT_LISTS if reviews else PRODUCT_LISTS
     head = _head(path, encoding)
     if _has_lines(head):

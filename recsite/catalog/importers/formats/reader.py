@@ -6,13 +6,21 @@ from functools import cached_property
 from pathlib import Path
 
 from critiquing.types import InputError
-from recsite.catalog.importers.formats import csv_files, decoding, excel_files, json_files, tables
+from recsite.catalog.importers.formats import (
+    csv_files,
+    decoding,
+    excel_files,
+    json_files,
+    tables,
+    xml_files,
+)
 from recsite.catalog.importers.formats.rows import Row
 from recsite.catalog.importers.options import Options
 from recsite.catalog.importers.report import Report
 
 _JSON_NAME = re.compile(r"[^.].*\.(jsonl?|ndjson)(\.gz)?", re.IGNORECASE)
 _JSON_START = re.compile(r'\ufeff?\s*(\{\s*["\'}]|\[\s*[\[\]{"])')
+_XML_START = re.compile(r"\ufeff?\s*<(\?xml|!--|[\w:]+( [^<>]*)?>\s*<)")
 
 
 class RowReader:
@@ -32,13 +40,14 @@ class RowReader:
                 start = file.read(4)
             if not start:
                 raise InputError("is empty.", file=path.name)
-            if start in (excel_files.XLSX, excel_files.XLS):
+            if start in (excel_files.ZIP, excel_files.XLS):
                 option = "review_sheet" if reviews else "sheet"
                 grid = excel_files.grid(
                     path, getattr(self._options, option), option, is_field, report
                 )
-            elif self._is_json(path):
-                yield from json_files.record_rows(path, self._encoding(path), reviews, report)
+            elif self._is_xml(path) or self._is_json(path):
+                records = self._records(path, reviews)
+                yield from json_files.record_rows(path.name, records, reviews, report)
                 continue
             else:
                 grid = csv_files.grid(path, self._encoding(path))
@@ -46,7 +55,7 @@ class RowReader:
 
     def nested_reviews(self) -> Iterator[Row]:
         for path in self._files:
-            yield from json_files.nested_rows(path, self._encoding(path))
+            yield from json_files.nested_rows(path.name, self._records(path, reviews=False))
 
     def lists_reviews_too(self) -> bool:
         """Whether this JSON file of products, once read, has a list of reviews beside them."""
@@ -68,6 +77,17 @@ class RowReader:
             self._encodings[path] = self._options.encoding or decoding.encoding_of(path)
         return self._encodings[path]
 
+    def _records(self, path: Path, reviews: bool) -> json_files.Records:
+        if self._is_xml(path):
+            return xml_files.records(path, self._options.encoding)
+        return json_files.records(path, self._encoding(path), reviews)
+
     def _is_json(self, path: Path) -> bool:
+        return bool(_JSON_NAME.fullmatch(path.name) or _JSON_START.match(self._start(path)))
+
+    def _is_xml(self, path: Path) -> bool:
+        return bool(_XML_START.match(self._start(path)))
+
+    def _start(self, path: Path) -> str:
         with decoding.open_text(path, self._encoding(path)) as text:
-            return bool(_JSON_NAME.fullmatch(path.name) or _JSON_START.match(text.read(1000)))
+            return text.read(1000)

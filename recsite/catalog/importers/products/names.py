@@ -62,10 +62,10 @@ class Names:
         """Without a code to go by, only a colour can be taken from a name."""
         match = next(filter(None, (code.search(name) for code in self._codes)), None)
         head = _before(self._tails, name)
-        if match is None or match.start() < len(head) < match.end():
+        is_in_head = match is None or match.start() < len(head)
+        is_vague = is_in_head and self._is_vague(head)
+        if match is None or is_vague or match.start() < len(head) < match.end():
             short = self._colourless(name) or name
-            own = self._colourless(self._noun.sub("", self._signs.sub("", head)))
-            is_vague = len(own.split()) < 2 and not re.search(r"[^\W\d]\d", own)
             return Model(self._key(short), short, has_code=False, is_vague=is_vague)
         words = self._colourless(head).split()
         if match.start() >= len(head):
@@ -78,6 +78,11 @@ class Names:
                 firsts.setdefault(self._key(word) if has_repeats else word.casefold(), word)
         short = " ".join(firsts.values()) or name
         return Model(self._key(short), short, has_code=True)
+
+    def _is_vague(self, head: str) -> bool:
+        """Whether, besides the kind of product, it has at most one word, which is no code."""
+        own = self._colourless(self._noun.sub("", self._signs.sub("", head)))
+        return len(own.split()) < 2 and not re.search(r"[^\W\d]\d|\d{3}", own)
 
     def _colourless(self, text: str) -> str:
         text = self._colours.sub("", text)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
 
 from critiquing.types import InputError, Remedy
 from recsite.catalog.importers import limits
@@ -13,8 +13,9 @@ from recsite.catalog.importers.formats.reader import RowReader
 from recsite.catalog.importers.formats.rows import Exact, Row, header_key, headers_of
 from recsite.catalog.importers.mapping import Mapper
 from recsite.catalog.importers.options import Options
-from recsite.catalog.importers.products import shop_exports
+from recsite.catalog.importers.products import with_reviews
 from recsite.catalog.importers.report import Report
+from recsite.catalog.importers.shops import layouts, storefront
 from recsite.spreadsheet import from_text
 
 _TYPE = re.compile(
@@ -38,8 +39,17 @@ def product_table(
 ) -> ProductTable:
     """Read the rows that are products, or the first `most` of them."""
     name = reader.path.name
-    rows = _wanted(reader.rows(mapper.is_field, report, reviews=False), options, report)
-    table = ProductTable(list(islice(rows, most or limits.PRODUCT_ROWS + 1)))
+    rows = reader.rows(mapper.is_field, report, reviews=False)
+    sample = list(islice(rows, with_reviews.SAMPLE_ROWS))
+    rows, reviews = chain(sample, rows), None
+    if both := with_reviews.find(sample, mapper, options):
+        rows = both.products(islice(rows, most or None))
+
+        def reviews(_: Report) -> Iterator[Row]:
+            return both.reviews(reader.rows(mapper.is_field, Report(), reviews=False))
+
+    wanted = islice(_wanted(rows, options, report), most or limits.PRODUCT_ROWS + 1)
+    table = ProductTable(list(wanted), reviews=reviews)
     if len(table.rows) > limits.PRODUCT_ROWS:
         problem = f"has more than {limits.PRODUCT_ROWS:,} products. Take a part of them."
         raise InputError(problem, Remedy("category"), Remedy("least_reviews"), file=name)
@@ -50,15 +60,17 @@ def product_table(
     while table.rows and is_total(table.rows[-1]):
         report.skip(table.rows.pop(), "a row of totals")
     headers = headers_of(table.rows)
-    columns = {header_key(header): header for header in headers}
-    if {"handle", "variantprice"} <= columns.keys() or {"urlhandle", "price"} <= columns.keys():
-        table.rows = shop_exports.shopify(table.rows, columns, table.aliases, report)
-    elif {"type", "name", "regularprice"} <= columns.keys():
-        table.rows = shop_exports.woocommerce(table.rows, columns, table.aliases, report)
-    elif list(columns)[:2] == ["id", "name"] and any(h.endswith("_opinion") for h in headers):
+    is_ours = [header_key(header) for header in headers[:2]] == ["id", "name"]
+    if is_ours and any(header.endswith("_opinion") for header in headers):
         _export(table)
+    else:
+        shop = layouts.on_show(table.rows, options, report)
+        table.rows, table.aliases = shop.rows, shop.aliases
     if not table.rows:
         filtered = " that pass the filters" * bool(options.category or options.least_reviews)
+        filtered = (
+            " that its shop shows" if report.skipped.keys() & storefront.REASONS else filtered
+        )
         raise InputError(f"holds no products{filtered}.", file=name)
     return table
 

@@ -22,10 +22,11 @@ from recsite.catalog.importers.products.table import is_legend
 from recsite.catalog.importers.records import ReviewRecord
 from recsite.catalog.importers.report import Report
 from recsite.catalog.importers.reviews import aspects, language
+from recsite.catalog.importers.reviews.moderation import Moderation
 
 SAMPLE_ROWS = 5000
 NO_TEXT = {"nan", "null", "NULL", "None", "N/A", "n/a", "NA", "NaN", "\\N"}
-HIDDEN = {"spam", "trash", "rejected", "hidden"}
+NOBODY = {"", "anonymous", "anonym", "anonyme", "anónimo", "guest", "customer", "amazon customer"}
 
 ReviewRows = Callable[[Report], Iterator[Row]]
 Join = Callable[[str], Mapping[str, Sequence[str]]]  # for a column, the products of each key
@@ -77,7 +78,19 @@ class ReviewTable:
     def _names_products(self, column: str) -> bool:
         """Whether a column of any header will do. Plain numbers could match ids by chance."""
         has_words = any(re.search(r"[^\W\d]", row.cells.get(column, "")) for row in self.sample[:9])
-        return has_words and self._found(column)[0] > len(self.sample) / 2
+        return has_words and self._found(column)[0] > len(self._keys(column)) / 2
+
+    def _keys(self, column: str) -> list[str]:
+        return [key for row in self.sample if (key := row.cells.get(column, ""))]
+
+    def _is_named_once(self, column: str) -> bool:
+        """Whether each product is named only beside its first review, as merged cells leave it.
+
+        Otherwise a review without a product is of the shop itself.
+        """
+        keys = self._keys(column)
+        is_first_named = bool(self.sample and self.sample[0].cells.get(column))
+        return is_first_named and len(set(keys)) == len(keys) <= 0.7 * len(self.sample)
 
     def records(self, report: Report, seen: Seen) -> Iterator[ReviewRecord]:
         """Settle how the table is read, at once, and then stream what has not been `seen`."""
@@ -125,7 +138,11 @@ class ReviewTable:
         title_of = _remember(_text)
         aspect_stars: dict[str, float] = {}
         foreign: set[int] = set()
-        for row in self.rows(report):
+        moderation = Moderation(headers_of(self.sample), status, self.options)
+        unsigned: Counter[tuple[str, str]] = Counter()
+        rows = self.rows(report)
+        is_merged = not moderation.columns and self._is_named_once(product)
+        for row in _filled_down(rows, product) if is_merged else rows:
             get = row.cells.get
             body, heading = get(text, ""), get(title, "")
             if not (products := products_of(get(product, ""))):
@@ -134,8 +151,8 @@ class ReviewTable:
             if len(body) + len(heading) > limits.REVIEW_CHARACTERS:
                 report.skip(row, f"a review of over {limits.REVIEW_CHARACTERS:,} characters", body)
                 continue
-            if status and get(status, "").casefold() in HIDDEN:
-                report.skip(row, "a review that its shop hides", body)
+            if moderation.columns and (reason := moderation.why_unseen(row)):
+                report.skip(row, reason, body)
                 continue
             body, heading = _text(body), title_of(heading)
             stars, stars_text = stars_of(get(rating, ""))
@@ -157,6 +174,10 @@ class ReviewTable:
             else:
                 writer = person or (author and clean(get(author, "")))
                 facts = f"{stars_text}\0{date_text}\0{writer}\0{heading}\0{body}"
+                # Bare stars from nobody in particular are equal without being the same.
+                if not body and writer.casefold() in NOBODY:
+                    unsigned[alike := (get(product, ""), facts)] += 1
+                    facts += f"\0{unsigned[alike]}" * (unsigned[alike] > 1)
             identity = xxh3_64_intdigest(facts.encode()) - 2**63
             if language.is_foreign(body) and identity not in foreign:
                 foreign.add(identity)
@@ -176,6 +197,13 @@ class ReviewTable:
 def once_each(tables: Sequence[ReviewTable], report: Report) -> Iterator[ReviewRecord]:
     seen: Seen = set()
     return chain(*(table.records(report, seen) for table in tables))
+
+
+def _filled_down(rows: Iterator[Row], column: str) -> Iterator[Row]:
+    above = ""
+    for row in rows:
+        row.cells[column] = above = row.cells.get(column, "").strip() or above
+        yield row
 
 
 def _aspect_stars(row: Row, rated: dict[str, RatingColumn], report: Report) -> dict[str, float]:

@@ -84,7 +84,7 @@ def test_vendors_samples(real_data):
     shopify = read(folder / "shopify_sample_products.csv", folder / "judgeme_import_template.csv")
     assert len(shopify.products) == 20
     assert shopify.report.skipped == {"a review of no product in the catalog": 1}
-    assert len(read(folder / "woocommerce_sample_products.csv").products) == 15
+    assert len(read(folder / "woocommerce_sample_products.csv").products) == 14  # one is hidden
     files = folder / "amazon2023_meta.jsonl", folder / "amazon2023_review.jsonl"
     assert preview(None, *files, Options()).reviews.mapping["review.product"] == "parent_asin"
     assert read(*files).products[0].id == "B01CUPMQZE"

@@ -246,3 +246,61 @@ def test_accessories_with_specifications_are_left_out():
     assert listings(["Arvo A7 Camera"], *zip(others)).names == ["Arvo A7"]
     laptops = listings(["Arvo Book, 8GB RAM"], ["Memo 32GB DDR5 Laptop Memory"], domain=LAPTOPS)
     assert laptops.values("memory") == [8]
+
+
+@pytest.mark.parametrize(
+    ("description", "memory", "storage"),
+    [
+        ("RTX 4070 Ti 12GB, 32GB, 1TB SSD", 32, 1024),
+        ("RTX 4060 16GB 512GB SSD", 16, 512),
+        ("16GB RTX 4060 8GB 512GB SSD", 16, 512),
+        ("6GB NVIDIA GeForce RTX 3060, 16GB, 512 SSD", 16, 512),
+        ("8GB RX 7600S, 32GB, 2x1TB SSD", 32, 2048),
+        ("Arc A370M 4GB, 16GB+512GB", 16, 512),
+        ("16 Go RAM, SSD 1 To", 16, 1024),
+        ("8GB RAM, 256GB SSD or 512GB SSD", 8, None),
+    ],
+)
+def test_sizes_in_a_title(description, memory, storage):
+    imported = listings([f"Dune Laptop, {description}"], domain=LAPTOPS)
+    assert (*imported.values("memory"), *imported.values("storage")) == (memory, storage)
+
+
+def test_sizes_in_a_cell():
+    cells = [
+        "4GB+64GB",
+        "512GB SSD + 16GB",
+        "8/512GB",
+        "256SSD+1TB HDD",
+        "SSD 512",
+        "2 x 256GB SSD",
+    ]
+    rows = "".join(f"Model {n},{cell}\n" for n, cell in enumerate(cells))
+    found = read(f"name,storage\n{rows}", domain=LAPTOPS).values("storage")
+    assert found == [64, 512, 512, 1280, 512, 512]
+
+
+@pytest.mark.parametrize(
+    ("cells", "prices"),
+    [
+        (["Rp 15.990.000", "Rp 104.990.000"], [15_990_000, 104_990_000]),
+        (["15990000", "7490000"], [15_990_000, 7_490_000]),
+        (["€649", "€799", "€9999999"], [649, 799, None]),
+        (["649", "799", "9999999"], [649, 799, None]),
+    ],
+)
+def test_a_plausible_price_depends_on_the_currency(cells, prices):
+    rows = "".join(f"Model {n},{cell}\n" for n, cell in enumerate(cells))
+    assert read(f"name,price\n{rows}").values("price") == prices
+
+
+def test_every_column_of_bullet_points_is_read():
+    table = "name,bullet_point1,bullet_point2,description\nTrek,Small,5x optical zoom,Small\n"
+    (product,) = read(table).products
+    assert (product.bullets, product.values["zoom"]) == (("Small", "5x optical zoom"), 5)
+    assert read(table, map={"bullets": "description"}).products[0].bullets == ("Small",)
+
+
+def test_a_video_is_not_the_products_link():
+    record = {"title": "Trek", "videos": [{"title": "Unboxing", "url": "https://shop.example/v"}]}
+    assert read([record]).products[0].url == ""

@@ -129,3 +129,49 @@ def test_any_column_that_names_the_products_joins_them_unless_it_is_numbers():
     assert read(TWO_CAMERAS, "Gadget,text\nArvo Two,Fine\n").each("product") == ["b"]
     with pytest.raises(InputError, match=r"--map review\.product"):
         read("id,name\n1,Arvo One\n2,Arvo Two\n", "votes,text\n2,Fine\n")
+
+
+@pytest.mark.parametrize(
+    ("header", "shown", "unseen"),
+    [
+        ("comment_approved", "1", "0"),
+        ("Moderation Status", "APPROVED", "SUBMITTED"),
+        ("published", "TRUE", "FALSE"),
+        ("hidden", "false", "true"),
+        ("State", "NE", "Not Approved"),
+        ("Statut", "Publié", "En attente"),
+        ("curated,published", "ok,true", "not-yet,false"),
+    ],
+)
+def test_reviews_that_a_shop_does_not_show_are_left_out(header, shown, unseen):
+    imported = read(TWO_CAMERAS, f"product,text,{header}\na,Seen,{shown}\na,Unseen,{unseen}\n")
+    assert (imported.each("text"), imported.report.skipped.total()) == (["Seen"], 1)
+
+
+def test_bare_stars_count_each_unless_one_person_gave_them():
+    rows = "a,5,,Anonymous\n" * 3 + "a,4,,buyer_1\n" * 2
+    assert read(TWO_CAMERAS, f"product,rating,text,author\n{rows}").each("stars") == [5, 5, 5, 4]
+
+
+def test_a_review_of_the_shop_is_not_given_to_the_product_above():
+    imported = read(TWO_CAMERAS, "product,text\na,One\n,Fast delivery\n,Kind staff\na,Two\n")
+    assert imported.each("text") == ["One", "Two"]
+
+
+@pytest.mark.parametrize(
+    ("written", "read_as"),
+    [
+        ("&lt;p&gt;Good &amp;amp; light&lt;/p&gt;", "Good & light"),
+        ("<p>One</p><p>Two</p><style>p {}</style>", "One\nTwo"),
+        ("I <3 it: <b>a<b and b>c</b> <model name>", "I <3 it: a<b and b>c <model name>"),
+    ],
+)
+def test_markup_goes_and_text_stays(written, read_as):
+    assert read(TWO_CAMERAS, [{"product": "a", "text": written}]).each("text") == [read_as]
+
+
+def test_a_stray_quotation_mark_far_down_swallows_no_review():
+    rows = "".join(f"a\t5\tReview {n}\n" for n in range(300))
+    last = 'a\t5\t"Two\nlines"\na\t2\t"Never closed\nb\t3\tFine\nb\t4\tFor a 15"\n'
+    imported = read(TWO_CAMERAS, f"product\trating\ttext\n{rows}{last}")
+    assert imported.each("text")[300:] == ["Two\nlines", '"Never closed', "Fine", 'For a 15"']
