@@ -12,7 +12,8 @@ from critiquing.reviews import NEUTRAL, Reviews
 from critiquing.types import Bools, Floats, InputError, Ints
 
 FEWEST_REVIEWS = 3
-SHRINKAGE_REVIEWS = 3
+SHRINKAGE_REVIEWS = (3, 12)  # the least and the most that the catalog's mean counts for
+SPREAD_REVIEWS = 10  # what the catalog's spread of opinions counts for in a product's own
 LEAST_SHARE_KNOWN = 0.2
 SATISFIED_STARS = 4
 
@@ -58,14 +59,21 @@ class Opinions:
         # One imagined review at each end of the scale keeps a tiny catalog's spread honest.
         everyone = count.sum(axis=0) + 2
         typical = total.sum(axis=0) / everyone
-        variance = (np.square(leaning).sum(axis=0, dtype=float) + 8) / everyone - typical**2
+        squares = per_feature(np.square(leaning))
+        usual_variance = (squares.sum(axis=0) + 8) / everyone - typical**2
+        # Reviewers agree more about a product that nearly all of them like.
+        scatter = squares - total**2 / np.maximum(count, 1)
+        variance = (scatter + SPREAD_REVIEWS * usual_variance) / (
+            np.maximum(count - 1, 0) + SPREAD_REVIEWS
+        )
+        prior = _prior_reviews(total - count * typical, count, usual_variance)
         rated = ~np.isnan(reviews.stars)
         satisfied = reviews.stars >= SATISFIED_STARS
         with np.errstate(invalid="ignore"):
             stars = per_product(np.where(rated, reviews.stars, 0)) / per_product(rated)
         return cls(
-            mean=NEUTRAL + (total + SHRINKAGE_REVIEWS * typical) / (count + SHRINKAGE_REVIEWS),
-            error=np.sqrt(variance / (count + SHRINKAGE_REVIEWS)),
+            mean=NEUTRAL + (total + prior * typical) / (count + prior),
+            error=np.sqrt(variance / (count + prior)),
             positive=per_feature(leaning > 0).astype(int),
             negative=per_feature(leaning < 0).astype(int),
             typical=NEUTRAL + typical,
@@ -74,6 +82,15 @@ class Opinions:
             satisfied=per_product(satisfied).astype(int),
             satisfied_mentions=per_feature((reviews.mentions > 0) & satisfied[:, None]).astype(int),
         )
+
+
+def _prior_reviews(surplus: Floats, count: Floats, variance: Floats) -> Floats:
+    """(F,) by empirical Bayes: the less products differ beyond chance, the more reviews it takes
+    to move one from the mean. `surplus` is each product's summed distance from that mean."""
+    trust = 1 / np.square(count + SHRINKAGE_REVIEWS[0])
+    beyond_chance = (trust * (np.square(surplus) - count * variance)).sum(axis=0)
+    between = beyond_chance / np.maximum((trust * np.square(count)).sum(axis=0), 1)
+    return np.clip(variance / np.maximum(between, 1e-9), *SHRINKAGE_REVIEWS)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,6 @@
 """From scores to an order."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from critiquing.types import Bools, Floats, Ints
 
 # Sums that are equal on paper must tie, whatever order the processor added them in.
 DECIMALS = 10
+POOR, TOO_MANY_POOR = 0.15, 3  # a worth that about one value in fifteen falls under
 
 
 def best(products: Products, scores: Floats, among: Bools, count: int) -> Ints:
@@ -32,22 +33,26 @@ def lift_betters(products: Products, scores: Floats, rows: Ints) -> None:
 
 
 def fit_to_lead(
-    products: Products, among: Bools, with_reviews: bool, priorities: Iterable[int] = ()
+    products: Products, among: Bools, with_reviews: bool, priorities: Sequence[int] = ()
 ) -> Bools:
     """(P,) which of these may be the top candidate. Each demand holds only if any can meet it.
 
     A leader has a price. It is known in each priority (a column) in which another is known to be
-    good. It has half as many known values, and then opinions, as the usual product.
+    good, and priorities do not excuse its being poor in several other things. It has half as many
+    known values, and then opinions, as the usual product.
     """
     known = _known(products)[: 1 + with_reviews]
 
     def demands() -> Iterator[Bools]:
-        if PRICE in products.domain.keys:
-            yield known[0, products.domain.column(PRICE)]
+        price = products.domain.column(PRICE) if PRICE in products.domain.keys else None
+        if price is not None:
+            yield known[0, price]
         for column in priorities:
             worth = facet_worth(products)[: len(known), column]
             if (among & known[:, column] & (worth > MIDDLING)).any():
                 yield np.logical_or.reduce(known[:, column])
+        if priorities and price not in priorities:
+            yield _sound(products)
         yield from _well_known(products)[: len(known)]
 
     for demand in demands():
@@ -59,6 +64,15 @@ def fit_to_lead(
 @cached()
 def _known(products: Products) -> Bools:
     return ~np.isnan(levels(products))
+
+
+@cached()
+def _sound(products: Products) -> Bools:
+    poor = (facet_worth(products)[0] < POOR) & _known(products)[0]
+    is_number = [
+        products.domain.features[key].direction != "yes_no" for key in products.domain.keys
+    ]
+    return poor[products.has_values & is_number].sum(axis=0) < TOO_MANY_POOR
 
 
 @cached()

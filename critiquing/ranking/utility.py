@@ -9,7 +9,7 @@ from critiquing.products import Products
 from critiquing.types import Floats
 
 ALPHA = 0.5
-PRIORITY_POWER = 4
+PRIORITY_POWER = 5
 MIDDLING = 0.5
 NINETY_PERCENT = 1.645  # standard deviations
 LEAST_OPINION_SPREAD = 0.25

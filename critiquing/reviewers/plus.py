@@ -20,7 +20,7 @@ CLASS_MENTIONS = 3.0  # what a reviewer's class adds to their own mentions
 STATING_VARIANCE = 0.5  # a stated weight is only roughly what the shopper means
 FITTED_CELLS = 3_000_000  # reviews times features squared; all reviews profile the products
 TURNS = 10
-EVENING = 5  # `liking` counts each product as if it had this many average products' buyers more
+EVENING = 10  # `liking` counts each product as if it had this many times the usual buyers more
 
 
 class PlusOptions(Record):

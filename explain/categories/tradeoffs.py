@@ -9,11 +9,11 @@ from critiquing.cache import cached
 from critiquing.facets import ASPECTS, merits, smallest_difference
 from critiquing.products import Products
 from critiquing.ranking.matching import ROUNDING
-from critiquing.ranking.utility import NINETY_PERCENT
 from critiquing.types import Bools, Floats, Ints
 from explain.turns import Tradeoff
 
 LONGEST_TITLE = 4
+BEYOND_CHANCE = 1.44  # standard errors: the 85% interval of a difference
 
 
 @dataclass(frozen=True)
@@ -89,5 +89,5 @@ def tradeoff_vectors(products: Products, reference: int, rows: Ints, with_opinio
             for key, value in zip(domain.keys, products.values[reference].tolist(), strict=True)
         ]
     )
-    chance = NINETY_PERCENT * np.hypot(error[rows], error[reference]) if with_opinions else np.inf
+    chance = BEYOND_CHANCE * np.hypot(error[rows], error[reference]) if with_opinions else np.inf
     return np.hstack([values >= steps, opinions > chance, values <= -steps, opinions < -chance])

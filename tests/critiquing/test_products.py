@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from critiquing.products import SHRINKAGE_REVIEWS, Opinions
+from critiquing.products import SPREAD_REVIEWS, Opinions
 from critiquing.reviews import Reviews
 
 
@@ -19,17 +19,27 @@ def reviews_of(product, stars, opinions):
 def test_opinions_equal_a_plain_shrunken_mean():
     random = np.random.default_rng(0)
     scores = random.choice([0, 1, 2.5, 3, 4, 5], (60, 2))
-    reviews = reviews_of(random.integers(0, 4, 60), random.integers(1, 6, 60), scores)
+    bought = random.integers(0, 4, 60)
+    scores[(bought == 0) & (np.arange(60) < 40), 0] = 5
+    reviews = reviews_of(bought, random.integers(1, 6, 60), scores)
     opinions = Opinions.of(reviews, 5)
     for feature in range(2):
         sided = [(p, s) for p, s in zip(reviews.product, scores[:, feature], strict=True) if s % 3]
         everyone = [score for _, score in sided] + [1, 5]
+        typical, variance = np.mean(everyone), np.var(everyone)
+        each = [[score for p, score in sided if p == product] for product in range(4)]
+        trust = [(len(own) / (len(own) + 3)) ** 2 for own in each]
+        beyond_chance = [(np.mean(own) - typical) ** 2 - variance / len(own) for own in each]
+        prior = np.clip(variance / max(np.average(beyond_chance, weights=trust), 1e-9), 3, 12)
         for product in range(5):
             own = [score for p, score in sided if p == product]
-            padded = own + [np.mean(everyone)] * SHRINKAGE_REVIEWS
+            scatter = len(own) * np.var(own or [0])
+            spread = (scatter + SPREAD_REVIEWS * variance) / (max(len(own) - 1, 0) + SPREAD_REVIEWS)
             at = product, feature
-            assert opinions.mean[at] == pytest.approx(np.mean(padded))
-            assert opinions.error[at] == pytest.approx(np.std(everyone) / len(padded) ** 0.5)
+            assert opinions.mean[at] == pytest.approx(
+                (sum(own) + prior * typical) / (len(own) + prior)
+            )
+            assert opinions.error[at] == pytest.approx((spread / (len(own) + prior)) ** 0.5)
             assert opinions.positive[at] == sum(score > 3 for score in own)
             assert opinions.negative[at] == sum(score < 3 for score in own)
 

@@ -29,7 +29,7 @@ def is_true(products, rule, product, top, tradeoff):
         return margin > 0
     if on == "opinion":
         errors = products.opinions.error[:, products.domain.column(key)]
-        return margin > 1.64 * math.hypot(errors[products.row(product)], errors[products.row(top)])
+        return margin > 1.43 * math.hypot(errors[products.row(product)], errors[products.row(top)])
     feature = products.domain.features[key]
     return margin + HAIR >= max(feature.step, feature.step_share * level(products, top, key, on))
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -63,6 +65,17 @@ def test_a_product_that_is_unknown_in_a_priority_does_not_lead_one_known_to_be_g
     assert page.top != "unheard" and not page.notes[page.top].unknown
     page = talk(kettles(a={"price": 50}, unheard=unheard), asked).page
     assert (page.top, page.notes["unheard"].unknown) == ("unheard", {"noise": 0})
+
+
+def test_a_priority_does_not_excuse_being_poor_in_most_things_unless_price_is_one():
+    products, reviews = random_catalog(0, products=60, domain="laptops", unknown=0, reviews_each=0)
+    values = products.values.copy()
+    values[0] = np.nanmin(values, axis=0, initial=np.inf) / 2  # the lightest, and the least else
+    values[0, ~products.has_values] = np.nan
+    snapshot = Snapshot.of(replace(products, values=values), reviews)
+    rest = dict.fromkeys(products.domain.keys, 1)
+    assert talk(snapshot, stating(**rest | {"weight": 5})).page.top != "p0"
+    assert talk(snapshot, stating(**rest | {"weight": 5, "price": 5})).page.top == "p0"
 
 
 def test_a_critique_stays_near_its_product_until_it_is_widened_or_priorities_change():
