@@ -19,7 +19,9 @@ from explain.snapshot import Snapshot
 from explain.turns import State
 from explain.weights import effective_weights, on_feature_axis, query
 
-RESEMBLANCE_SHARE = 0.6
+RESEMBLANCE_SHARE, BESIDE_PRIORITIES = 0.6, 0.45
+# How much a difference counts in a priority, and in a feature that was asked to change.
+PRIORITY, CHANGED = 3, 0.4
 CONSIDERED = 120  # matches, or the page's size if that is more
 
 
@@ -37,7 +39,12 @@ class Ranking:
         self.shares = shares_of(self.weights, settings.priorities_lead)
         self.utility = worth(products, settings.alpha, settings.rank_with_reviews) @ self.shares
         self.considered = max(CONSIDERED, settings.k)
-        self.resemblance_share = RESEMBLANCE_SHARE if state.reference.product else 0.0
+
+    @property
+    def resemblance_share(self) -> float:
+        if self.state.reference.product is None:
+            return 0
+        return BESIDE_PRIORITIES if self.priorities else RESEMBLANCE_SHARE
 
     @cached_property
     def scores(self) -> Floats:
@@ -46,7 +53,11 @@ class Ranking:
             return self.utility.round(DECIMALS)
         row = products.row(reference.product)
         themes = self.snapshot.themes if self.settings.rank_with_reviews else None
-        apart = distances(products, row, reference.changed, reference.given_up, themes)
+        emphasis: dict[str, float] = {
+            products.domain.keys[each]: PRIORITY for each in self.priorities
+        }
+        emphasis |= dict.fromkeys(reference.changed, CHANGED) | dict.fromkeys(reference.given_up, 0)
+        apart = distances(products, row, emphasis, themes)
         # The nearest other match gets full marks, so that a product which was found wanting does
         # not win for being so like itself.
         others = self.meets & (np.arange(len(products)) != row)

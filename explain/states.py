@@ -115,8 +115,8 @@ def _critique(
     bounds, dropped = bounds_after(sieve, state.bounds, row, wishes)
     raised = [wish.feature for wish in wishes if wish.move.startswith("improve")]
     lowered = [wish.feature for wish in wishes if wish.move == "give_up"]
-    state, picked = _with(state, bounds=bounds), [action.product]
-    return _after_picking(snapshot, settings, state, page, picked, raised, lowered), dropped
+    state, about = _with(state, bounds=bounds), action.product
+    return _after_picking(snapshot, settings, state, page, about, [about], raised, lowered), dropped
 
 
 def _choose_category(
@@ -134,7 +134,9 @@ def _choose_category(
     raised = [gain.feature for gain in gains]
     lowered = [tradeoff.feature for tradeoff in category.tradeoffs if not tradeoff.better]
     state, picked = _with(state, bounds=bounds), category.products
-    return _after_picking(snapshot, settings, state, page, picked, raised, lowered), dropped
+    return _after_picking(
+        snapshot, settings, state, page, page.top, picked, raised, lowered
+    ), dropped
 
 
 def _gain_bound(products: Products, top: int, members: list[int], gain: Tradeoff) -> Bound:
@@ -175,11 +177,15 @@ def _after_picking(
     settings: Settings,
     state: State,
     page: Page,
+    about: str,
     picked: Sequence[str],
     raised: Sequence[str],
     lowered: Sequence[str],
 ) -> State:
-    """Learn from what was picked, asked more of and given up, and stay near the pick."""
+    """Learn from what was picked, asked more of and given up.
+
+    Stay near the product that this was said of, which for a category is the top candidate.
+    """
     products, column = snapshot.products, snapshot.products.domain.column
     # The top candidate is critiqued for being on top, not for being liked more than the rest.
     rivals = () if page.top in picked else page.shown
@@ -193,7 +199,7 @@ def _after_picking(
     lessons = LEARNERS[settings.learner].learn(start, state.lessons, choice)
     bounded = {bound.feature for bound in state.bounds}
     given_up = sorted({*state.reference.given_up, *lowered} - bounded)
-    reference = Reference(product=picked[0], changed=tuple(raised), given_up=tuple(given_up))
+    reference = Reference(product=about, changed=tuple(raised), given_up=tuple(given_up))
     return _with(
         state,
         lessons=lessons,

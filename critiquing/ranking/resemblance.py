@@ -1,6 +1,6 @@
 """How much each product is like one that the shopper pointed at."""
 
-from collections.abc import Collection
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -19,19 +19,20 @@ OPINIONS = 1.0
 DOUBLE_PRICE = 0.3
 THEMES = 1.0  # for having nothing in common
 BRAND, OTHER_CHOICE = 0.05, 1.0  # a hotel in another city is no rival; a camera of another make is
-CHANGED = 0.4  # how much of a difference counts in a feature that was asked to change
 
 
 def distances(
     products: Products,
     row: int,
-    changed: Collection[str] = (),
-    given_up: Collection[str] = (),
+    emphasis: Mapping[str, float],
     themes: Floats | None = None,
 ) -> Floats:
-    """(P,) how far each product is from this one. Without `themes`, reviews take no part."""
+    """(P,) how far each product is from this one. Without `themes`, reviews take no part.
+
+    A difference in a feature counts once, or as often as `emphasis` says.
+    """
     keys = products.domain.keys
-    counts = np.array([(key not in given_up) * (CHANGED if key in changed else 1) for key in keys])
+    counts = np.array([emphasis.get(key, 1) for key in keys])
     values, opinions = _positions(products)
     gaps = np.square(values - values[:, [row]])
     one_sided = np.isnan(values) != np.isnan(values[:, [row]])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from critiquing.products import FEWEST_REVIEWS
+from critiquing.products import FEWEST_REVIEWS, Products
 from critiquing.ranking.order import best, fit_to_lead
 from critiquing.types import Bools, Ints
 from explain.categories import RULES
@@ -14,6 +14,7 @@ from explain.turns import Category, Page
 from explain.weights import nearest_kind
 
 RUNNERS_UP = 3  # are on the page whatever else is
+PANNED = 3  # stars, under which a product is no alternative while others fill the page
 
 
 def lay_out(ranking: Ranking) -> Page:
@@ -62,8 +63,15 @@ def _leaders(ranking: Ranking) -> Ints:
     priorities = ranking.priorities if settings.priorities_lead else []
     may_lead = fit_to_lead(products, among, settings.rank_with_reviews, priorities)
     top = best(products, ranking.scores, may_lead, 1)
+    if settings.priorities_lead and settings.rank_with_reviews:
+        decent = among & ~_panned(products)
+        among = decent if np.count_nonzero(decent) >= settings.k else among
     rows = best(products, ranking.scores, among, ranking.considered)
     return np.append(top, rows[rows != top])
+
+
+def _panned(products: Products) -> Bools:
+    return products.opinions.stars < PANNED
 
 
 def _best_liked(ranking: Ranking, among: Bools, count: int) -> Ints:
@@ -95,9 +103,9 @@ def _reviewers_picks(ranking: Ranking, leaders: Ints, shown: set[str], count: in
     products = ranking.products
     if count <= 0 or not ranking.settings.rank_with_reviews:
         return []
-    among = ranking.meets & (products.opinions.satisfied >= FEWEST_REVIEWS)
+    among = ranking.meets & (products.opinions.satisfied >= FEWEST_REVIEWS) & ~_panned(products)
     if ranking.state.reference.product:
-        among &= np.isin(np.arange(len(products)), leaders[: ranking.settings.k])
+        among &= np.isin(np.arange(len(products)), leaders[: 2 * ranking.settings.k])
     among &= ~np.isin(products.family, products.family[[products.row(each) for each in shown]])
     rows = _best_liked(ranking, among, ranking.considered + count)
     _, firsts = np.unique(products.family[rows], return_index=True)

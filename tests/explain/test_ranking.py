@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from critiquing.preferences import Bound, Preferences
-from explain.actions import Restate, Start, Widen
+from explain.actions import ChooseCategory, Restate, Start, Widen
 from explain.settings import PRESETS, Settings
 from explain.snapshot import Snapshot
 from tests.explain.generated import random_catalog, random_snapshot, ranking_of
@@ -94,6 +94,20 @@ def test_a_critique_stays_near_its_product_until_it_is_widened_or_priorities_cha
     assert talk(snapshot, Start(product="dear")).page.shown == ("dear", "alike", "best")
 
 
+def test_a_category_is_a_direction_from_the_top_candidate():
+    snapshot = random_snapshot(1)
+    top = talk(snapshot).page.top
+    assert talk(snapshot, ChooseCategory(index=0)).state.reference.product == top
+
+
+def test_a_product_that_its_reviewers_pan_is_no_alternative():
+    products, reviews = random_catalog(1)
+    runner_up = talk(Snapshot.of(products, reviews)).page.shown[1]
+    stars = np.where(np.array(products.ids) == runner_up, 2, products.opinions.stars)
+    panned = replace(products, opinions=replace(products.opinions, stars=stars))
+    assert runner_up not in talk(Snapshot.of(panned, reviews)).page.shown
+
+
 def test_resemblance_puts_no_product_ahead_of_its_better():
     snapshot = kettles(
         dear={"price": 100, "power": 1},
@@ -112,6 +126,7 @@ def test_reviewers_picks_are_the_best_liked_matches_and_their_reasons_are_true(i
     picks = [products.row(product) for product in turn.page.reviewers_chose]
     left_out = [row for row, each in enumerate(products.ids) if each not in turn.page.shown]
     left_out = [row for row in left_out if products.opinions.satisfied[row] >= 3]
+    left_out = [row for row in left_out if products.opinions.stars[row] >= 3]
     assert len(picks) > 5 and liking[picks].min() >= liking[left_out].max()
     for row in picks:
         count, key = turn.page.endorsements[products.ids[row]]

@@ -87,7 +87,7 @@ def test_distances_equal_a_naive_sum(with_themes):
             if k != "brand"
         )
         for column, key in enumerate(keys):
-            counts = {"zoom": near.CHANGED, "screen": 0}.get(key, 1)
+            counts = {"zoom": 0.4, "screen": 0}.get(key, 1)
             values, (of_value, of_opinion) = (
                 products.values[[0, row], column],
                 worths[:, column, [0, row]],
@@ -99,7 +99,7 @@ def test_distances_equal_a_naive_sum(with_themes):
             total += with_themes * counts * near.OPINIONS / len(keys) * np.diff(of_opinion)[0] ** 2
         return total + with_themes * near.THEMES * (1 - themes[0] @ themes[row])
 
-    found = near.distances(products, 0, ["zoom"], ["screen"], themes if with_themes else None)
+    found = near.distances(products, 0, {"zoom": 0.4, "screen": 0}, themes if with_themes else None)
     assert found == pytest.approx([naive(row) for row in range(12)], abs=1e-5)
 
 
