@@ -19,6 +19,11 @@ def software_version() -> str:
     return __version__
 
 
+def event_kinds() -> list[tuple[str, str]]:
+    """Given by a function, so that a new kind needs no migration."""
+    return Event.Kind.choices
+
+
 class Visit(models.Model):
     """One search for one product, on one snapshot.
 
@@ -113,10 +118,11 @@ class Event(Entry):
         UNFOLD = "unfold", "Showed the rest of a group of products"
         CLOSE = "close", "Closed a panel"
         AWAY = "away", "Came back to the tab after `ms` milliseconds away"
+        SELLER = "seller", "Followed a product's link to its seller"
 
     visit = models.ForeignKey(Visit, models.CASCADE, related_name="events", db_index=False)
     step = models.PositiveIntegerField(null=True, help_text="The number of the step on screen")
-    kind = models.CharField(max_length=20, choices=Kind)
+    kind = models.CharField(max_length=20, choices=event_kinds)
     product = models.TextField(blank=True)
     feature = models.CharField(max_length=40, blank=True)
     detail = models.JSONField(default=dict)

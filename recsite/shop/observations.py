@@ -14,7 +14,7 @@ Milliseconds = Annotated[int, Field(ge=0, le=30 * 24 * 3600 * 1000)]
 
 
 class Observation(Record):
-    kind: Literal["seen", "unfold", "close", "away"]
+    kind: Literal["seen", "unfold", "close", "away", "seller"]
     step: int | None = Field(None, ge=1, lt=2**31)
     row: int | None = Field(None, ge=0)
     on: Literal["start", "results", "product", "list", "chart", "comparison", "reviews", "panel"]
@@ -38,7 +38,7 @@ def read_batch(text: str, visit: Visit) -> list[Event]:
     if visit.steps.filter(number__in=steps).count() < len(steps):
         raise InputError("The report names a step that this visit does not have.")
     for each in batch.events:
-        if (each.row is None and each.kind == "seen") or (each.row or 0) >= len(ids):
+        if (each.row is None and each.kind in ("seen", "seller")) or (each.row or 0) >= len(ids):
             raise InputError("The report names no product of this catalog.")
         if each.ms is None and each.kind == "away":
             raise InputError("The report does not say how long the time away was.")

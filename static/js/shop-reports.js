@@ -60,6 +60,14 @@ document.addEventListener("click", ({ target }) => {
   const fold = target.closest("details[id]:not([open]) > summary")?.parentElement;
   if (fold) record("unfold", { row: Number(fold.querySelector("[data-row]").dataset.row) });
 });
+for (const type of ["click", "auxclick"]) {
+  document.addEventListener(type, ({ target, button }) => {
+    const link = button < 2 && target.closest("a[data-seller]");
+    if (!link) return;
+    record("seller", { row: Number(link.dataset.seller) });
+    flush();
+  });
+}
 document.addEventListener("toggle", () => watchProducts(true), true);
 document.addEventListener("visibilitychange", () => {
   if (!document.hidden && leftAt) record("away", { ms: Date.now() - leftAt });

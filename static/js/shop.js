@@ -187,7 +187,7 @@ if (stage) {
   // moved on to another step before htmx was listening.
   addEventListener("pageshow", ({ persisted }) => {
     const step = one("[data-step]")?.dataset.step;
-    if (step && (persisted || location.pathname.split("/")[3] !== step)) location.reload();
+    if (step && (persisted || location.pathname.match(/\/visit\/[^/]+\/(\d+)/)?.[1] !== step)) location.reload();
   });
   watchProducts();
 }
