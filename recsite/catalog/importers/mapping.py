@@ -29,7 +29,8 @@ PRODUCT_NAMES = _names(
     id="id, product id, parent asin, asin, handle, url handle, sku, item id, listing id, "
     "item number, article number, product code, uniq id, ean, gtin, key",
     name="name, product name, title, product title, item name, full name, product, model name, "
-    "model, item, nome, nombre, nom, produkt, bezeichnung, название, наименование",
+    "model, item, nome, nombre, nom, produkt, bezeichnung, название, наименование, "
+    "naam, nazwa, název, nama, tên, produit, producto, prodotto, produto",
     bullets="bullets, features, bullet points, key features, highlights, specifications, specs, "
     "about this item, about product, feature, product highlight, short description, description, "
     "product description, body html",
@@ -66,11 +67,14 @@ REVIEW_NAMES = _names(
 SALE_PRICES = _keys("sale price, special price, discounted price, offer price")
 USUAL_PRICES = _keys(
     "price, variant price, regular price, unit price, retail price, list price, rrp, msrp, "
-    "preço, precio, preis, prix, prezzo, prijs, cena, цена"
+    "preço, precio, preis, prix, prezzo, prijs, cena, цена, pris, fiyat, harga, giá"
 )
 FEATURE_NAMES = {
     PRICE: ("finalprice", "sellingprice", "currentprice", *SALE_PRICES, *USUAL_PRICES, "cost"),
-    "brand": _keys("brand, brands, brand name, manufacturer, make, maker, company, vendor, store"),
+    "brand": _keys(
+        "brand, brands, brand name, manufacturer, make, maker, company, vendor, store, "
+        "marke, hersteller, marque, merk, бренд"
+    ),
 }
 _BOOKKEEPING = re.compile(
     r"\b(ids?|sku|upc|ean|gtin|isbn|mpn|barcode|index|column \d+|unnamed|ratings?|reviews?|stars"

@@ -99,6 +99,8 @@ def split_unit(header: str) -> tuple[str, str]:
     """A header's name and what may be its unit, as in `Weight (kg)` or `weight_kg`."""
     if match := re.fullmatch(r"(.*?)\s*[(\[](?:in )?([^()\[\]]*)[)\]]", header):
         return match[1], match[2].strip()
+    if match := re.fullmatch(r"([A-Za-z]{3}|[$€£])[ _](price)", header, re.IGNORECASE):
+        return match[2], match[1]
     if match := re.fullmatch(
         r"(.*?\w)(?:[\s_]in)?(?:[\s_,/-]+|(?<=[a-z])(?=[A-Z]))([^\s_]+)", header
     ):

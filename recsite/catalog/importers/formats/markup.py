@@ -10,7 +10,7 @@ _INLINE = (
     "a|b|i|u|s|em|strong|span|font|small|big|su[bp]|mark|del|ins|code|center|img|meta|t[dh]|tbody"
     "|thead|html|body|figure|iframe|script|style|o:p"
 )
-_ATTRIBUTES = r"(?:\s+[\w:-]+\s*=[^<>]*)?\s*/?"
+_ATTRIBUTES = r"(?:\s+[\w:-]+\s*=[^<>]*|\s*/?)"
 # People write "<3" and "<insert name>" too, which a parser would take for tags.
 _NO_TAG = re.compile(rf"<(?!/?(?:{_BLOCKS}|{_INLINE}){_ATTRIBUTES}>)", re.IGNORECASE)
 _LINE_BREAK = re.compile(r"<br\s*/?>", re.IGNORECASE)

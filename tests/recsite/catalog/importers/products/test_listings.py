@@ -304,3 +304,10 @@ def test_every_column_of_bullet_points_is_read():
 def test_a_video_is_not_the_products_link():
     record = {"title": "Trek", "videos": [{"title": "Unboxing", "url": "https://shop.example/v"}]}
     assert read([record]).products[0].url == ""
+
+
+@pytest.mark.parametrize(
+    "headers", ["Preis (USD),Preis (€)", "USD price,EUR price", "price_usd,price_eur"]
+)
+def test_the_chosen_currency_picks_its_column(headers):
+    assert read(f"name,{headers}\nTrek,100,90\n", currency="EUR").values("price") == [90]

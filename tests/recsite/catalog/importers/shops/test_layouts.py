@@ -58,8 +58,8 @@ def test_chosen_columns_of_woocommerce_are_known_by_name(header):
 
 
 def test_a_plain_table_in_another_language_keeps_its_headers():
-    table = "Tipo,Nome,Preço,Peso\nUltrafino,Dune,649,1.2\n"
-    assert read(table, domain=LAPTOPS, map={"weight": "Peso"}).values("weight") == [1.2]
+    table = "Tipo,Nome,Preço,Publicado\nUltrafino,Dune,649,0\n"
+    assert read(table).values("price") == [649]
 
 
 @pytest.mark.parametrize(
