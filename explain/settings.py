@@ -38,6 +38,7 @@ REGISTRIES: dict[str, Registry[Any]] = {
     "recommender": reviewers.METHODS,
     "learner": LEARNERS,
 }
+STORED = object()  # the context of settings that must open though their plug-in has gone
 # What format 1 had no setting for. Its visits and designs never gain what came later.
 NOT_IN_FORMAT_1 = {"priorities_lead": False, "resemblance": False, "reviewers_chose": False}
 
@@ -90,13 +91,15 @@ class Settings(Record):
     @field_validator(*REGISTRIES)
     @classmethod
     def _is_registered(cls, name: str, info: ValidationInfo) -> str:
-        REGISTRIES[info.field_name or ""][name]
+        registry = REGISTRIES[info.field_name or ""]
+        if not (registry.group and info.context is STORED):
+            registry[name]
         return name
 
     @classmethod
     def stored(cls, fields: Mapping[str, Any]) -> Self:
         """Settings that any release wrote out in full."""
-        return cls.model_validate({**NOT_IN_FORMAT_1, **fields})
+        return cls.model_validate({**NOT_IN_FORMAT_1, **fields}, context=STORED)
 
     @property
     def layout(self) -> str:

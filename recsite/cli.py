@@ -9,6 +9,7 @@ from recsite import __version__
 # Each command's help. It stands here so that `recsite --help` need not start Django.
 COMMANDS = {
     "backup": "Copy everything that the site holds into one file, while it runs.",
+    "check_method": "Check that a plug-in's recommender or category rule keeps the contract.",
     "create_study": "Make a study from a design file, or from the ready-made senti-org.",
     "discover_features": "Print a domain file to edit, with the features that reviews judge and "
     "their words.",
@@ -22,6 +23,7 @@ COMMANDS = {
     "opinion engine needs.",
     "import_catalog": "Read products and reviews, mine the opinions, fit the reviewer model, and "
     "publish.",
+    "import_scores": "Add a table of scores for a catalog's products, as a recommender.",
     "invite": "Print a link that makes one researcher account.",
     "mine_catalog": "Mine a catalog's stored reviews with this release's engine, and publish it.",
     "opinions": "For each line of text, print its opinions as {feature: score}: 1 to 5, and 3 is "

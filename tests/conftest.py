@@ -8,6 +8,15 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+@pytest.fixture
+def packages(tmp_path_factory, monkeypatch):
+    """Where a test installs plug-ins."""
+    from tests.plugins import Packages
+
+    yield (packages := Packages(tmp_path_factory.mktemp("packages"), monkeypatch))
+    packages.uninstall()
+
+
 @pytest.fixture(scope="session")
 def real_data():
     if "RECSITE_REAL_DATA" not in os.environ:

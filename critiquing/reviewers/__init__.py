@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from critiquing.products import Products
 from critiquing.registry import Registry
-from critiquing.reviewers import baselines
+from critiquing.reviewers import baselines, score_tables
 from critiquing.reviewers.interface import FORMAT, BuyerKind, Recommender
 from critiquing.reviewers.neighbours import Neighbours, Regression, Search, fit_neighbours
 from critiquing.reviewers.plus import Plus, PlusOptions, fit_plus
@@ -48,7 +48,15 @@ def _published(
     return Method(title, Neighbours, fit, options)
 
 
-METHODS = Registry(
+class _Methods(Registry[Method]):
+    def __missing__(self, name: str) -> Method:
+        if not score_tables.is_table(name):
+            return super().__missing__(name)
+        fit = partial(score_tables.refuse_to_fit, name)
+        return Method("A table of scores", score_tables.ScoreTable, fit)
+
+
+METHODS = _Methods(
     "methods",
     {
         "lcrm-plus": Method("LCRM+", Plus, fit_plus, PlusOptions),
@@ -62,6 +70,7 @@ METHODS = Registry(
         "popular": Method("Most popular", baselines.Popular, baselines.fit_popular),
         "random": Method("Random", baselines.Random, baselines.fit_random),
     },
+    group="recsite.recommenders",
 )
 
 
@@ -74,12 +83,34 @@ def fit(
         checked = found.options.model_validate(options)
     except ValidationError as error:
         raise InputError.from_validation(f"An option of {method}", error) from error
-    return found.fit(products, reviews, checked, np.random.default_rng(seed))
+    with METHODS.blamed(method):
+        fitted = found.fit(products, reviews, checked, np.random.default_rng(seed))
+        if not isinstance(fitted, found.model):
+            raise TypeError(f"its fit must return a {found.model.__name__}")
+    vars(fitted)["fingerprint"] = _fingerprint(method)
+    return fitted
 
 
 def restore(method: str, products: Products, arrays: Mapping[str, NDArray[Any]]) -> Recommender:
     """The recommender that gave these `arrays()`."""
     if arrays["format"] > FORMAT:
         raise InputError(f"This {method} model was stored by a later release. Upgrade to open it.")
-    own = {name: array for name, array in arrays.items() if name != "format"}
-    return METHODS[method].model(products, **own)
+    if is_stale(method, arrays):
+        raise InputError(
+            f"{METHODS.plugin(method)} has changed since it was fitted to this catalog. "
+            f"Run `recsite check_method {method}` to have it fitted anew."
+        )
+    own = {name: array for name, array in arrays.items() if name not in ("format", "fingerprint")}
+    with METHODS.blamed(method):
+        return METHODS[method].model(products, **own)
+
+
+def is_stale(method: str, arrays: Mapping[str, NDArray[Any]]) -> bool:
+    """Whether other code than a plug-in's present one fitted these arrays."""
+    return str(arrays.get("fingerprint", "")) != _fingerprint(method)
+
+
+def _fingerprint(method: str) -> str:
+    METHODS[method]
+    plugin = METHODS.plugin(method)
+    return plugin.fingerprint if plugin else ""

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,6 +44,7 @@ class Recommender:
     """
 
     products: Products
+    fingerprint: ClassVar[str] = ""  # of the plug-in that fitted it; `fit` sets it
 
     def scores(self, queries: Floats) -> Floats:
         """(Q, F) -> (Q, P), never negative, higher being better, and equal within a family."""
@@ -99,4 +100,5 @@ class Recommender:
     def arrays(self) -> dict[str, NDArray[Any]]:
         """All that `restore` needs, fit for an .npz file without pickle."""
         own = {field.name: np.asarray(getattr(self, field.name)) for field in fields(self)[1:]}
-        return {"format": np.array(FORMAT), **own}
+        origin = {"fingerprint": np.array(self.fingerprint)} if self.fingerprint else {}
+        return {"format": np.array(FORMAT), **origin, **own}

@@ -7,6 +7,8 @@ from critiquing.registry import Registry
 from explain.categories import default, published
 from explain.categories.tradeoffs import Alternatives, Group
 
+__all__ = ["RULES", "Alternatives", "Group", "Rule"]
+
 
 @dataclass(frozen=True)
 class Rule:
@@ -16,10 +18,22 @@ class Rule:
     select: Callable[[Alternatives], Iterable[Group]]
 
 
-RULES = Registry(
+class _Rules(Registry[Rule]):
+    def __missing__(self, name: str) -> Rule:
+        rule = super().__missing__(name)
+
+        def select(among: Alternatives) -> list[Group]:
+            with self.blamed(name):
+                return list(rule.select(among))
+
+        return Rule(rule.title, select)
+
+
+RULES = _Rules(
     "rules",
     {
         "default": Rule("Recsite’s own", default.select),
         "published": Rule("As published", published.select),
     },
+    group="recsite.rules",
 )

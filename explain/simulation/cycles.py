@@ -9,6 +9,7 @@ import numpy as np
 
 from critiquing.ranking.learning import LEARNERS
 from critiquing.ranking.order import fit_to_lead
+from critiquing.reviewers.score_tables import is_table
 from critiquing.reviews import Reviews
 from critiquing.types import Bools, InputError, Ints
 from explain.conversation import advance
@@ -47,8 +48,12 @@ def simulate(
     shoppers: int = 500,
     seed: int = 0,
     progress: Progress = lambda: None,
+    **methods: str,
 ) -> list[CycleCount]:
-    """A row for each learner and manner of weighing, then for each preset with target shoppers."""
+    """A row for each learner and manner of weighing, then for each preset with target shoppers.
+
+    `methods`, such as `rule="published"`, replace the default preset's.
+    """
     if shoppers < FEWEST_SHOPPERS or seed < 0:
         raise InputError(f"Ask for {FEWEST_SHOPPERS} or more shoppers, and a seed of 0 or more.")
     products, unseen = snapshot.products, held_out(reviews, seed)
@@ -58,10 +63,16 @@ def simulate(
             f"Shoppers are made from reviews that mention {STATED} or more features, "
             "and this catalog has too few."
         )
-    blind = replace(snapshot, recommender=Snapshot.of(products, reviews[~unseen], seed).recommender)
+    refitted = Snapshot.of(products, reviews[~unseen], seed)
+    blind = replace(
+        snapshot,
+        recommender=lambda name: (snapshot if is_table(name) else refitted).recommender(name),
+    )
     drawn = np.random.default_rng([seed, 1]).permutation(candidates)[:shoppers]
     everyone = blind.recommender(Settings().recommender).importances(reviews[drawn])
-    learners = {name: Settings(learner=name) for name in LEARNERS}
+    learners = {
+        name: Settings().model_copy(update=methods | {"learner": name}) for name in LEARNERS
+    }
     rows = []
     for manner in MANNERS:
         people = [
@@ -69,18 +80,19 @@ def simulate(
             for number, weights in enumerate(everyone)
         ]
         rows += _compare(blind, manner, people, learners, progress)
-    return rows + simulate_targets(snapshot, shoppers, seed, progress)
+    return rows + simulate_targets(snapshot, shoppers, seed, progress, **methods)
 
 
 def simulate_targets(
-    snapshot: Snapshot, shoppers: int, seed: int, progress: Progress = lambda: None
+    snapshot: Snapshot, shoppers: int, seed: int, progress: Progress = lambda: None, **methods: str
 ) -> list[CycleCount]:
     """Each shopper is after a product drawn from those that could be a top candidate."""
     products = snapshot.products
     eligible = np.flatnonzero(fit_to_lead(products, np.ones(len(products), bool), True))
     targets = np.random.default_rng([seed, 3]).choice(eligible, shoppers).tolist()
     people = [partial(TargetShopper, products, row, [seed, 4, n]) for n, row in enumerate(targets)]
-    return _compare(snapshot, "target", people, PRESETS, progress)
+    presets = PRESETS | {"default": PRESETS["default"].model_copy(update=methods)}
+    return _compare(snapshot, "target", people, presets, progress)
 
 
 def held_out(reviews: Reviews, seed: int) -> Bools:

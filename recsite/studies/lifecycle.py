@@ -14,7 +14,7 @@ from recsite.accounts.models import User
 from recsite.catalog.storage import snapshots
 from recsite.shop import visits
 from recsite.shop.models import Visit
-from recsite.studies.design import catalogs
+from recsite.studies.design import catalogs, methods
 from recsite.studies.design.schema import Design
 from recsite.studies.journal import note
 from recsite.studies.models import SLUG_LENGTH, Cohort, Note, Participant, Pin, Study, Ticket
@@ -85,6 +85,7 @@ def launch_problems(study: Study, pins: Mapping[str, int]) -> dict[str, str]:
     no_code = [ending.replace("_", " ") for ending in needed if not recruiting.codes[ending]]
     found = {
         "texts": lacking and f"It needs {lacking}.",
+        "conditions": " ".join(methods.faults(study)),
         "scenarios": " ".join(catalogs.faults(design, pins)),
         "recruiting": f"Prolific needs a completion code for: {', '.join(no_code)}."
         if recruiting.method == "prolific" and no_code
@@ -108,7 +109,8 @@ def launch(study: Study, user: User | None, based_on: str) -> None:
             Pin.objects.create(study=study, catalog=catalog, snapshot_id=snapshot_id)
         study.state, study.launched, study.version = Study.State.OPEN, timezone.now(), __version__
         study.save()
-        note(study, user, Note.Kind.LAUNCHED, f"Design SHA-256 {study.digest}")
+        lines = [f"Design SHA-256 {study.digest}", *map(str, methods.origins(study.design, pins))]
+        note(study, user, Note.Kind.LAUNCHED, "\n".join(lines))
 
 
 @transaction.atomic

@@ -1,6 +1,7 @@
 from django.urls import include, path
 
 from recsite.studies.console import (
+    conditions,
     downloads,
     editor,
     monitor,
@@ -19,6 +20,9 @@ of_a_study = [
     path("design/", editor.design, name="design"),
     path("design/<slug:part>/", editor.edit, name="edit"),
     path("design/<slug:part>/<int:index>/", editor.edit, name="edit"),
+    path("factors/", conditions.factors, name="factors"),
+    path("methods/", conditions.own_methods, name="own_methods"),
+    path("overlap/", conditions.overlap, name="overlap"),
     path("preview/<int:condition>/", editor.preview, name="preview"),
     path("sample-size/", sample_size.sample_size, name="sample_size"),
     path("monitor/", monitor.monitor, name="monitor"),

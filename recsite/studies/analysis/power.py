@@ -25,8 +25,9 @@ def sample_sizes(
     design: Design, effect: float, higher: float, lower: float, power: float, excluded: float
 ) -> list[SampleSize]:
     """For an effect in Cohen's d or dz, two switching rates, and a share of finishers excluded."""
-    paired, found = design.subjects == "within", []
+    found = []
     for hypothesis in design.hypotheses:
+        paired = design.are_paired(hypothesis.condition, hypothesis.baseline)
         # The strictest level that Holm's method can ask of it.
         level, shape = design.significance / len(design.hypotheses), shape_of(hypothesis.outcome)
         if shape == "yes_no":
@@ -34,7 +35,7 @@ def sample_sizes(
         else:
             each = for_means(effect, level, power, paired)
             each = math.ceil(each / RANK_EFFICIENCY) if shape == "skewed" else each
-        people = each * (1 if paired else len(design.conditions)) / (1 - excluded)
+        people = each * len(design.crossing.groups) / (1 - excluded)
         total = math.ceil(people / len(design.cells)) * len(design.cells)
         found.append(SampleSize(hypothesis, design.outcomes[hypothesis.outcome], each, total))
     return found

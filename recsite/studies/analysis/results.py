@@ -66,7 +66,7 @@ class Analysis:
         return np.array(list(found), float)
 
     def _contrast(self, outcome: str, condition: str, baseline: str) -> Contrast:
-        paired, shape = self.design.subjects == "within", shape_of(outcome)
+        paired, shape = self.design.are_paired(condition, baseline), shape_of(outcome)
         a, b = self.values(outcome, condition), self.values(outcome, baseline)
         a, b = (each[~np.isnan(a + b if paired else each)] for each in (a, b))
         arms = (

@@ -7,6 +7,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_safe
 
+from critiquing.types import InputError
 from recsite.accounts.access import ConsoleRequest
 from recsite.shop.formatting import formatter_of
 from recsite.shop.models import Event, Step, Visit
@@ -49,7 +50,14 @@ def _frame(visit: Visit, number: str | None) -> dict[str, Any]:
         "entry": entry,
         "product": product and catalog.name(product),
         "seconds": (entry.created - visit.created).total_seconds(),
-        "shown": render_step(entry) if isinstance(entry, Step) else render_look(entry),
+        **_drawn(entry),
         "seen": [catalog.name(event.product) for event in events if event.kind == Event.Kind.SEEN],
         "others": [event for event in events if event.kind != Event.Kind.SEEN],
     }
+
+
+def _drawn(entry: Step | Event) -> dict[str, Any]:
+    try:
+        return {"shown": render_step(entry) if isinstance(entry, Step) else render_look(entry)}
+    except InputError as error:  # as when its plug-in has gone
+        return {"trouble": str(error)}

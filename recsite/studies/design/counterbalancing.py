@@ -15,9 +15,11 @@ class Pairing(NamedTuple):
 Cell = tuple[Pairing, ...]
 
 
-def cells_for(conditions: int, scenarios: int, within: bool) -> tuple[Cell, ...]:
-    """Every order of conditions, with every scenario coming first in turn."""
-    orders = williams_orders(conditions) if within else [(each,) for each in range(conditions)]
+def cells_for(groups: Sequence[Sequence[int]], scenarios: int) -> tuple[Cell, ...]:
+    """Each group of conditions in every order, with every scenario coming first in turn."""
+    orders = [
+        [group[n] for n in order] for group in groups for order in williams_orders(len(group))
+    ]
     return tuple(
         tuple(Pairing(each, (first + place) % scenarios) for place, each in enumerate(order))
         for order in orders

@@ -13,7 +13,7 @@ from pydantic.fields import FieldInfo
 from critiquing.types import InputError
 from explain.settings import REGISTRIES, Settings
 from recsite.studies import lifecycle
-from recsite.studies.design import catalogs
+from recsite.studies.design import catalogs, methods
 from recsite.studies.design import schema as designs
 from recsite.studies.design.questions import Question
 from recsite.studies.design.schema import ONLY_IN, Design
@@ -133,6 +133,9 @@ class PartForm(forms.Form):
             field.help_text = info.description or ""
             default = None if info.is_required() else info.default
             field.initial = self.stored.get(group, self.stored).get(leaf, default)
+        if self.design.factors and "subjects" in self.fields:
+            self.fields["subjects"].disabled = True
+            self.fields["subjects"].widget = forms.HiddenInput()  # the factors settle it
         if name not in KEEP_PILOT and (pilots := study.pilots()):
             self.fields["erase_pilot"] = forms.BooleanField(
                 required=False,
@@ -166,8 +169,8 @@ class PartForm(forms.Form):
         if path == "catalog":
             usable = catalogs.usable(self.study.owner).order_by("name")
             return dict(usable.values_list("slug", "name"))
-        if path.startswith("settings.") and (methods := REGISTRIES.get(path.partition(".")[2])):
-            return {name: f"{name}: {method.title}" for name, method in methods.items()}
+        if (setting := path.removeprefix("settings.")) in REGISTRIES:
+            return methods.choices(self.study, setting)
         conditions = {name: name for name in self.design.condition_names}
         return {
             "outcome": self.design.outcomes,

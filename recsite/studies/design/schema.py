@@ -13,13 +13,15 @@ from django.conf import settings
 from pydantic import Field, StringConstraints, ValidationError, model_validator
 
 from critiquing.types import InputError, Record
-from explain.settings import NOT_IN_FORMAT_1, Settings
+from explain.settings import NOT_IN_FORMAT_1, STORED, Settings
 from recsite.studies.analysis.measures import MEASURES
 from recsite.studies.design.counterbalancing import Cell, cells_for
+from recsite.studies.design.factors import MOST_FACTORS, Crossing, Factor
 from recsite.studies.design.questions import PICKED, Line, LongText, Question
 
 FORMAT = 2
 MOST_BYTES = 500_000
+MOST_CONDITIONS = 8
 READY_MADE = settings.BASE_DIR / "fixtures" / "studies"
 QUESTIONNAIRES = ("background", "after_task", "closing")
 ONLY_IN = {"screening": "background", "manipulation": "after_task"}  # checks, and where they go
@@ -36,6 +38,7 @@ def _refuse_repeats(what: str, names: Iterable[str]) -> None:
 
 class Condition(Record):
     name: Line = Field(min_length=1, description="Participants never see it.")
+    levels: tuple[Line, ...] = ()  # one for each factor
     settings: Settings = Settings()
 
 
@@ -157,16 +160,27 @@ class Design(Record):
     assignment: Assignment = Assignment()
     recruiting: Recruiting = Recruiting()
     exclusions: Exclusions = Exclusions()
-    conditions: tuple[Condition, ...] = Field(min_length=1, max_length=8)
+    factors: tuple[Factor, ...] = Field((), max_length=MOST_FACTORS)
+    conditions: tuple[Condition, ...] = Field(min_length=1, max_length=MOST_CONDITIONS)
     scenarios: tuple[Scenario, ...] = Field(min_length=1, max_length=8)
     hypotheses: tuple[Hypothesis, ...] = Field((), max_length=20)
     background: Questions = ()
     after_task: Questions = ()
     closing: Questions = ()
 
+    @model_validator(mode="before")
+    @classmethod
+    def _factors_settle_subjects(cls, data: Any) -> Any:
+        """A mixed design is `within`, since each person does several tasks."""
+        with suppress(TypeError, KeyError, ValueError):
+            if kinds := [dict(each)["subjects"] for each in data["factors"]]:
+                return data | {"subjects": "within" if "within" in kinds else "between"}
+        return data
+
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:
         _refuse_repeats("condition name", self.condition_names)
+        Crossing(self.factors, [each.levels for each in self.conditions]).check()
         _refuse_repeats("question name", (question.key for question in self._all_questions()))
         scales = (scale for name in QUESTIONNAIRES for scale in self.scales(name))
         _refuse_repeats("name of a scale or measure", [*scales, *MEASURES])
@@ -234,7 +248,23 @@ class Design(Record):
 
     @cached_property
     def cells(self) -> tuple[Cell, ...]:
-        return cells_for(len(self.conditions), len(self.scenarios), self.subjects == "within")
+        return cells_for(self.crossing.groups, len(self.scenarios))
+
+    @cached_property
+    def crossing(self) -> Crossing:
+        if self.factors:
+            return Crossing(self.factors, [each.levels for each in self.conditions])
+        only = Factor(name="condition", subjects=self.subjects)
+        return Crossing([only], [(name,) for name in self.condition_names])
+
+    def are_neighbours(self, a: Condition, b: Condition) -> bool:
+        """Whether they differ in no more than one factor."""
+        return sum(x != y for x, y in zip(a.levels, b.levels, strict=True)) <= 1
+
+    def are_paired(self, a: str, b: str) -> bool:
+        """Whether the same people get both of these conditions."""
+        places = {self.condition_names.index(a), self.condition_names.index(b)}
+        return any(places <= set(group) for group in self.crossing.groups)
 
     def condition_of(self, cell: int, position: int) -> Condition:
         """That of a cell's task, counted from 1."""
@@ -277,7 +307,7 @@ class Design(Record):
     def procedure(self) -> tuple[Any, ...]:
         """All that gives a participant's rows their meaning."""
         return (
-            (self.subjects, self.switching, self.points),
+            (self.subjects, self.crossing.groups, self.switching, self.points),
             [condition.settings for condition in self.conditions],
             [scenario.catalog for scenario in self.scenarios],
             [
@@ -325,9 +355,10 @@ def read(content: bytes) -> Design:
     if len(content) > MOST_BYTES:
         raise InputError(f"A design file may have at most {MOST_BYTES:,} bytes.")
     try:
-        return parse(content.decode("utf-8-sig"))
+        design = parse(content.decode("utf-8-sig"))
     except UnicodeDecodeError as error:
         raise InputError("A design file must be UTF-8 text.") from error
+    return _validated(design.model_dump(), context=None)  # with its plug-ins
 
 
 def ready_made() -> dict[str, Design]:
@@ -342,8 +373,8 @@ def _from_format_1(data: dict[str, Any]) -> dict[str, Any]:
     return data | {"format": FORMAT}
 
 
-def _validated(data: dict[str, Any]) -> Design:
+def _validated(data: dict[str, Any], context: object = STORED) -> Design:
     try:
-        return Design.model_validate(data)
+        return Design.model_validate(data, context=context)
     except ValidationError as error:
         raise InputError.from_validation("The design", error) from error

@@ -17,6 +17,7 @@ from recsite.catalog.models import Catalog
 from recsite.catalog.storage.writing import batches
 from recsite.shop.models import Visit
 from recsite.spreadsheet import csv_chunks
+from recsite.studies.design import catalogs, methods
 from recsite.studies.export import log_tables, study_tables
 from recsite.studies.export.codebook import CsvTable, timestamp
 from recsite.studies.models import Cohort, Study
@@ -39,6 +40,9 @@ def of_study(study: Study, include_pilot: bool, recruiter_ids: bool) -> Iterator
             study_tables.withdrawals_table(cohorts),
             study_tables.journal_table(study, cohorts),
         ]
+        origins = methods.at_launch(study)
+        if study.is_draft:
+            origins = methods.origins(study.design, catalogs.snapshot_ids(study))
         about = {
             "title": study.design.title,
             "study": {
@@ -48,17 +52,18 @@ def of_study(study: Study, include_pilot: bool, recruiter_ids: bool) -> Iterator
                 "launched": study.launched and timestamp(study.launched),
                 "launched_with_version": study.version or None,
                 "snapshots": dict(study.pins.values_list("catalog", "snapshot")),
+                "methods": [each._asdict() for each in origins],
                 "includes_pilot": include_pilot,
             },
         }
         yield from _zip(tables, visits, about, design=study.source)
 
 
-def of_visits(catalogs: QuerySet[Catalog]) -> Iterator[bytes]:
+def of_visits(owned: QuerySet[Catalog]) -> Iterator[bytes]:
     """Ordinary visits to these catalogs, less those whose shoppers opted out."""
     with _one_moment() as database:
         visits = Visit.objects.using(database).filter(
-            exit_url="", exportable=True, snapshot__catalog__in=catalogs.values("pk")
+            exit_url="", exportable=True, snapshot__catalog__in=owned.values("pk")
         )
         yield from _zip(_tables([], visits, False), visits, {"title": "Visits to Recsite"})
 

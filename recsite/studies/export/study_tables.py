@@ -88,6 +88,7 @@ def tasks_table(cohorts: Sequence[Cohort], visits: QuerySet[Visit]) -> CsvTable:
                 | vars(each.effort)
                 | _scores(data.design, each.answers, "after_task")
                 | {
+                    **_levels(data.design, each.condition),
                     "position": each.task.position,
                     "condition": each.condition,
                     "scenario": each.scenario + 1,
@@ -122,6 +123,11 @@ def tasks_table(cohorts: Sequence[Cohort], visits: QuerySet[Visit]) -> CsvTable:
         *STANDING,
         Variable("position", "integer", "The task's place among the participant's tasks, from 1"),
         Variable("condition", "string", "The task's condition"),
+        *(
+            Variable(f"factor_{factor.name}", "string", "The condition's level of this factor")
+            for cohort in cohorts[:1]
+            for factor in cohort.study.design.factors
+        ),
         Variable("scenario", "integer", "The scenario's place in the design, from 1"),
         Variable("final", "string", "The id of the product kept or switched to"),
         Variable("decided", "datetime", "When it was kept or switched to, in UTC"),
@@ -247,6 +253,11 @@ def _cell(design: Design, cell: int | None) -> CsvRow:
     if cell is None:
         return {}
     return {"condition": design.condition_of(cell, 1).name, "cell": design.cell_name(cell)}
+
+
+def _levels(design: Design, condition: str) -> CsvRow:
+    levels = design.conditions[design.condition_names.index(condition)].levels
+    return {f"factor_{f.name}": level for f, level in zip(design.factors, levels, strict=True)}
 
 
 def _as_given(question: Question, answer: str) -> str | Decimal:

@@ -2,7 +2,7 @@
 
 from django.db.models import Count, Q, QuerySet
 
-from recsite.studies.design import counterbalancing
+from recsite.studies.design import counterbalancing, methods
 from recsite.studies.models import FINISHED, Cohort, Participant
 from recsite.studies.participants.recruiting import TurnedAway
 
@@ -12,7 +12,11 @@ def check_room(cohort: Cohort) -> None:
     study, design = cohort.study, cohort.study.design
     if not cohort.is_real:
         return
-    if study.is_draft or study.state == study.State.PAUSED:
+    if (
+        study.is_draft
+        or study.state == study.State.PAUSED
+        or (not study.is_closed and methods.faults(study))
+    ):
         raise TurnedAway("This study is not open just now", "Please try your link again later.")
     if study.is_closed:
         raise TurnedAway("This study has closed", "Thank you for your interest.", 410)

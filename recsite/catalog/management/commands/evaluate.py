@@ -55,6 +55,7 @@ class Command(command.Command):
 
         from critiquing.evaluation import analyses, fitters, prepare, report
         from critiquing.reviewers import METHODS
+        from critiquing.reviewers.score_tables import as_given, is_table
         from explain.simulation.first_page import shop_fitters
         from recsite.catalog.storage import snapshots
 
@@ -72,9 +73,15 @@ class Command(command.Command):
         # A page cannot leave one review out, and has no K or k of its own to vary.
         has_pages = axis == "size" and options["protocol"] == "blind"
         pages = shop_fitters(snapshot.settings, options["seed"]) if has_pages else {}
-        named = dict.fromkeys(options["method"] or [*METHODS, *list(pages)[:1]])
+        named = dict.fromkeys(options["method"] or [*METHODS.with_plugins(), *list(pages)[:1]])
+        for fault in [] if options["method"] else METHODS.broken():
+            self.stderr.write(f"Left out: {fault}")
         if not pages and any(name.startswith("shop") for name in named):
             raise InputError("The shop's page is evaluated only blind, and against size.")
+        for table in filter(is_table, named):
+            if axis != "size":
+                raise InputError("A table of scores is evaluated only against size.")
+            pages[table] = as_given(snapshot.recommender(table))
         methods = analyses.affected(axis, named)
 
         runs = len(methods) * len(analyses.STEPS.get(axis, [1]))

@@ -18,6 +18,8 @@ class Command(command.Command):
         add("slug", help="The catalog.")
         add("--seed", type=int, default=0, metavar="N", help="Fixes the shoppers and their noise.")
         add("--shoppers", type=int, default=500, metavar="N", help="At most N (default 500).")
+        add("--recommender", metavar="NAME", help="In place of the default preset's.")
+        add("--rule", metavar="NAME", help="The category rule, likewise.")
 
     def handle(self, *args: Any, **options: Any) -> None:
         from tqdm import tqdm
@@ -27,9 +29,12 @@ class Command(command.Command):
 
         snapshot = snapshots.published(options["slug"])
         count = options["shoppers"]
+        methods = {name: options[name] for name in ("recommender", "rule") if options[name]}
         total = count * (len(MANNERS) + 1)
         with tqdm(total=total, desc="Simulating", unit="shopper", leave=False, disable=None) as bar:
-            rows = simulate(snapshot, snapshot.reviews, count, options["seed"], bar.update)
+            rows = simulate(
+                snapshot, snapshot.reviews, count, options["seed"], bar.update, **methods
+            )
         lines = [
             f"{row.shopper:<11}{row.preset:<11}{row.learner:<11}{row.shoppers:>8}"
             f"{row.cycles:>7.2f} ± {row.cycles_error:.2f}{row.saved:>15.2f} ± {row.saved_error:.2f}"

@@ -98,7 +98,7 @@ def test_empty_parts_are_no_stages():
 @pytest.mark.parametrize("conditions", range(2, 9))
 @pytest.mark.parametrize("scenarios", [1, 2, 3])
 def test_within_subjects_order_carry_over_and_scenario_are_balanced(conditions, scenarios):
-    cells = counterbalancing.cells_for(conditions, scenarios, within=True)
+    cells = counterbalancing.cells_for([range(conditions)], scenarios)
     assert all(sorted(task.condition for task in cell) == [*range(conditions)] for cell in cells)
     placed = Counter((place, *task) for cell in cells for place, task in enumerate(cell))
     assert len(placed) == conditions**2 * scenarios and len(set(placed.values())) == 1
