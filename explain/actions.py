@@ -2,11 +2,14 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from critiquing.critiques import Wish
 from critiquing.preferences import Aspect, Preferences
 from critiquing.types import Record
+from explain.needs.text import checked
+
+Typed = Annotated[str, AfterValidator(checked)]
 
 
 class Reference(Record):
@@ -24,6 +27,15 @@ class Start(Record):
     preferences: Preferences = Preferences()
     product: str | None = None
     reference: Reference | None = None  # if it is not that product, as in a shared link
+    text: Typed = ""  # a need in the shopper's own words
+
+
+class Need(Record):
+    """Say more in one's own words. "Lighter" is said of this product, or else of the top one."""
+
+    type: Literal["need"] = "need"
+    text: Typed
+    product: str | None = None
 
 
 class Restate(Record):
@@ -56,6 +68,13 @@ class Relax(Record):
     on: Aspect = "value"
     keep_stated: bool = False  # drop only what came from critiques
     keep_critiques: bool = False  # drop only what was stated
+
+
+class Forget(Record):
+    """Take back a feature's stated weight. A topic goes altogether."""
+
+    type: Literal["forget"] = "forget"
+    feature: str
 
 
 class Widen(Record):
@@ -95,10 +114,12 @@ class Choose(Record):
 
 Action = Annotated[
     Start
+    | Need
     | Restate
     | Critique
     | ChooseCategory
     | Relax
+    | Forget
     | Widen
     | Dismiss
     | Recall

@@ -31,6 +31,7 @@ class Ranking:
     def __init__(
         self, snapshot: Snapshot, settings: Settings, state: State, weights: dict[str, float]
     ):
+        snapshot = snapshot.with_topics(state.preferences.weights)
         self.snapshot, self.settings, self.state = snapshot, settings, state
         self.products = products = snapshot.products
         self.weights = on_feature_axis(snapshot, weights)
@@ -52,7 +53,7 @@ class Ranking:
         if reference.product is None:
             return self.utility.round(DECIMALS)
         row = products.row(reference.product)
-        themes = self.snapshot.themes if self.settings.rank_with_reviews else None
+        themes = self.snapshot.plain.themes if self.settings.rank_with_reviews else None
         emphasis: dict[str, float] = {
             products.domain.keys[each]: PRIORITY for each in self.priorities
         }
@@ -111,6 +112,7 @@ class Ranking:
 
 
 def rank(snapshot: Snapshot, settings: Settings, state: State, seed: int = 0) -> Ranking:
+    snapshot = snapshot.with_topics(state.preferences.weights)
     return Ranking(snapshot, settings, state, effective_weights(snapshot, settings, state, seed))
 
 

@@ -40,7 +40,10 @@ REGISTRIES: dict[str, Registry[Any]] = {
 }
 STORED = object()  # the context of settings that must open though their plug-in has gone
 # What format 1 had no setting for. Its visits and designs never gain what came later.
-NOT_IN_FORMAT_1 = {"priorities_lead": False, "resemblance": False, "reviewers_chose": False}
+NOT_IN_FORMAT_1 = dict.fromkeys(
+    ("priorities_lead", "resemblance", "reviewers_chose", "own_words", "ask_reviews", "verdicts"),
+    False,
+)
 
 
 class Settings(Record):
@@ -71,6 +74,15 @@ class Settings(Record):
     )
     reviewers_chose: bool = Field(
         True, description="Whether the places that categories leave go to the recommender's picks."
+    )
+    own_words: bool = Field(
+        True, description="Whether needs and critiques can be typed in the shopper's own words."
+    )
+    ask_reviews: bool = Field(
+        True, description="Whether reviews can be asked questions, where opinions are shown."
+    )
+    verdicts: bool = Field(
+        True, description="Whether a product's page has a verdict, where opinions are shown."
     )
     candidates: Literal["matches", "recommender"] = Field(
         "matches",
@@ -109,6 +121,14 @@ class Settings(Record):
     def shows_opinions(self) -> bool:
         return INTERFACES[self.interface].shows_opinions
 
+    @property
+    def answers_questions(self) -> bool:
+        return self.ask_reviews and self.shows_opinions
+
+    @property
+    def shows_verdicts(self) -> bool:
+        return self.verdicts and self.shows_opinions
+
 
 PRESETS = Registry(
     "presets",
@@ -121,6 +141,9 @@ PRESETS = Registry(
             priorities_lead=False,
             resemblance=False,
             reviewers_chose=False,
+            own_words=False,
+            ask_reviews=False,
+            verdicts=False,
             candidates="recommender",
         ),
     },

@@ -16,6 +16,8 @@ from explain.actions import (
     ChooseCategory,
     Critique,
     Dismiss,
+    Forget,
+    Need,
     Recall,
     Reference,
     Relax,
@@ -24,6 +26,8 @@ from explain.actions import (
     Start,
     Widen,
 )
+from explain.needs.topics import MOST_TOPICS
+from explain.needs.understanding import Understanding
 from explain.settings import Settings
 from explain.snapshot import Snapshot
 from explain.turns import Page, State, Tradeoff, Turn
@@ -34,12 +38,23 @@ Change = tuple[State, tuple[Bound, ...]]
 
 
 def apply(snapshot: Snapshot, settings: Settings, turn: Turn | None, action: Action) -> Change:
+    """All but an action's words, which are for `hear`."""
     if isinstance(action, Start):
         return _start(snapshot, settings, turn.state if turn else State(), action), ()
     if turn is None:
         raise InputError("The conversation has not started yet.")
+    snapshot = snapshot.with_topics(turn.state.preferences.weights)
     products, state = snapshot.products, _with(turn.state, chosen=None)
     match action:
+        case Need():
+            if not action.text:
+                raise InputError("Type what you need first.")
+            return state, ()
+        case Forget():
+            products.domain.column(action.feature)
+            weights = {k: w for k, w in state.preferences.weights.items() if k != action.feature}
+            stated = state.preferences.model_copy(update={"weights": weights})
+            return _restate(snapshot, settings, state, stated)
         case Restate():
             return _restate(snapshot, settings, state, action.preferences)
         case Critique():
@@ -61,8 +76,35 @@ def apply(snapshot: Snapshot, settings: Settings, turn: Turn | None, action: Act
             return _with(state, chosen=action.product), ()
 
 
+def hear(
+    snapshot: Snapshot, settings: Settings, state: State, page: Page | None, heard: Understanding
+) -> Change:
+    """Add what was understood to what was stated, and then make its critique."""
+    anchor, stated = state.anchor, state.preferences.updated(heard.preferences)
+    topics = [key for key in stated.weights if key not in snapshot.plain.products.domain.keys]
+    topics.sort(key=heard.preferences.weights.__contains__)
+    weights = {k: w for k, w in stated.weights.items() if k not in topics[:-MOST_TOPICS]}
+    state = _with(state, dismissed=tuple(dict.fromkeys((*state.dismissed, *heard.avoided))))
+    dropped: tuple[Bound, ...] = ()
+    if stated != state.preferences:
+        reference = state.reference if page is None else None
+        stated = stated.model_copy(update={"weights": weights})
+        state, dropped = _restate(snapshot, settings, state, stated)
+        state, anchor = _with(state, reference=reference or state.reference), None
+    elif heard.like:
+        anchor = None if page and heard.like == page.top else heard.like
+    if heard.like and heard.wishes:
+        critique = Critique(product=heard.like, wishes=heard.wishes)
+        state, more = _critique(snapshot.with_topics(weights), settings, state, page, critique)
+        return state, (*dropped, *more)
+    if heard.like and settings.resemblance:
+        state = _with(state, reference=Reference(product=heard.like))
+    return _with(state, anchor=anchor), dropped
+
+
 def _start(snapshot: Snapshot, settings: Settings, before: State, action: Start) -> State:
     """Starting again forgets all that was asked for."""
+    snapshot = snapshot.with_topics(action.preferences.weights)
     _check(snapshot, settings, action.preferences)
     reference = action.reference or Reference(product=action.product)
     for product in {action.product, reference.product} - {None}:
@@ -80,6 +122,17 @@ def _start(snapshot: Snapshot, settings: Settings, before: State, action: Start)
 
 def _restate(snapshot: Snapshot, settings: Settings, state: State, stated: Preferences) -> Change:
     """What is newly stated replaces what critiques had made of the same thing."""
+    older_keys = snapshot.with_topics(state.preferences.weights).products.domain.keys
+    snapshot = snapshot.with_topics(stated.weights)
+    if older_keys != snapshot.products.domain.keys:
+        gone = set(older_keys) - set(snapshot.products.domain.keys)
+        limits = tuple(limit for limit in stated.limits if limit.feature not in gone)
+        stated = stated.model_copy(update={"limits": limits})
+        state = _with(
+            state,
+            bounds=tuple(bound for bound in state.bounds if bound.feature not in gone),
+            lessons=state.lessons.of_first(len(snapshot.plain.products.domain.keys)),
+        )
     _check(snapshot, settings, stated)
     before = state.preferences
     edited = {limit.facet for limit in stated.limits if limit not in before.limits}
@@ -97,7 +150,7 @@ def _restate(snapshot: Snapshot, settings: Settings, state: State, stated: Prefe
 
 
 def _critique(
-    snapshot: Snapshot, settings: Settings, state: State, page: Page, action: Critique
+    snapshot: Snapshot, settings: Settings, state: State, page: Page | None, action: Critique
 ) -> Change:
     products, wishes = snapshot.products, action.wishes
     row = products.row(action.product)
@@ -176,7 +229,7 @@ def _after_picking(
     snapshot: Snapshot,
     settings: Settings,
     state: State,
-    page: Page,
+    page: Page | None,
     about: str,
     picked: Sequence[str],
     raised: Sequence[str],
@@ -188,7 +241,7 @@ def _after_picking(
     """
     products, column = snapshot.products, snapshot.products.domain.column
     # The top candidate is critiqued for being on top, not for being liked more than the rest.
-    rivals = () if page.top in picked else page.shown
+    rivals = () if page is None or page.top in picked else page.shown
     choice = Choice(
         picked=tuple(map(products.row, picked)),
         passed=tuple(products.row(product) for product in rivals if product not in picked),
@@ -210,6 +263,8 @@ def _after_picking(
 
 def _check(snapshot: Snapshot, settings: Settings, preferences: Preferences) -> None:
     preferences.check(snapshot.products.domain)
+    if snapshot.base and not settings.own_words:
+        raise InputError("Only the listed features can be asked for here.")
     for limit in preferences.limits:
         least = snapshot.products.least_possible(limit.feature)
         if limit.on == "opinion":

@@ -7,6 +7,7 @@ from critiquing.preferences import Aspect, Bound, Facet, Preferences
 from critiquing.ranking.learning import Lessons
 from critiquing.types import Record
 from explain.actions import Recall, Reference, Relax
+from explain.needs.understanding import Understanding
 
 
 class Tradeoff(NamedTuple):
@@ -109,6 +110,7 @@ class Page(Record):
     matches: int  # products that meet every wish; at 0 the page shows the closest
     obstacles: tuple[Obstacle, ...] = ()
     dropped: tuple[Bound, ...] = ()  # older bounds that the last action let go of
+    understood: Understanding | None = None  # of the words that the last action held
     top: str | None
     categories: tuple[Category, ...] = ()
     reviewers_chose: tuple[str, ...] = ()

@@ -8,6 +8,7 @@ from recsite import __version__
 
 # Each command's help. It stands here so that `recsite --help` need not start Django.
 COMMANDS = {
+    "ask": "Print how many reviews are for and against something, and their sentences.",
     "backup": "Copy everything that the site holds into one file, while it runs.",
     "check_method": "Check that a plug-in's recommender or category rule keeps the contract.",
     "create_study": "Make a study from a design file, or from the ready-made senti-org.",
@@ -31,7 +32,7 @@ COMMANDS = {
     "pilot_study": "Send simulated participants through a study's pages. Their data is marked as "
     "a pilot.",
     "prune": "Delete old visits and unused snapshots, but never a study's data.",
-    "recommend": "Print what the shop would show for some weights, limits and critiques.",
+    "recommend": "Print what the shop would show for a need, or weights, limits and critiques.",
     "restore": "Put a backup back, while the site runs. What it replaces is saved first.",
     "serve": "Run the site and its background worker. With no catalog yet, it loads the samples.",
     "simulate": "Count the cycles that each learner and each preset needs with simulated shoppers.",

@@ -8,6 +8,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, StringConstraints, ValidationError, model_validator
 
 from critiquing.domain.reading import Listings, Reading
+from critiquing.domain.uses import Use
 from critiquing.domain.vocabulary import Talk, Vocabulary
 from critiquing.types import InputError, Record
 
@@ -53,6 +54,7 @@ class Domain(Record):
     features: dict[Key, Feature]
     listings: Listings = Listings()
     talk: Talk = Talk()
+    uses: dict[str, Use] = {}
 
     @model_validator(mode="after")
     def _can_rank(self) -> Self:

@@ -54,6 +54,14 @@ class Tier(Record):
     label: str
 
 
+class Sign(Record):
+    """What shows that a product is of some type, when its name does not say."""
+
+    choice: str = Field(min_length=1)
+    least: dict[str, float] = Field({}, description="Values that it has at least, by feature")
+    patterns: Patterns = Field((), description="Its name or a bullet point has one of these")
+
+
 class Reading(Record):
     """Where a feature's value is found."""
 
@@ -71,6 +79,7 @@ class Reading(Record):
     parts: tuple[str, ...] = Field((), description="Headers of such parts, if there is no total")
     tiers: tuple[Tier, ...] = ()
     choices: dict[str, Pattern] = Field({}, description="Each choice, and how it is spelled")
+    signs: tuple[Sign, ...] = Field((), description="For a choice; the first that fits counts")
     denials: Patterns = Field((), description="Prose that says no")
     topic: Patterns = Field((), description="A description with none of these says no")
 

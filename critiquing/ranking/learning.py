@@ -36,6 +36,16 @@ class Lessons(Record):
     choices: tuple[Choice, ...] = ()  # `bayes`: the latest
     nudges: dict[str, float] = {}  # `published`: how far each weight has moved
 
+    def of_first(self, columns: int) -> "Lessons":
+        """Less what was asked of later columns, whose features are about to change."""
+
+        def kept(choice: Choice) -> Choice:
+            asked = {"raised": choice.raised, "lowered": choice.lowered}
+            own = {name: tuple(c for c in each if c < columns) for name, each in asked.items()}
+            return choice.model_copy(update=own)
+
+        return self.model_copy(update={"choices": tuple(map(kept, self.choices))})
+
 
 @dataclass(frozen=True)
 class Prior:

@@ -37,6 +37,7 @@ from recsite.catalog.models import (
     random_id,
 )
 from recsite.catalog.publishing.arrays import to_arrays
+from recsite.catalog.publishing.choices import with_implied_choices
 from recsite.catalog.publishing.index import index_reviews
 from recsite.catalog.publishing.ledger import Ledger, store_reviews
 from recsite.catalog.publishing.mining import Mined, Progress, mine_reviews, rivals_among
@@ -46,6 +47,7 @@ from recsite.catalog.publishing.updating import (
     stored_products,
     update_products,
 )
+from recsite.catalog.stems import index_of
 from recsite.catalog.storage import cleanup, files, snapshots
 from recsite.catalog.storage.writing import Busy, Writer, batches
 from recsite.catalog.themes import themes_of
@@ -240,7 +242,8 @@ def _build(
     files.save_arrays(dataset.pk, "evidence", {"keys": np.unique(mined.keys)}, compress=False)
 
     progress("Fitting the reviewer model", 0, None)
-    products, reviews = to_arrays(domain, stored.products, ledger, mined)
+    typed = [with_implied_choices(domain, each) for each in stored.products]
+    products, reviews = to_arrays(domain, typed, ledger, mined)
     for method in {PRESETS[name].recommender for name in ("default", preset)}:
         snapshots.fit_and_save(dataset.pk, method, products, reviews)
 
@@ -249,6 +252,8 @@ def _build(
     snapshots.save_reviews(dataset.pk, reviews)
     _insert_products(writer, dataset, stored.products, ledger, mined)
     themes_of(catalog.pk, dataset.pk, products)
+    if plan.mine:  # otherwise at first need, so that an import without mining stays quick
+        index_of(catalog.pk, dataset.pk)
     counts = {"products": len(products), "reviews": len(reviews)}
     counts |= {"shared_reviews": len(ledger.review) - len(reviews), "mined": texts}
     return StoredSnapshot(

@@ -17,9 +17,12 @@ from critiquing.products import Opinions, Products
 from critiquing.reviewers import Recommender
 from critiquing.reviews import Reviews
 from critiquing.types import Floats, InputError
+from explain.needs.index import ReviewIndex
 from explain.settings import PRESETS, Settings
-from explain.snapshot import Snapshot
+from explain.snapshot import Snapshot, Wording
+from recsite.catalog.importers.cells.units import Units
 from recsite.catalog.models import FORMAT, Catalog, Product, StoredSnapshot
+from recsite.catalog.stems import index_of
 from recsite.catalog.storage import files
 from recsite.catalog.themes import themes_of
 
@@ -73,6 +76,15 @@ class CatalogSnapshot(Snapshot):
     def reviews(self) -> Reviews:
         """Each review once, on its family. They are large: pages should not keep them."""
         return read_reviews(self.dataset_id)
+
+    @cached_property
+    def index(self) -> ReviewIndex:
+        return index_of(self.catalog_id, self.dataset_id)
+
+    @cached_property
+    def wording(self) -> Wording:
+        units = {key: Units(feature).factors for key, feature in self.domain.features.items()}
+        return Wording([each.name for each in self.info.values()], self.currency, units)
 
     @cached_property
     def themes(self) -> Floats:

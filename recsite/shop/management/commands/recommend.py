@@ -11,6 +11,7 @@ from recsite import command
 if TYPE_CHECKING:
     from critiquing.preferences import Preferences
     from explain.actions import Critique
+    from explain.needs.understanding import Understanding
     from explain.settings import Settings
     from explain.turns import Page, Turn
     from recsite.catalog.storage.snapshots import CatalogSnapshot
@@ -46,6 +47,7 @@ class Command(command.Command):
                 help=meaning,
             )
         add = parser.add_argument
+        add("--ask", default="", metavar="TEXT", help="A need or a critique, in your own words.")
         add("--like", metavar="ID", help="Start from this product.")
         add(
             "--improve",
@@ -61,16 +63,25 @@ class Command(command.Command):
     def handle(self, *args: Any, **options: Any) -> None:
         from explain.actions import Start
         from explain.conversation import advance
+        from explain.needs.text import checked
         from recsite.catalog.storage import snapshots
 
         snapshot = snapshots.published(options["slug"])
         settings = _settings(snapshot.settings, options)
-        start = Start(preferences=_preferences(options), product=options["like"])
+        start = Start(
+            preferences=_preferences(options), product=options["like"], text=checked(options["ask"])
+        )
         turn = advance(snapshot, settings, None, start)
+        understood = turn.page.understood
+        snapshot = snapshot.with_topics(turn.state.preferences.weights)
         if options["improve"] and turn.page.top:
             critique = _critique(snapshot, turn.page.top, options["improve"])
             turn = advance(snapshot, settings, turn, critique)
-        self.report(as_data(turn.page), as_text(turn, snapshot))
+        heard = _in_words(understood, snapshot) if understood else ""
+        data = as_data(turn.page) | {
+            "understood": understood and understood.model_dump(mode="json")
+        }
+        self.report(data, heard + as_text(turn, snapshot))
 
 
 def _settings(usual: "Settings", options: dict[str, Any]) -> "Settings":
@@ -104,6 +115,35 @@ def _critique(snapshot: "CatalogSnapshot", product: str, keys: list[str]) -> "Cr
     products = snapshot.products
     wishes = [improvement(key, known_aspect(products, products.row(product), key)) for key in keys]
     return Critique(product=product, wishes=tuple(wishes))
+
+
+def _in_words(understood: "Understanding", snapshot: "CatalogSnapshot") -> str:
+    stated, features = understood.preferences, snapshot.domain.features
+    ends = [
+        f"{features[limit.feature].label} {word} {end:,.12g}"
+        for limit in stated.limits
+        for word, end in (("from", limit.low), ("up to", limit.high))
+        if end is not None
+    ]
+    lines = {
+        "Priorities": [
+            f"{features[key].label} {weight:g}" for key, weight in stated.weights.items()
+        ],
+        "Limits": ends,
+        "Only": [name for names in stated.required.values() for name in names],
+        "Not": [
+            *(name for names in stated.ruled_out.values() for name in names),
+            *(snapshot.info[product].name for product in understood.avoided),
+        ],
+        "Like": [snapshot.info[understood.like].name] if understood.like else [],
+        "But": [
+            f"{features[w.feature].label}: {w.move.replace('_', ' ')}" for w in understood.wishes
+        ],
+        "Read": [f"{typed} as {meant}" for typed, meant in understood.read_as.items()],
+        "The reviews don't say": understood.unsaid,
+        "Not used": [word for word in understood.unused if word not in understood.unsaid],
+    }
+    return "".join(f"{name}: {'; '.join(parts)}\n" for name, parts in lines.items() if parts)
 
 
 def as_data(page: "Page") -> dict[str, Any]:

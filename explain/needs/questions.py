@@ -1,0 +1,115 @@
+"""Asking the reviews: what a question is about, and what each review's sentences say of it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from critiquing.cache import cached
+from critiquing.products import Products
+from critiquing.reviews import NEUTRAL
+from explain.needs import english
+from explain.needs.index import ReviewIndex
+from explain.needs.lexicon import Sense, lexicon_of
+from explain.needs.text import Text, checked, words_of
+from explain.needs.things import Thing, find_products, find_things
+from explain.needs.topics import is_topic, phrases_of, topic_key, topic_label
+from explain.opinions import Engine, Opinion, load_engine
+from explain.opinions.engines.rules import common
+from explain.opinions.text import Plain, brevity, sentences
+from explain.snapshot import Snapshot
+
+_WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)?")
+
+
+class Subject(NamedTuple):
+    """What a question asks about."""
+
+    key: str  # a feature's or a topic's
+    label: str
+    is_use: bool = False  # an owner who speaks of it at all, and is content, speaks for it
+
+
+def subject_of(snapshot: Snapshot, question: str) -> Subject | None:
+    """The most particular thing that it names: "autofocus" in "is the autofocus fast?"."""
+    snapshot = snapshot.plain
+    lexicon, domain = lexicon_of(snapshot), snapshot.products.domain
+    text = Text([lexicon.spelled(word) for word in words_of(checked(question))])
+    list(find_products(text, lexicon))
+    things = [
+        thing
+        for thing in find_things(text, lexicon, set())
+        if thing.kind == "feature" or (thing.kind == "topic" and is_topic(topic_key(thing.name)))
+    ]
+
+    def vagueness(thing: Thing) -> tuple[int, float]:
+        if thing.kind == "feature":
+            is_quality = thing.key in common.found_anywhere(domain)
+            if thing.sense in (Sense.PRAISE, Sense.COMPLAINT, Sense.HINT):
+                return 1 if is_quality else 3, 0
+            return 2, 0
+        reviews = len(snapshot.index.mentions([thing.name]).reviews)
+        if english.is_adjective(thing.name):
+            return 4, reviews
+        return 0, reviews
+
+    if not (thing := min(things, key=vagueness, default=None)):
+        return None
+    if thing.kind == "feature":
+        return Subject(thing.key, domain.features[thing.key].label)
+    follows_for = "for" in text.words[max(0, thing.start - 2) : thing.start]
+    key = topic_key(thing.name)
+    return Subject(key, topic_label(key), follows_for or bool(lexicon.use(thing.name.split())))
+
+
+def find_sentences(snapshot: Snapshot, key: str, texts: Sequence[str]) -> list[list[Opinion]]:
+    """In each text, the sentences that speak of a topic, as the opinion engine judges them."""
+    index, phrases = snapshot.plain.index, phrases_of(snapshot.products.domain, key)
+    plains = [Plain(text) for text in texts]
+    spans = [(at, *span) for at, plain in enumerate(plains) for span in sentences(plain.text)]
+    written = [plains[at].text[start:end] for at, start, end in spans]
+    within = ReviewIndex.of_sentences(written, index.stem)
+    # The index ends sentences by a simpler rule, so a review may have a pair in two of them.
+    words = [word for phrase in phrases for each in index.spellings(phrase) for word in each]
+    stems = {index.stem(word) for word in words if word not in english.FUNCTION_WORDS}
+    found: dict[int, list[Opinion]] = defaultdict(list)
+    for wanted in (phrases, words):
+        waiting = set(range(len(texts))) - found.keys()
+        for place in within.mentions(wanted).reviews.tolist() if waiting else ():
+            at, start, end = spans[place]
+            if at in waiting:
+                first, last = _marked(written[place], stems, index)
+                score = (
+                    _engine(snapshot.plain.products).judge_term(written[place], first, last).score
+                )
+                cuts = start, end, start + first, start + last
+                clarity = brevity(len(written[place].split())) * abs(score - NEUTRAL) / 2
+                found[at].append(plains[at].opinion(key, score, cuts, clarity))
+    return [
+        found[at] or [Opinion(key, NEUTRAL, 0, len(text), 0, 0, 0)] for at, text in enumerate(texts)
+    ]
+
+
+def side_taken(snapshot: Snapshot, found: Sequence[Opinion], stars: float) -> int:
+    """1 is for, -1 against, and 0 neither. Where its sentences disagree, the stars decide."""
+    score = _engine(snapshot.plain.products).merge(found, None if np.isnan(stars) else stars)
+    return int(np.sign(score - NEUTRAL))
+
+
+def _marked(sentence: str, stems: set[str], index: ReviewIndex) -> tuple[int, int]:
+    """The longest run of the topic's words."""
+    runs: list[list[re.Match[str]]] = [[]]
+    for word in _WORD.finditer(sentence):
+        if index.stem("".join(words_of(word[0]))) in stems:
+            runs[-1].append(word)
+        elif runs[-1]:
+            runs.append([])
+    run = max(runs, key=len)
+    return (run[0].start(), run[-1].end()) if run else (0, len(sentence))
+
+
+@cached()
+def _engine(products: Products) -> Engine:
+    return load_engine("default", products.domain)

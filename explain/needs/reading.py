@@ -1,0 +1,289 @@
+"""A need in the shopper's own words, as limits, priorities, topics and a critique."""
+
+import math
+from collections import defaultdict
+
+from critiquing.critiques import Move, Wish
+from critiquing.domain import PRICE
+from critiquing.facets import level, smallest_difference
+from critiquing.preferences import LEAST_WEIGHT, MOST_WEIGHT, Aspect, Bound, Preferences
+from critiquing.products import FEWEST_REVIEWS
+from critiquing.types import InputError
+from explain.needs import english
+from explain.needs.amounts import read_limits
+from explain.needs.lexicon import BRAND, Sense, lexicon_of
+from explain.needs.moods import Moods
+from explain.needs.text import Text, checked, words_of
+from explain.needs.things import Thing, find_products, find_things, find_tiers
+from explain.needs.topics import is_topic, topic_key, topic_label
+from explain.needs.understanding import Understanding
+from explain.settings import Settings
+from explain.snapshot import Snapshot
+
+MILD_WEIGHT = 4.0
+MOST_NEW_TOPICS = 4
+FEWEST_MENTIONS = 5  # reviews that take a side, in the whole catalog
+ENOUGH_MENTIONS = 40  # with fewer, a word gives way to the use that the domain lists it under
+TELLING = 0.15
+MOST_AVOIDED = 100
+
+
+def understand(
+    snapshot: Snapshot, settings: Settings, typed: str, about: str | None = None
+) -> Understanding:
+    """`about` is the product in sight, which "lighter" and "the same" are said of."""
+    if not settings.own_words:
+        raise InputError("A need cannot be typed here.")
+    if about is not None:
+        snapshot.products.row(about)
+    return _Reading(snapshot.plain, settings, about).read(typed)
+
+
+class _Reading:
+    def __init__(self, snapshot: Snapshot, settings: Settings, about: str | None) -> None:
+        self.snapshot, self.settings, self.about = snapshot, settings, about
+        self.lexicon, self.products = lexicon_of(snapshot), snapshot.products
+        self.limits: list[Bound] = []
+        self.weights: dict[str, float] = {}
+        self.implied: dict[str, float] = {}  # by a use, and so only where nothing else is said
+        self.topics: dict[str, float] = {}
+        self.required: dict[str, list[str]] = defaultdict(list)
+        self.ruled_out: dict[str, list[str]] = defaultdict(list)
+        self.wishes: dict[str, Move] = {}
+        self.like: str | None = None
+        self.avoided: list[str] = []
+        self.read_as: dict[str, str] = {}
+        self.unused: list[str] = []
+        self.unsaid: list[str] = []
+
+    def read(self, typed: str) -> Understanding:
+        lexicon, written = self.lexicon, words_of(checked(typed))
+        meant = [lexicon.spelled(word) for word in written]
+        self.read_as = {a: b for a, b in zip(written, meant, strict=True) if a != b}
+        self.text = text = Text([each for word in meant for each in lexicon.standard(word)])
+        self.limits += [*read_limits(text, lexicon, bare=False), *find_tiers(text, lexicon)]
+        named = list(find_products(text, lexicon))
+        self.limits += read_limits(text, lexicon, bare=True)
+        moods = Moods(text)
+        things = sorted([*named, *find_things(text, lexicon, moods.places)], key=lambda t: t.start)
+        spans, alike = (
+            [thing[:2] for thing in things],
+            [t.kind in ("choice", "range", "product") for t in things],
+        )
+        heard = list(zip(things, moods.of(spans, alike), strict=True))
+        for thing, mood in sorted(heard, key=lambda each: not each[0].rows):
+            getattr(self, f"_{thing.kind}")(thing, mood)
+        self._keep_telling_topics()
+        self.unused += [text[place] for place in text.left() if place not in moods.places]
+        if self.wishes or moods.says("same"):
+            self.like = self.like or self.about
+        return self._understanding(dict(zip(meant, written, strict=True)))
+
+    def _understanding(self, as_typed: dict[str, str]) -> Understanding:
+        def listed(words: list[str]) -> tuple[str, ...]:
+            return tuple(dict.fromkeys(as_typed.get(word, word) for word in words))
+
+        required = {
+            key: [name for name in names if name not in self.ruled_out.get(key, ())]
+            for key, names in self.required.items()
+        }
+        return Understanding(
+            preferences=Preferences(
+                weights=self.implied | self.weights | self.topics,
+                limits=_joined(self.limits),
+                required={key: tuple(dict.fromkeys(of)) for key, of in required.items() if of},
+                ruled_out={key: tuple(dict.fromkeys(of)) for key, of in self.ruled_out.items()},
+            ),
+            like=self.like,
+            wishes=tuple(Wish(feature=key, move=move) for key, move in self.wishes.items()),
+            avoided=tuple(dict.fromkeys(self.avoided)),
+            read_as={
+                a: b for a, b in self.read_as.items() if b not in (*self.unused, *self.unsaid)
+            },
+            unused=listed([*self.unsaid, *self.unused]),
+            unsaid=listed(self.unsaid) if self.settings.shows_opinions else (),
+        )
+
+    def _leave(self, thing: Thing) -> None:
+        self.unused.append(" ".join(self.text.words[thing.start : thing.end]))
+
+    def _unknown(self, thing: Thing, mood: str) -> None:
+        self._leave(thing)
+
+    def _product(self, thing: Thing, mood: str) -> None:
+        ids = [self.products.ids[row] for row in thing.rows[:MOST_AVOIDED]]
+        if mood == "negated":
+            self.avoided += ids
+        elif self.like is None and mood != "indifferent":
+            self.like = self.about = ids[0]
+        else:
+            self._leave(thing)
+
+    def _range(self, thing: Thing, mood: str) -> None:
+        if mood not in ("negated", "indifferent", "past", "same"):
+            self.required[BRAND].append(self.products.choices[BRAND][thing.rows[0]])
+        self._product(thing, mood)
+
+    def _choice(self, thing: Thing, mood: str) -> None:
+        is_offered = (thing.key, thing.name) in self.lexicon.offered
+        if not is_offered or mood in ("indifferent", "past"):
+            self._leave(thing)
+        else:
+            (self.ruled_out if mood == "negated" else self.required)[thing.key].append(thing.name)
+
+    def _feature(self, thing: Thing, mood: str) -> None:
+        key, sense, words = thing.key, thing.sense, self.text.words[thing.start : thing.end]
+        is_fault = sense is Sense.COMPLAINT or self._is_faulted(thing)
+        is_comparative = sense is Sense.BETTER or any(map(english.plain_form, words))
+        if mood == "past" and not is_fault:
+            self._leave(thing)
+        elif mood == "indifferent" or (
+            mood == "negated" and not is_fault and sense is not Sense.WORSE
+        ):
+            self.weights[key] = LEAST_WEIGHT
+            if self.about:
+                self.wishes[key] = "give_up"
+        elif sense is Sense.WORSE and mood != "negated":
+            self._less_of(key)
+        elif sense is Sense.COMPLAINT and mood not in ("negated", "less", "too", "past"):
+            self._topic(thing._replace(key=""), mood)  # a "blurred" background is wanted
+        elif sense is Sense.BETTER and self.products.domain.features[key].direction == "yes_no":
+            self.weights[key] = MILD_WEIGHT if mood == "mild" else MOST_WEIGHT
+            if mood != "mild" and self.products.has_values[self.products.domain.column(key)]:
+                self.limits.append(Bound(feature=key, low=1))
+        elif sense is Sense.HINT and not mood and not self._is_praised(thing):
+            if key == PRICE:
+                self.implied[key] = MILD_WEIGHT
+        elif mood == "same":
+            self._ask(key, keep=True)
+        elif mood in ("more", "less", "too") or (is_comparative and mood != "negated"):
+            self._ask(key, ("opinion",) if self._is_better(thing) else ("value", "opinion"))
+        else:
+            self.weights[key] = MILD_WEIGHT if mood == "mild" else MOST_WEIGHT
+
+    def _is_better(self, thing: Thing) -> bool:
+        """ "A better screen" is not a bigger one."""
+        return (
+            self.text.words[thing.start - 1] in ("better", "nicer")
+            and thing.sense is not Sense.BETTER
+        )
+
+    def _is_faulted(self, thing: Thing) -> bool:
+        """As in "no noise", "not a small room" and "no wifi problems"."""
+        beside = self.text.words[max(0, thing.start - 1) : thing.end + 1]
+        faults = self.lexicon.faults.get(thing.key, set())
+        return any(english.tone(w) < 0 or w in faults for w in beside if w not in english.NEGATIONS)
+
+    def _is_praised(self, thing: Thing) -> bool:
+        return any(
+            english.tone(w) > 0 for w in self.text.words[max(0, thing.start - 2) : thing.start]
+        )
+
+    def _ask(
+        self, key: str, aspects: tuple[Aspect, ...] = ("value", "opinion"), keep: bool = False
+    ) -> None:
+        """A critique where the product in sight can be compared with, and otherwise a priority."""
+        for on in (*aspects, "value"):
+            if (on == "value" or self.settings.shows_opinions) and not math.isnan(
+                self._level(key, on)
+            ):
+                self.wishes[key] = (
+                    "keep" if keep else "improve_value" if on == "value" else "improve_opinion"
+                )
+                return
+        if not keep:
+            self.weights[key] = MOST_WEIGHT
+
+    def _level(self, key: str, on: Aspect) -> float:
+        if self.about is None:
+            return math.nan
+        return float(level(self.products, key, on)[self.products.row(self.about)])
+
+    def _less_of(self, key: str) -> None:
+        """The way that the domain does not call better, as in "a smaller screen"."""
+        feature, current = self.products.domain.features[key], self._level(key, "value")
+        self.weights[key] = LEAST_WEIGHT
+        if math.isnan(current) and key in self.lexicon.spreads:
+            current = self.lexicon.spreads[key][1]
+        if not math.isnan(current):
+            step = smallest_difference(feature, current)
+            end = (
+                {"high": max(0, current - step)}
+                if feature.direction == "more"
+                else {"low": current + step}
+            )
+            self.limits.append(Bound(feature=key, **end))
+
+    def _topic(self, thing: Thing, mood: str) -> None:
+        is_fault = self._is_faulted(thing)
+        if mood == "indifferent" or (mood == "negated" and not is_fault):
+            (self._feature if thing.key else self._unknown)(thing, mood)
+        elif not thing.name or (mood == "past" and not is_fault):
+            self._leave(thing)
+        elif english.tone(thing.name) < 0 and not mood and not self.lexicon.use([thing.name]):
+            self._leave(thing)  # nobody wants "slow", and it is not plain what of
+        else:
+            self._want(thing, mood)
+
+    def _want(self, thing: Thing, mood: str) -> None:
+        """A topic, and the features that it calls for, which lead where reviews say too little."""
+        name, domain = thing.name, self.products.domain
+        weight = MILD_WEIGHT if mood == "mild" else MOST_WEIGHT
+        use = self.lexicon.use(name.split())
+        called_for = (thing.key, *(domain.uses[use].matters if use else ()))
+        matters = [key for key in called_for if key in domain.keys]
+        is_rare = use != name and self._mentions(name) < ENOUGH_MENTIONS
+        if use and is_rare and self._mentions(use) >= FEWEST_MENTIONS:
+            self.read_as[name], name = use, use
+        if self._mentions(name) >= FEWEST_MENTIONS:
+            self.implied = dict.fromkeys(matters, MILD_WEIGHT) | self.implied
+            self.topics[key := topic_key(name)] = weight
+            if mood in ("more", "less", "too") and self._is_judged_on(key):
+                self.wishes[key] = "improve_opinion"
+        elif matters:
+            self.implied |= dict.fromkeys(matters, weight)
+        elif self.settings.rank_with_reviews and name.replace(" ", "").isalpha():
+            self.unsaid.append(name)
+        else:
+            self._leave(thing)
+
+    def _mentions(self, name: str) -> int:
+        key = topic_key(name)
+        can_be = is_topic(key) and key not in self.products.domain.features
+        return (
+            self.snapshot.tally(key).count.sum()
+            if can_be and self.settings.rank_with_reviews
+            else 0
+        )
+
+    def _is_judged_on(self, topic: str) -> bool:
+        """Whether the product in sight has an opinion on a topic that could be bettered."""
+        if not (self.about and self.settings.shows_opinions):
+            return False
+        return self.snapshot.tally(topic).count[self.products.row(self.about)] >= FEWEST_REVIEWS
+
+    def _keep_telling_topics(self) -> None:
+        """A topic in which products hardly differ matters less, and is the first to go."""
+        telling = {key: self.snapshot.tally(key).telling for key in self.topics}
+        ranked = sorted(telling, key=lambda key: (key not in self.wishes, -telling[key]))
+        for key in ranked[MOST_NEW_TOPICS:]:
+            self.unused.append(topic_label(key))
+            del self.topics[key]
+            self.wishes.pop(key, None)
+        for key in ranked[1:MOST_NEW_TOPICS]:
+            if telling[key] < TELLING:
+                self.topics[key] = MILD_WEIGHT
+
+
+def _joined(limits: list[Bound]) -> tuple[Bound, ...]:
+    """One limit for each feature. Of two ends on one side the looser stands: "8 or 16 GB"."""
+    joined: dict[str, Bound] = {}
+    for limit in limits:
+        earlier = joined.get(limit.feature, limit)
+        low = min((b.low for b in (earlier, limit) if b.low is not None), default=None)
+        high = max((b.high for b in (earlier, limit) if b.high is not None), default=None)
+        is_empty = low is not None and high is not None and low > high
+        joined[limit.feature] = (
+            limit if is_empty else Bound(feature=limit.feature, low=low, high=high)
+        )
+    return tuple(joined.values())
