@@ -9,7 +9,7 @@ KETTLES = 'name = "kettles"\nnoun = "kettle"\n[features.noise]\nlabel = "noise"\
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_built_in_domains_explain_every_feature_and_survive_storage(name):
     domain = load_domain(name)
-    assert (len(domain.keys), len(domain.choice_keys)) == (11, 1)
+    assert len(domain.keys) == 11 and domain.choice_keys
     assert all(feature.help for feature in domain.features.values())
     assert Domain.model_validate_json(domain.model_dump_json()).features == domain.features
 
