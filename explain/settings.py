@@ -19,8 +19,9 @@ class Interface:
     """How the alternatives are laid out, and whether mined opinions can be seen and critiqued."""
 
     title: str
-    layout: Literal["categories", "list"]
+    layout: Literal["categories", "list", "filters"]
     shows_opinions: bool
+    critiques: bool = True  # whether there are forms and buttons to state and critique with
 
 
 INTERFACES = Registry(
@@ -29,6 +30,8 @@ INTERFACES = Registry(
         "senti-org": Interface("Grouped by specifications and opinions", "categories", True),
         "org": Interface("Grouped by specifications only", "categories", False),
         "list": Interface("A plain ranked list", "list", True),
+        "filters": Interface("Filters and sorting only", "filters", False, critiques=False),
+        "ask": Interface("Own words and a ranked list", "list", True, critiques=False),
     },
 )
 # The settings that name a method, each with the methods that it can name.
@@ -52,7 +55,8 @@ class Settings(Record):
     interface: str = Field(
         "senti-org",
         description="Categories titled with values and opinions (senti-org), categories with no "
-        "opinion shown anywhere (org), or a plain ranked list.",
+        "opinion shown anywhere (org), a plain ranked list (list), an ordinary shop's filters and "
+        "sorting (filters), or own words and a ranked list with no critiques (ask).",
     )
     rule: str = Field("default", description="How tradeoffs are found and categories chosen.")
     recommender: str = Field(
@@ -116,6 +120,14 @@ class Settings(Record):
     @property
     def layout(self) -> str:
         return INTERFACES[self.interface].layout
+
+    @property
+    def ranks(self) -> bool:
+        return self.layout != "filters"
+
+    @property
+    def critiques(self) -> bool:
+        return INTERFACES[self.interface].critiques
 
     @property
     def shows_opinions(self) -> bool:

@@ -51,7 +51,7 @@ class ShopContext:
 
     @cached_property
     def kinds(self) -> tuple[BuyerKind, ...]:
-        if not self.settings.rank_with_reviews:
+        if not (self.settings.rank_with_reviews and self.settings.ranks):
             return ()
         return self.formatter.snapshot.recommender(self.settings.recommender).kinds
 
@@ -61,6 +61,11 @@ class ShopContext:
         formatter = self.formatter
         uses_opinions = self.settings.rank_with_reviews and formatter.products.opinions.known.any()
         return list(formatter.domain.keys) if uses_opinions else formatter.valued
+
+    def require(self, is_offered: bool) -> None:
+        """What a visit's settings leave out cannot be reached by its address either."""
+        if not is_offered:
+            raise Http404
 
     def picture_of(self, product: str) -> str:
         return self.formatter.snapshot.info[product].picture_address(self.remote_pictures)
@@ -82,6 +87,8 @@ class ShopContext:
             "hosted": self.hosted,
             "task": self.visit.task if self.visit else "",
             "shows_opinions": self.shows_opinions,
+            "ranks": self.settings.ranks,
+            "critiques": self.settings.critiques,
         }
 
 

@@ -1,7 +1,6 @@
 """A snapshot's products in words and figures, worked out once and kept."""
 
 import math
-import zlib
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -20,7 +19,6 @@ from recsite.shop.search import NameIndex
 
 CURRENCY_SIGNS = {"USD": "$", "EUR": "€", "GBP": "£", "INR": "₹", "JPY": "¥", "BRL": "R$", "": ""}
 KEPT_CARDS = 2000
-TINTS = 6
 BRAND = "brand"
 
 
@@ -31,8 +29,6 @@ class Card:
     id: str
     row: int
     name: str
-    maker: str
-    tint: str
     price: str
     stars: str
     reviews: str  # "1,204 reviews", or empty
@@ -142,7 +138,6 @@ class Formatter:
         texts = {key: info.labels.get(key) or self.format(key, value) for key, value in numbers}
         values = {key: text for key, text in texts.items() if text}
         chosen = {key: names[row] for key, names in products.choices.items() if names[row]}
-        maker = chosen.get(BRAND) or info.name.partition(" ")[0]
         count = int(products.opinions.reviews[row])
         stars = float(products.opinions.stars[row])
         specs = (self._spec(key, text) for key, text in values.items() if key != PRICE)
@@ -151,8 +146,6 @@ class Formatter:
             id=product,
             row=row,
             name=self.name(product),
-            maker=maker,
-            tint=str(zlib.crc32(maker.casefold().encode()) % TINTS),
             price=values.get(PRICE, ""),
             stars="" if math.isnan(stars) else f"{stars:.1f}",
             reviews=f"{count:,} review{'s' * (count != 1)}" if count else "",

@@ -12,13 +12,13 @@ from django.db.models import QuerySet
 
 from critiquing.types import InputError
 from explain.actions import Action, Choose, Shortlist, Start
-from explain.conversation import advance
 from explain.pages.notes import annotate, outcome
 from explain.ranking import Ranking
 from explain.settings import Settings
 from explain.turns import Turn
 from recsite.catalog.models import StoredSnapshot
 from recsite.catalog.storage import snapshots
+from recsite.shop.interfaces import take_turn
 from recsite.shop.models import FORMAT, Event, Step, Visit
 
 # The length of a visit at which it stops storing events, and then steps.
@@ -64,7 +64,7 @@ def begin(
 ) -> Step:
     """Begin an ordinary visit with its first step, or find the one that this token began."""
     visit = _new_visit(snapshot_id, settings, exportable=exportable)
-    turn = advance(snapshots.load(snapshot_id), settings, None, action, visit.seed)
+    turn = take_turn(snapshots.load(snapshot_id), settings, None, action, visit.seed)
     try:
         with transaction.atomic():
             visit.save()
@@ -83,7 +83,7 @@ def act(visit: Visit, parent: Step | None, action: Action, token: str) -> tuple[
         stored = turn_of(parent)
         state = stored.state.model_copy(update={"shortlist": shortlist(visit)})
         before = Turn(state=state, page=stored.page)
-    turn = advance(snapshot, settings_of(visit), before, action, visit.seed)
+    turn = take_turn(snapshot, settings_of(visit), before, action, visit.seed)
     try:
         with transaction.atomic():
             return _append_step(visit, parent, action, turn, token), turn
@@ -112,6 +112,16 @@ def shortlist(visit: Visit, until: int | None = None) -> tuple[str, ...]:
     ):
         saved[action["product"]] = action["on"]
     return tuple(product for product, on in saved.items() if on)
+
+
+def last_seen(visit: Visit) -> Step | None:
+    """The step that the shopper was last at, which after an Undo is not the latest."""
+    latest = visit.steps.order_by("number").last()
+    if latest is None:
+        return None
+    looks = visit.events.filter(number__gt=latest.number, step__isnull=False, token=None)
+    number = looks.order_by("number").values_list("step", flat=True).last()
+    return latest if number is None else visit.steps.get(number=number)
 
 
 def look(visit: Visit, step: Step | None, event: Event) -> None:

@@ -97,13 +97,53 @@ function act(form, button) {
 
 function openPanel(link) {
   const done = () => {
-    if (!dialog.open) dialog.showModal();
+    if (!dialog.open) {
+      // The panel gets a place in the history, so that Back closes it.
+      history.replaceState({ htmx: true }, "");
+      history.pushState({ panel: true }, "");
+      dialog.showModal();
+    }
     opened = { at: Date.now(), step: Number(one("[data-step]").dataset.step) };
     dialog.scrollTop = 0;
     one("#panel-title").focus();
   };
   flush();
   send({ verb: "GET", url: link.href, target: sheet, done });
+}
+
+function onBack(event) {
+  if (!opened && !event.state?.panel) return;
+  event.stopImmediatePropagation(); // or htmx would load the page again
+  if (dialog.open) dialog.close();
+  else opened = null;
+}
+
+function onPanelClosed() {
+  record("close", { on: "panel", step: opened.step, ms: Date.now() - opened.at });
+  flush();
+  if (history.state?.panel) history.back();
+  else opened = null;
+}
+
+// Whatever a panel leads to takes the panel's place in the history.
+function onHistoryUpdate({ detail }) {
+  if (dialog.open) detail.history.type = "replace";
+}
+
+function filter(form, control) {
+  const place = [...form.elements].indexOf(control);
+  const folds = all("[data-keep][open]").map((fold) => fold.dataset.keep);
+  const done = () => {
+    for (const fold of all("[data-keep]")) fold.open = folds.includes(fold.dataset.keep);
+    const controls = [...one("[data-live]").elements];
+    const same = controls.find((each) => each.name === control.name && each.value === control.value);
+    (same ?? controls[place])?.focus({ preventScroll: true });
+    announce(one("#tally").textContent);
+    watchProducts();
+  };
+  const fields = new FormData(form, control.type === "submit" ? control : null);
+  flush();
+  send({ verb: "GET", url: `${form.action}?${new URLSearchParams(fields)}`, target: stage, done });
 }
 
 function search() {
@@ -128,6 +168,12 @@ function onClick(event) {
   } else if (plain && at("a[data-sheet][href]")) {
     event.preventDefault();
     openPanel(at("a"));
+  } else if (plain && at("dialog a[href]:not([target])")) {
+    event.preventDefault();
+    location.replace(at("a").href);
+  } else if (plain && at("a[data-back]") && document.referrer.includes("/all/")) {
+    event.preventDefault();
+    history.back(); // to the list as it was filtered
   } else if (plain && at("a[data-copy]") && navigator.clipboard) {
     event.preventDefault();
     copy(at("a")).catch(() => location.assign(at("a").href));
@@ -149,6 +195,9 @@ function onSubmit(event) {
   if (submitter?.value === "search") {
     event.preventDefault();
     search();
+  } else if (form.matches("[data-live]")) {
+    event.preventDefault();
+    filter(form, submitter);
   } else if (submitter?.name === "do" && one("[data-step]")) {
     event.preventDefault();
     act(form, submitter);
@@ -160,6 +209,10 @@ function onInput({ target }) {
   if (target.id !== "q") return;
   clearTimeout(typing);
   typing = setTimeout(search, TYPING_PAUSE_MS);
+}
+
+function onChange({ target }) {
+  if (target.matches("[data-live] :is(select, [type=checkbox])")) filter(target.form, target);
 }
 
 function onKeydown(event) {
@@ -176,13 +229,13 @@ if (stage) {
   document.addEventListener("click", onClick);
   document.addEventListener("submit", onSubmit);
   document.addEventListener("input", onInput);
+  document.addEventListener("change", onChange);
   document.addEventListener("keydown", onKeydown);
   document.addEventListener("htmx:afterSwap", () => pending?.done?.());
   document.addEventListener("htmx:afterRequest", finish);
-  dialog.addEventListener("close", () => {
-    record("close", { on: "panel", step: opened.step, ms: Date.now() - opened.at });
-    flush();
-  });
+  document.addEventListener("htmx:beforeHistoryUpdate", onHistoryUpdate);
+  dialog.addEventListener("close", onPanelClosed);
+  addEventListener("popstate", onBack, true);
   // A page from the browser's memory may lack what was saved since, and Back or Forward may have
   // moved on to another step before htmx was listening.
   addEventListener("pageshow", ({ persisted }) => {

@@ -92,7 +92,7 @@ def test_a_purchase_decision(sample_site, new_page, options):
     first_price = price(page)
     step(page, button(page, "Cheaper").click)
     assert price(page) < first_price <= 600
-    page.locator(".verdict").first.click()
+    page.locator("a.opinion").first.click()
     expect(page.locator("blockquote mark").first).to_be_visible()
     link(page, "Back to results").or_(button(page, "Close")).click()
     link(page, "More options").click()
@@ -170,7 +170,7 @@ def test_undo_back_forward_reload_and_a_second_tab(sample_site, new_page):
 
 def test_focus_scroll_and_folds_survive_saving_and_what_was_seen_is_logged(sample_site, new_page):
     page = start(new_page(), sample_site)
-    fold = page.locator("details.fold").first
+    fold = page.locator("details.fold[id]").first
     fold.locator("summary").click()
     save = fold.locator(".save").last
     save.scroll_into_view_if_needed()
@@ -220,7 +220,42 @@ def test_searching_keeps_what_was_filled_in(sample_site, new_page):
     name = page.locator("#found .name").first.inner_text()
     step(page, page.locator("#found button").first.click)
     expect(page.locator("#lead")).to_have_text(name)
-    expect(page.locator(".weights .stated")).to_contain_text("Battery")
+    expect(page.locator(".wants")).to_contain_text(re.compile("battery", re.I))
+
+
+def test_back_closes_a_panel_and_a_panel_leaves_no_trace_in_the_history(sample_site, new_page):
+    page = start(new_page(390), sample_site)
+    first, dialog = page.url, page.locator("dialog")
+    page.evaluate("window.sameDocument = true")
+    for close in (page.go_back, button(page, "Close").click):
+        link(page, "Why this one?").click()
+        expect(dialog).to_be_visible()
+        close()
+        expect(dialog).to_be_hidden()
+        page.wait_for_function("() => !history.state?.panel")
+        assert page.url == first and page.evaluate("window.sameDocument")
+    name = page.locator("#lead").inner_text()
+    link(page, "More options").click()
+    step(page, dialog.get_by_role("button", name="Cheaper").click)
+    step(page, page.go_back)
+    expect(page.locator("#lead")).to_have_text(name)
+    page.go_back()
+    expect(page.get_by_label("What is your budget?")).to_be_visible()
+
+
+@pytest.mark.parametrize("scripts", [True, False])
+def test_filters_narrow_the_list_to_their_counts(sample_site, new_page, scripts):
+    page = start(new_page(java_script_enabled=scripts), sample_site)
+    step(page, link(page, "Browse all").click)
+    page.get_by_role("checkbox", name="Waterproof").check()
+    if not scripts:
+        button(page, "Apply filters").click()
+    page.wait_for_url("**has.waterproof=yes**")
+    preset = button(page, "Up to")
+    count = preset.locator("small").inner_text()
+    step(page, preset.click)
+    expect(page.locator("#tally")).to_contain_text(f"{count} camera")
+    expect(preset).to_have_attribute("aria-pressed", "true")
 
 
 def test_a_first_visit_is_light(sample_site, new_page):
@@ -252,7 +287,7 @@ def test_every_page_is_accessible(sample_site, new_page, assert_accessible, widt
         step(page, page.locator("button[value^=save]").first.click)
     assert_accessible(page)
     here = page.url
-    for name in ("like it", "Why this one?", "More options", "Priorities and limits"):
+    for name in ("of 5", "Why this one?", "More options", "Priorities and limits"):
         link(page, name).click()
         expect(page.locator("#panel-title")).to_be_focused()
         assert_accessible(page)

@@ -116,7 +116,11 @@ def fields_of(stated: Preferences, bounds: Iterable[Bound] = ()) -> QueryDict:
 def setting_choices(name: str) -> dict[str, str]:
     if name == "priorities_lead":
         return {"True": "Lead the ranking", "False": "A linear sum, as published"}
-    return {choice: method.title for choice, method in REGISTRIES[name].items()}
+    return {
+        choice: method.title
+        for choice, method in REGISTRIES[name].items()
+        if name != "interface" or method.critiques  # the others cannot use the start page's form
+    }
 
 
 def read_settings(data: QueryDict, usual: Settings) -> Settings:

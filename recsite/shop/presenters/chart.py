@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from django.http import Http404, QueryDict
+from django.http import QueryDict
 
 from critiquing.domain import PRICE
 from critiquing.facets import level
@@ -13,18 +13,19 @@ from critiquing.types import Floats, Ints
 from recsite.shop.context import StepContext
 from recsite.shop.models import Event
 from recsite.shop.presenters import Presentation
-from recsite.shop.presenters.offers import ranked_offers
+from recsite.shop.presenters.parts.offers import ranked_offers
 
 MOST_DOTS = 200
 MOST_BEST_BUYS = 16
-MOST_TICKS = 6
+MOST_TICKS = 5
 BEYOND = 1.4  # how far the chart reaches past the prices of the matches
 MARGIN = 4  # percent of the plot, on each side
+# In pixels: the plot at its smallest on each kind of screen, and a numbered dot.
+PLOT_SIZES, NUMBER_SIZE = {"narrow": (260, 320), "wide": (480, 320)}, 22
 
 
 def chart(at: StepContext, query: QueryDict) -> Presentation:
-    if PRICE not in at.formatter.valued:
-        raise Http404
+    at.require(PRICE in at.formatter.valued and at.settings.critiques)
     rows = _thinned(at.ranking.best_buys(), MOST_BEST_BUYS)
     ids = [at.formatter.products.ids[row] for row in rows]
     values = {"tab": "chart", "buys": ranked_offers(at, ids), "plot": _plot(at, rows)}
@@ -82,7 +83,7 @@ def _plot(at: StepContext, best_buys: Ints) -> dict[str, Any] | None:
     return {
         "matching": dots(np.setdiff1d(matching, best_buys)),
         "outside": dots(outside),
-        "buys": buys,
+        "buys": list(zip(buys, _crowding(buys), strict=True)),
         "links": [(left[0], left[1], right[0], right[1]) for left, right in pairwise(buys)],
         "across": zip(
             across(price_ticks),
@@ -93,6 +94,20 @@ def _plot(at: StepContext, best_buys: Ints) -> dict[str, Any] | None:
         "unpriced": int(np.count_nonzero(~priced)),
         "thinned": len(matching) + len(outside) < np.count_nonzero(near),
     }
+
+
+def _crowding(dots: list[tuple[str, str, str, str]]) -> list[str]:
+    """For each dot, the screens on which its number would cover an earlier one's."""
+    places = np.array([[float(place.rstrip("%")) for place in dot[:2]] for dot in dots]) / 100
+    crowded: list[list[str]] = [[] for _ in dots]
+    for screen, size in PLOT_SIZES.items():
+        numbered: list[Floats] = []
+        for place, screens in zip(places, crowded, strict=True):
+            if any(math.hypot(*(place - other) * size) < NUMBER_SIZE for other in numbered):
+                screens.append(f"crowded-{screen}")
+            else:
+                numbered.append(place)
+    return [" ".join(screens) for screens in crowded]
 
 
 def _thinned(rows: Ints, most: int) -> Ints:

@@ -13,8 +13,8 @@ from recsite.shop.context import StepContext
 from recsite.shop.formatting import Card
 from recsite.shop.models import Event
 from recsite.shop.presenters import Presentation
-from recsite.shop.presenters.offers import ranked_offers
-from recsite.shop.presenters.opinions import opinions_of
+from recsite.shop.presenters.parts.offers import ranked_offers
+from recsite.shop.presenters.parts.opinions import opinions_of
 
 FEWEST_COMPARED, MOST_COMPARED = 2, 4
 
@@ -59,7 +59,10 @@ def _sections(
     cards = list(map(formatter.card, ids))
 
     def line(label: str, key: str, on: Aspect, cells: list[Any]) -> Line:
-        leads = [product in leaders.get((key, on), ()) for product in ids]
+        leads = [at.settings.ranks and product in leaders.get((key, on), ()) for product in ids]
+        if on == "opinion":  # a firmer opinion can beat a third product where a higher one cannot
+            highest = max((cell.score for cell in cells if cell.known), default="")
+            leads = [led and cell.score == highest for led, cell in zip(leads, cells, strict=True)]
         return Line(label, on, list(zip(cards, cells, leads, strict=True)))
 
     values, opinions = [], []

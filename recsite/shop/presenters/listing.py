@@ -1,6 +1,5 @@
-"""The sortable, paged list of every product."""
+"""The list of every product, to search, filter and sort."""
 
-from typing import Any
 from urllib.parse import urlencode
 
 import numpy as np
@@ -8,60 +7,64 @@ from django.core.paginator import Paginator
 from django.http import QueryDict
 
 from critiquing.facets import level
-from critiquing.types import Floats, Ints
+from critiquing.types import Bools, Floats, Ints
 from recsite.shop.context import StepContext
 from recsite.shop.forms.fields import search_text
 from recsite.shop.models import Event
 from recsite.shop.presenters import Presentation
-from recsite.shop.presenters.offers import ranked_offers
+from recsite.shop.presenters.parts.filters import Filters
+from recsite.shop.presenters.parts.offers import ranked_offers
 
-PER_PAGE = 20
+PER_PAGE = 24
 MOST_FOUND = 500
 # No feature's key begins with @, and a sort that begins with a minus is descending.
-NAME, FIT, STARS = "@name", "@fit", "@stars"
+NAME, FIT, STARS, REVIEWS = "@name", "@fit", "@stars", "@reviews"
 
 
 def everything(at: StepContext, query: QueryDict) -> Presentation:
-    formatter = at.formatter
-    labels = {
-        NAME: "Name",
-        FIT: "Fit",
-        **{key: formatter.labels[key] for key in formatter.valued},
-        STARS: "Stars",
-    }
-    sort = query.get("sort", "")
-    asked = {
-        "q": search_text(query),
-        "only": "matches" if query.get("only") else "",
-        "sort": sort if sort.removeprefix("-") in labels else f"-{FIT}",
-    }
-    rows = _listed(at, asked["q"], bool(asked["only"]))
+    at.require(at.settings.critiques or not at.settings.ranks)
+    formatter, sorts = at.formatter, _sorts(at)
+    search, sort = search_text(query), query.get("sort", "")
+    sort = sort if sort in sorts else next(iter(sorts))
+    only_matches = bool(query.get("only")) and at.settings.ranks
+    filters = Filters(formatter, query, _listed(at, search, only_matches))
+    asked = {"q": search, "only": "matches" * only_matches, "sort": sort} | filters.fields
+    rows: Ints = np.flatnonzero(filters.passing)
     paged = Paginator(range(len(rows)), PER_PAGE).get_page(query.get("page"))
-    rows = _first(at, asked["sort"], rows, paged.end_index())[paged.start_index() - 1 :]
-    ids = [formatter.products.ids[row] for row in rows]
-    offers = [
-        (each, [(formatter.labels[key], each.card.values.get(key)) for key in formatter.valued])
-        for each in ranked_offers(at, ids)
-    ]
+    rows = _first(at, sort, rows, paged.end_index())[paged.start_index() - 1 :]
+    ids = [formatter.products.ids[row] for row in rows.tolist()]
     values = {
         "tab": "all",
-        "page": f"all/?{urlencode(asked | {'page': paged.number})}",
+        "page": f"all/?{urlencode(asked | {'page': paged.number}, doseq=True)}",
         "asked": asked,
-        "query": urlencode(asked),
-        "offers": offers,
+        "query": urlencode(asked, doseq=True),
+        "offers": ranked_offers(at, ids),
         "paged": paged,
         "matches": at.turn.page.matches,
-        "columns": [_column(at, asked, key, label) for key, label in labels.items()],
+        "sorts": sorts,
+        "not_found": formatter.names.not_found(search),
+        "filters": list(filters.groups()),
+        "in_force": filters.in_force(),
     }
     event = Event(kind="list", detail=asked | {"page": paged.number, "shown": ids})
     return Presentation("shop/everything.html", values, event)
 
 
-def _listed(at: StepContext, search: str, only_matches: bool) -> Ints:
-    rows = np.arange(len(at.formatter.products))
-    if search:
-        rows = np.array(at.formatter.names.find(search, MOST_FOUND), dtype=int)
-    return rows[at.ranking.meets[rows]] if only_matches else rows
+def _sorts(at: StepContext) -> dict[str, str]:
+    """Each order in words, the usual one first."""
+    sorts = {f"-{FIT}": "Best fit for you"} if at.settings.ranks else {}
+    sorts |= {f"-{REVIEWS}": "Most reviews", f"-{STARS}": "Most stars"}
+    for key in at.formatter.valued:
+        if at.formatter.domain.features[key].direction != "yes_no":
+            label = at.formatter.labels[key]
+            sorts |= {key: f"{label}: low to high", f"-{key}": f"{label}: high to low"}
+    return sorts | {NAME: "Name"}
+
+
+def _listed(at: StepContext, search: str, only_matches: bool) -> Bools:
+    listed = np.full(len(at.formatter.products), not search)
+    listed[at.formatter.names.find(search, MOST_FOUND)] = True
+    return listed & at.ranking.meets if only_matches else listed
 
 
 def _first(at: StepContext, sort: str, rows: Ints, count: int) -> Ints:
@@ -80,19 +83,8 @@ def _values(at: StepContext, key: str) -> Floats | Ints:
     if key == NAME:
         return at.formatter.alphabetical
     products = at.formatter.products
-    return products.opinions.stars if key == STARS else level(products, key, "value")
-
-
-def _column(at: StepContext, asked: dict[str, str], key: str, label: str) -> dict[str, Any]:
-    """A heading, which sorts its column with the best first, or else reverses it."""
-    feature = at.formatter.domain.features.get(key)
-    best_first = key if key == NAME or (feature and feature.direction == "less") else f"-{key}"
-    order, reverse = {key: ("ascending", f"-{key}"), f"-{key}": ("descending", key)}.get(
-        asked["sort"], ("", best_first)
-    )
-    return {
-        "label": label,
-        "order": order,
-        "sort": asked["sort"] if order else best_first,
-        "query": urlencode(asked | {"sort": reverse}),
+    counted: dict[str, Floats | Ints] = {
+        STARS: products.opinions.stars,
+        REVIEWS: products.opinions.reviews,
     }
+    return counted[key] if key in counted else level(products, key, "value")

@@ -1,6 +1,5 @@
 """The pages on which a shopper states what they want: the start page, and the panel."""
 
-import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,19 +13,21 @@ from recsite.shop.forms.fields import FieldError, search_text
 from recsite.shop.forms.preferences import CHOOSABLE, ENDS, fields_of, setting_choices
 from recsite.shop.models import Event
 from recsite.shop.presenters import Presentation
-from recsite.shop.presenters.wishes import chips, inferred_from
+from recsite.shop.presenters.parts.filters import round_figures
+from recsite.shop.presenters.parts.wishes import WEIGHT_WORDS, chips, inferred_from
 
 FIRST_CHOICES = 24  # the rarer values of a choice are folded away
 MOST_FOUND = 8
 MOSTLY_STATED = 0.6  # below this share, a limit comes with a warning
-WEIGHT_WORDS = {1: "Hardly matters", 2: "A little", 3: "Somewhat", 4: "A lot", 5: "Most of all"}
 
 
 def start(shop: ShopContext, given: QueryDict, error: FieldError | None = None) -> Presentation:
     """The start page, with whatever was filled in before a search or a mistake."""
+    if not shop.settings.ranks:
+        return Presentation("shop/doorway.html", {}, Event(kind="preferences"))
     formatter, features = shop.formatter, shop.formatter.domain.features
     prices, search = formatter.quartiles.get(PRICE, []), search_text(given)
-    budgets = dict.fromkeys(_rounded(price) for price in prices[1:-1] if price > 0)
+    budgets = round_figures(formatter, PRICE) if prices else []
     found = [formatter.products.ids[row] for row in formatter.names.find(search, MOST_FOUND)]
     values = {
         "error": error,
@@ -53,6 +54,7 @@ def start(shop: ShopContext, given: QueryDict, error: FieldError | None = None) 
         ],
         "kinds": list(_kinds(shop)),
         "search": search,
+        "not_found": formatter.names.not_found(search),
         "found": [
             {"card": formatter.card(each), "picture": shop.picture_of(each)} for each in found
         ],
@@ -73,6 +75,7 @@ def start(shop: ShopContext, given: QueryDict, error: FieldError | None = None) 
 
 def preferences(at: StepContext, query: QueryDict, error: FieldError | None = None) -> Presentation:
     """Every weight and limit as it stands or, after a mistake, as it was sent."""
+    at.require(at.settings.critiques)
     formatter, state = at.formatter, at.turn.state
     given = query if error else fields_of(state.preferences)
     prefixes = tuple(f"{prefix}." for ends in ENDS.values() for prefix in ends)
@@ -103,9 +106,9 @@ def _feature_fields(
     fields: dict[str, Any] = {
         "key": key,
         "label": formatter.labels[key],
-        "help": feature.help,
         "names": [f"{prefix}.{key}" for prefix in ("weight", *ENDS["value"])],
         "inferred": "" if weight else f"{at.turn.page.weights[key]:.1f}",
+        "in_words": WEIGHT_WORDS[round(at.turn.page.weights[key])],
         "scale": [
             (f"{each:.3g}", WEIGHT_WORDS[round(each)], f"{each:.3g}" == weight)
             for each in sorted({*WEIGHT_WORDS, stated})
@@ -149,9 +152,3 @@ def _kinds(shop: ShopContext) -> Iterator[tuple[str, str]]:
         edge = kind.weights - np.mean([each.weights for each in shop.kinds], axis=0)
         columns = [column for column in np.argsort(-edge)[:2] if edge[column] > 0]
         yield capfirst(kind.name), shop.formatter.listed(domain.keys[each] for each in columns)
-
-
-def _rounded(price: float) -> float:
-    """A figure near this that a person would name as a budget."""
-    unit = 10 ** math.floor(math.log10(price)) / 2
-    return round(price / unit) * unit

@@ -13,9 +13,10 @@ from recsite.catalog import evidence
 from recsite.shop.context import StepContext
 from recsite.shop.formatting import Card
 from recsite.shop.models import Event
-from recsite.shop.presenters import Presentation, wishes
-from recsite.shop.presenters.offers import buttons, offer, standouts
-from recsite.shop.presenters.opinions import opinions_of
+from recsite.shop.presenters import Presentation
+from recsite.shop.presenters.parts import wishes
+from recsite.shop.presenters.parts.offers import buttons, offer, standouts
+from recsite.shop.presenters.parts.opinions import opinions_of
 from recsite.shop.presenters.reviews import with_sides
 
 FIRST_REVIEWS = 3
@@ -45,7 +46,7 @@ def product(at: StepContext, query: QueryDict, row: int) -> Presentation:
             for key, feature in formatter.domain.features.items()
             if key in heard or key in card.values or key in formatter.valued
         ],
-        "quick": buttons(at, card, quick_options(at.ranking, row)),
+        "quick": at.settings.critiques and buttons(at, card, quick_options(at.ranking, row)),
         "bullets": evidence.bullets(formatter.snapshot, card.id),
         "reviews": with_sides(at, reviews),
         "review_count": reviews.paginator.count,
@@ -55,6 +56,7 @@ def product(at: StepContext, query: QueryDict, row: int) -> Presentation:
 
 
 def critique(at: StepContext, query: QueryDict, row: int) -> Presentation:
+    at.require(at.settings.critiques)
     card = at.card_at(row)
     values = {
         "card": card,
@@ -65,11 +67,12 @@ def critique(at: StepContext, query: QueryDict, row: int) -> Presentation:
 
 
 def why(at: StepContext, query: QueryDict, row: int) -> Presentation:
+    at.require(at.settings.ranks)
     card, ranking, state = at.card_at(row), at.ranking, at.turn.state
     score, notes = breakdown(ranking, row), headline(ranking, card.id)
     heard, labels = opinions_of(at, card, at.formatter.domain.keys), at.formatter.labels
     ahead = ranking.meets & (ranking.scores > ranking.scores[row])
-    values = standouts(at, notes) | {
+    values = standouts(at, card, notes) | {
         "card": card,
         "is_top": card.id == at.turn.page.top,
         "anchored": card.id == state.anchor,

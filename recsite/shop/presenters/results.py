@@ -16,12 +16,21 @@ from recsite.shop.context import StepContext
 from recsite.shop.formatting import Card
 from recsite.shop.forms.sharing import shared_fields
 from recsite.shop.models import Event
-from recsite.shop.presenters import Presentation, wishes
-from recsite.shop.presenters.offers import Mark, Offer, buttons, mark, offer, standouts
-from recsite.shop.presenters.opinions import opinions_of
+from recsite.shop.presenters import Presentation
+from recsite.shop.presenters.parts import wishes
+from recsite.shop.presenters.parts.offers import (
+    Mark,
+    Offer,
+    brief_offer,
+    buttons,
+    mark,
+    offer,
+    standouts,
+)
+from recsite.shop.presenters.parts.opinions import opinions_of
 
 UNFOLDED = 3
-OPINIONS_ON_TOP = 6
+OPINIONS_ON_TOP = 5
 ASKED_FOR = 4  # a feature with a limit or a critique is shown as if it weighed at least this
 
 
@@ -29,6 +38,8 @@ def step_page(at: StepContext) -> Presentation:
     chosen, outcome, event = at.turn.state.chosen, at.turn.page.outcome, Event(kind="results")
     if chosen is not None and outcome is not None:
         return Presentation("shop/chosen.html", _closing(at, chosen, outcome), event)
+    if not at.settings.ranks:
+        return Presentation("shop/doorway.html", {}, event)
     return Presentation("shop/results.html", _results(at), event)
 
 
@@ -38,7 +49,8 @@ def _results(at: StepContext) -> dict[str, Any]:
         "tab": "results",
         "matches": page.matches,
         "chips": chips,
-        "weights": wishes.weights(at),
+        "priorities": wishes.priorities(at),
+        "unpriced": wishes.unpriced(at),
         "inferred_from": wishes.inferred_from(at),
         "dropped": wishes.describe_all(at.formatter, page.dropped),
         "obstacles": [_obstacle(obstacle, chips) for obstacle in page.obstacles],
@@ -67,16 +79,22 @@ def _spotlight(at: StepContext, product: str, notes: Notes) -> dict[str, Any]:
     asked = {bound.feature for bound in (*state.preferences.limits, *state.bounds)}
     keys = sorted(weights, key=lambda key: -max(weights[key], ASKED_FOR * (key in asked)))
     heard = [each for each in opinions_of(at, card, keys).values() if each.known]
-    return standouts(at, notes) | {
+    stated = {key for key, text in card.values.items() if text != "No"}
+    wanted = {*asked, *state.preferences.weights}.intersection(formatter.valued)
+    return standouts(at, card, notes) | {
         "card": card,
         "offer": offer(at, product, notes),
         "facts": [
             (formatter.labels[key], card.values.get(key, ""))
             for key in features
-            if key not in (PRICE, "brand") and (key in formatter.valued or key in card.values)
+            if key not in (PRICE, "brand") and (key in stated or key in wanted)
         ],
         "opinions": heard[:OPINIONS_ON_TOP],
-        "unknown": [(features[key].label, known) for key, known in notes.unknown.items()],
+        "unknown": [
+            (features[key].label, known)
+            for key, known in notes.unknown.items()
+            if known or at.turn.page.matches
+        ],
     }
 
 
@@ -124,7 +142,8 @@ def _section(
 ) -> dict[str, Any]:
     page = at.turn.page
     section_id = str(page.categories.index(category)) if category else name
-    offers = [_endorsed(at, offer(at, product, page.notes[product])) for product in products]
+    title = category.tradeoffs if category else ()
+    offers = [_endorsed(at, brief_offer(at, each, page.notes[each], title)) for each in products]
     # The published rule can put a product in several categories, and ids must stay unique.
     offers = [
         each._replace(element_id=f"{each.element_id}-{section_id}")
@@ -134,7 +153,6 @@ def _section(
     ]
     placed.update(products)
     unfolded = len(offers) if alone and not category else UNFOLDED
-    unfolded += len(offers) == unfolded + 1  # a fold is no shorter than one row
     section = {
         "name": name,
         "id": section_id,

@@ -12,8 +12,8 @@ from recsite.catalog.evidence import reviews as newest_reviews
 from recsite.shop.context import StepContext
 from recsite.shop.models import Event
 from recsite.shop.presenters import Presentation
-from recsite.shop.presenters.offers import Mark, buttons, offer
-from recsite.shop.presenters.opinions import opinions_of
+from recsite.shop.presenters.parts.offers import Mark, buttons, offer
+from recsite.shop.presenters.parts.opinions import opinions_of
 
 FIRST_OF_A_SIDE = 3
 
@@ -43,7 +43,7 @@ def evidence(at: StepContext, query: QueryDict, row: int, feature: str) -> Prese
     better = [
         each
         for each in options(at.ranking, row, feature)
-        if each.wish.move == "improve_opinion" and each.leaves
+        if each.wish.move == "improve_opinion" and each.leaves and at.settings.critiques
     ]
     values = {
         "card": card,

@@ -67,7 +67,11 @@ def home(request: HttpRequest) -> HttpResponse:
 def start(request: HttpRequest, slug: str) -> HttpResponse:
     shop = _shop(request, slug)
     if request.method != "POST":
-        return respond(request, shop, preferences.start(shop, request.GET))
+        shown = preferences.start(shop, request.GET)
+        earlier = access.history(request).filter(snapshot__catalog=shop.catalog)
+        if latest := earlier.order_by("created").last():
+            shown.values.update(latest=latest, saved_before=len(visits.shortlist(latest)))
+        return respond(request, shop, shown)
     try:
         action = read_start(request.POST, shop.formatter)
     except FieldError as error:
@@ -85,7 +89,7 @@ def start(request: HttpRequest, slug: str) -> HttpResponse:
 @passes_on_searches
 @explains_refusals
 def visit(request: HttpRequest, visit: Visit) -> HttpResponse:
-    """The latest step or, until there is one, the start page."""
+    """The step last seen or, until there is one, the start page."""
     shop = ShopContext.of_visit(visit)
     if request.method == "POST":
         try:
@@ -94,7 +98,7 @@ def visit(request: HttpRequest, visit: Visit) -> HttpResponse:
             return respond(request, shop, preferences.start(shop, request.POST, error), status=400)
         step, _ = visits.act(visit, None, action, token_of(request, action, visit.key))
         return leave(request, step.get_absolute_url())
-    if latest := visit.steps.order_by("number").last():
+    if latest := visits.last_seen(visit):
         return see_other(latest.get_absolute_url())
     shown = preferences.start(shop, request.GET)
     visits.look(visit, None, shown.event)

@@ -5,7 +5,7 @@ from functools import wraps
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404
+from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from recsite.accounts.access import View
@@ -30,7 +30,10 @@ def in_visit(view: View) -> View:
 
     @wraps(view)
     def guarded(request: HttpRequest, key: str, **arguments: Any) -> HttpResponse:
-        visit = access.visit_or_404(request, key)
+        try:
+            visit = access.visit_or_404(request, key)
+        except Http404:
+            return render(request, "shop/missing.html", status=404)
         if not visit.hosted and (refused := access.refusal(request)):
             return refused
         try:
@@ -52,6 +55,8 @@ def results(request: HttpRequest, visit: Visit, number: int) -> HttpResponse:
     if request.method == "POST":
         return _act(request, step)
     at = StepContext.of_step(step, visits.shortlist(visit))
+    if not (at.settings.ranks or at.turn.state.chosen):
+        return see_other(f"{at.here}all/")
     shown = step_page(at)
     visits.look(visit, step, shown.event)
     return respond(request, at, shown)
@@ -92,7 +97,7 @@ def _act(request: HttpRequest, parent: Step) -> HttpResponse:
     at, page = shop.at(turn, step, turn.state.shortlist), request.POST.get("page", "")
     if action.type == "shortlist" and STAYING.fullmatch(page):
         return see_other(f"{at.here}{page}")
-    if "HX-Request" not in request.headers:
+    if "HX-Request" not in request.headers or not (at.settings.ranks or turn.state.chosen):
         return see_other(at.here)
     response = respond(request, at, step_page(at))
     response["HX-Replace-Url" if action.type == "shortlist" else "HX-Push-Url"] = at.here

@@ -57,7 +57,8 @@ def test_a_search_keeps_what_was_filled_in(catalog, shopper, do):
 def test_a_known_product_over_the_budget_is_the_starting_point(db, shopper):
     publish([product("a", price=500.0), product("b", price=90.0)], listed=True)
     page = shopper.start("cams", "start:product:0", max_price=100)
-    assert "Your starting point Camera a No reviews yet $500 Over budget" in page.text
+    assert "Your starting point Camera a $500 Over budget" in page.text
+    assert "misses" not in page.text
     assert "Its closest rivals" in page.text
     assert (
         "Like the Camera a , and $410 less" in shopper.press("critique:0:price:improve_value").text
@@ -169,3 +170,19 @@ def test_opting_out_covers_past_and_future_visits_but_not_hosted_ones(catalog, s
     shopper.open("/privacy/")
     shopper.press("opt_in")
     assert Visit.objects.filter(exportable=True).count() == 3
+
+
+def test_the_last_search_continues_where_it_was_left(catalog, shopper):
+    first = shopper.press(shopper.start("cams").buttons("save")[0])
+    shopper.press("category:0")
+    shopper.open(first.path)
+    start = shopper.open("/shop/cams/")
+    assert "Continue your last search (1 saved)" in start.text
+    [link] = [link for link in start.links if link.startswith("/visit/")]
+    assert shopper.open(link).path == first.path
+
+
+def test_a_search_forgives_a_slip_and_names_what_it_lacks(catalog, shopper):
+    assert "Belmar Model" in (text := shopper.open("/shop/cams/?q=belmer").text)
+    assert "nearest" not in text
+    assert "has “D3200” in its name. These are" in shopper.open("/shop/cams/?q=arvo+D3200").text

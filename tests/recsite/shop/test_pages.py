@@ -6,18 +6,13 @@ from critiquing.domain import parse_domain
 from recsite.catalog.importers.records import ProductRecord
 from recsite.catalog.storage import snapshots
 from recsite.shop.formatting import formatter_of
-from recsite.shop.models import Event, Step
+from recsite.shop.models import Step
 from recsite.shop.replay import render_step
 from recsite.shop.warming import warm_up
 from tests.recsite.catalog.catalogs import KETTLES, make_catalog, product, publish, review
 from tests.recsite.shop.shopper import crawl
 
 MARKUP = '<img src=x onerror="alert(1)"></li><!--differences-->'
-
-
-def listed(shopper, query):
-    shopper.open(f"{Step.objects.latest('pk').get_absolute_url()}all/?{query}")
-    return Event.objects.latest("number").detail["shown"]
 
 
 def test_values_are_printed_with_their_units(catalog):
@@ -53,24 +48,6 @@ def test_a_row_says_what_it_cannot_be_compared_on(db, shopper):
     )
     page = shopper.start("cams", "start:product:0")
     assert "Cheaper by $10 Zoom and screen not stated" in page.text
-
-
-def test_the_list_sorts_both_ways_with_unknown_values_last(db, shopper):
-    publish([product("b", price=20.0), product("a"), product("c", price=10.0)], listed=True)
-    shopper.start("cams", max_price=15)
-    assert listed(shopper, "sort=price") == ["c", "b", "a"]
-    assert listed(shopper, "sort=-price") == ["b", "c", "a"]
-    assert listed(shopper, "sort=@name") == ["a", "b", "c"]
-    assert listed(shopper, "only=matches") == ["c"]
-    assert listed(shopper, "sort=nonsense&page=nonsense")[0] == "c"
-
-
-def test_the_list_pages_through_everything_once(catalog, shopper):
-    shopper.start("cams")
-    shown = listed(shopper, "") + listed(shopper, "page=2")
-    assert sorted(shown) == sorted(f"c{number}" for number in range(30))
-    assert shown[0] == Step.objects.get().page["top"]
-    assert len(listed(shopper, "q=arvo")) == 10
 
 
 def test_a_comparison_holds_four_and_can_leave_out_what_is_alike(db, shopper):
@@ -175,7 +152,7 @@ def test_a_frequent_complaint_is_flagged_whatever_the_weights(db, shopper):
     ]
     publish([product("a", price=100.0), product("b", price=100.0)], reviews, listed=True)
     page = shopper.start("cams", weight_battery=1)
-    assert page.text.count("Many battery complaints") == 1
+    assert page.text.count("Complaints about battery") == 1
     assert "many complaints about battery" in shopper.open(f"{page.path}product/0/").text
 
 

@@ -103,7 +103,7 @@ def test_removing_the_budget_keeps_the_critique(catalog, shopper):
 def test_when_nothing_fits_the_page_names_the_wish_and_shows_the_closest(catalog, shopper):
     page = shopper.start("cams", max_price=20)
     assert "Drop “Up to $20” 30 would match" in page.text
-    assert "The closest" in page.text and "Misses “Up to $20”" in page.text
+    assert "The closest" in page.text and "Over budget" in page.text
     assert "best match of 30 cameras" in shopper.press("release:price:value").text
 
 

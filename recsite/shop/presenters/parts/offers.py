@@ -1,17 +1,24 @@
 """A product with what a page says of it: as a row, and at the head of a page."""
 
+import math
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from itertools import zip_longest
+from typing import Any, NamedTuple
 
-from django.utils.text import capfirst
+from django.utils.text import capfirst, get_text_list
 
 from critiquing.domain import PRICE
+from critiquing.preferences import DEFAULT_WEIGHT
 from explain.pages.breakdown import POINTS
 from explain.pages.notes import notes_on
 from explain.turns import Comparison, Notes, Option, Tradeoff
 from recsite.shop.context import StepContext
 from recsite.shop.formatting import Card
-from recsite.shop.presenters import wishes
+from recsite.shop.presenters.parts import wishes
+
+MOST_MARKS = 3  # on a card
+YES_NO = ("Yes", "No")
+UNCOMPARED = {"comparison": None}
 
 
 class Mark(NamedTuple):
@@ -40,6 +47,8 @@ class Offer(NamedTuple):
     cautions: list[Caution]
     misses: list[str]
     over_budget: bool
+    price_gap: Mark | None = None
+    unshown: int = 0  # the differences that a card leaves to the product's page
     reason: str = ""  # why reviewers like the shopper put it here
     fit: str = ""  # out of 100
     meets: bool = True
@@ -56,6 +65,8 @@ class Button(NamedTuple):
 
 def offer(at: StepContext, product: str, notes: Notes) -> Offer:
     formatter, card = at.formatter, at.formatter.card(product)
+    over_budget = bool(notes.misses) and wishes.budget_left(at, card) < 0
+    missed = [each for each in notes.misses if not over_budget or each != (PRICE, "value")]
     return Offer(
         card=card,
         element_id=str(card.row),
@@ -66,8 +77,37 @@ def offer(at: StepContext, product: str, notes: Notes) -> Offer:
             Caution(key, formatter.subjects[key].lower(), round(100 * share), round(100 * usual))
             for key, _, share, usual in notes.complaints
         ],
-        misses=wishes.misses(at, card, notes.misses),
-        over_budget=wishes.is_over_budget(at, card),
+        misses=wishes.misses(at, card, missed),
+        over_budget=over_budget,
+    )
+
+
+def brief_offer(
+    at: StepContext, product: str, notes: Notes, title: Sequence[Tradeoff] = ()
+) -> Offer:
+    """For a card under a title: the price's difference apart, and only the most telling others.
+
+    The title's come first, less the values that it gives up, which open to nothing more.
+    """
+    shown, comparison = offer(at, product, notes.model_copy(update=UNCOMPARED)), notes.comparison
+    if comparison is None:
+        return shown
+    card, weights, against = shown.card, at.turn.page.weights, comparison.against
+    warned = {Tradeoff(each.key, "opinion", False) for each in shown.cautions}
+    price_gap, rest = None, []
+    for each in sorted(comparison.tradeoffs, key=lambda e: (e not in title, -weights[e.feature])):
+        if (each.feature, each.on) == (PRICE, "value"):
+            price_gap = mark(at, card, against, each)
+        elif each not in warned and (each.better or each.on == "opinion" or each not in title):
+            rest.append(each)
+    gains, losses = ([each for each in rest if each.better == side] for side in (True, False))
+    by_turns = [each for pair in zip_longest(gains, losses) for each in pair if each]
+    unknown = _unknown(at, comparison)[:1]
+    kept = by_turns[: max(2, MOST_MARKS - len(warned) - len(unknown))]
+    return shown._replace(
+        marks=[*(mark(at, card, against, e) for e in (*gains, *losses) if e in kept), *unknown],
+        price_gap=price_gap,
+        unshown=len(rest) - len(kept),
     )
 
 
@@ -77,22 +117,28 @@ def ranked_offers(at: StepContext, ids: Sequence[str]) -> list[Offer]:
     for product, notes in zip(ids, notes_on(at.ranking, ids), strict=True):
         row = at.formatter.products.row(product)
         fit, meets = f"{POINTS * at.ranking.scores[row]:.0f}", bool(at.ranking.meets[row])
-        found.append(offer(at, product, notes)._replace(fit=fit, meets=meets))
+        shown = offer(at, product, notes)
+        found.append(shown._replace(fit=fit, meets=meets) if at.settings.ranks else shown)
     return found
 
 
 def marks(at: StepContext, card: Card, comparison: Comparison) -> list[Mark]:
     """Gains, then losses, the weightiest first. Then what cannot be compared, lest a product of
     which little is known seem to lose nothing."""
-    formatter, weights = at.formatter, at.turn.page.weights
+    weights = at.turn.page.weights
     ordered = sorted(
         comparison.tradeoffs, key=lambda each: (not each.better, -weights[each.feature])
     )
     found = [mark(at, card, comparison.against, each) for each in ordered]
+    return found + _unknown(at, comparison)
+
+
+def _unknown(at: StepContext, comparison: Comparison) -> list[Mark]:
+    formatter, found = at.formatter, []
     if unstated := [key for key in comparison.unstated if key != PRICE]:
         found.append(Mark(capfirst(f"{formatter.listed(unstated)} not stated"), "unknown"))
-    priorities = at.turn.state.preferences.weights
-    if unreviewed := [key for key in comparison.unreviewed if key in priorities]:
+    stated = at.turn.state.preferences.weights
+    if unreviewed := [key for key in comparison.unreviewed if stated.get(key, 0) > DEFAULT_WEIGHT]:
         found.append(Mark(f"Too few reviews on {formatter.listed(unreviewed)}", "unknown"))
     return found
 
@@ -106,9 +152,19 @@ def mark(at: StepContext, card: Card, against: str, tradeoff: Tradeoff) -> Mark:
     return Mark(text, tone)
 
 
-def standouts(at: StepContext, notes: Notes) -> dict[str, str]:
-    listed = at.formatter.listed
-    return {"strengths": listed(notes.strengths), "weaknesses": listed(notes.weaknesses)}
+def standouts(at: StepContext, card: Card, notes: Notes) -> dict[str, Any]:
+    """Why a product fits, for one sentence: its strengths, and what it leaves of the budget."""
+    formatter, left = at.formatter, wishes.budget_left(at, card)
+
+    def named(key: str) -> str:
+        label, value = formatter.listed([key]), card.values.get(key)
+        return f"{label} ({value})" if value and key != PRICE and value not in YES_NO else label
+
+    return {
+        "strengths": get_text_list([named(key) for key in notes.strengths], "and"),
+        "weaknesses": formatter.listed(notes.weaknesses),
+        "under_budget": formatter.format(PRICE, math.floor(left)) if left >= 1 else "",
+    }
 
 
 def buttons(at: StepContext, card: Card, options: Iterable[Option]) -> list[Button]:

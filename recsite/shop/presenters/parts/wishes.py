@@ -2,17 +2,26 @@
 
 import math
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.utils.text import capfirst, get_text_list
 
 from critiquing.domain import PRICE
 from critiquing.facets import level
-from critiquing.preferences import Bound, Facet, Preferences
+from critiquing.preferences import DEFAULT_WEIGHT, Bound, Facet, Preferences
 from critiquing.ranking.matching import within
 from recsite.shop.context import StepContext
 from recsite.shop.formatting import Card, Formatter
 
+WEIGHT_WORDS = {
+    1: "hardly matters",
+    2: "matters a little",
+    3: "matters somewhat",
+    4: "matters a lot",
+    5: "matters most",
+}
+NOTICEABLE = 2  # an inferred weight that is worth a word
+MOST_INFERRED = 3
 UNKNOWN = {"value": " (not stated)", "opinion": " (too few reviews)"}
 
 
@@ -65,8 +74,11 @@ def chips(at: StepContext) -> list[Chip]:
         if said := _choice_wish(stated, key):
             found.append(Chip(said, f"relax:{key}:value", True))
     found += [
-        Chip(describe(formatter, bound), f"loosen:{bound.feature}:{bound.on}", False)
+        Chip(_from_critique(at, bound), f"loosen:{bound.feature}:{bound.on}", False)
         for bound in state.bounds
+        if not any(
+            limit.facet == bound.facet and _is_within(limit, bound) for limit in stated.limits
+        )
     ]
     if state.reference.product:
         found.append(Chip(f"Like the {formatter.name(state.reference.product)}", "widen", False))
@@ -75,17 +87,21 @@ def chips(at: StepContext) -> list[Chip]:
     return found
 
 
-def weights(at: StepContext) -> list[dict[str, Any]]:
-    """Each weight in effect, the heaviest first, and whether it was stated."""
+def priorities(at: StepContext) -> dict[str, str]:
+    """In words, the weights that were stated high, and the highest of those that are inferred."""
     effective, stated = at.turn.page.weights, at.turn.state.preferences.weights
-    return [
-        {
-            "label": at.formatter.labels[key],
-            "weight": f"{effective[key]:.1f}",
-            "source": "stated" if key in stated else "inferred",
-        }
-        for key in sorted(at.weighed, key=lambda key: -effective[key])
-    ]
+    heaviest = sorted(at.weighed, key=lambda key: -effective[key])
+    inferred = [key for key in heaviest if key not in stated and effective[key] >= NOTICEABLE]
+    return {
+        "stated": at.formatter.listed(k for k in heaviest if stated.get(k, 0) > DEFAULT_WEIGHT),
+        "inferred": at.formatter.listed(inferred[:MOST_INFERRED]),
+    }
+
+
+def unpriced(at: StepContext) -> int:
+    """How many products a budget leaves out for having no price."""
+    has_budget = any(each.facet == (PRICE, "value") for each in at.turn.state.preferences.limits)
+    return len(at.formatter.products) - at.formatter.stating[PRICE] if has_budget else 0
 
 
 def inferred_from(at: StepContext) -> str:
@@ -118,14 +134,28 @@ def misses(at: StepContext, card: Card, facets: Iterable[Facet]) -> list[str]:
     return found
 
 
-def is_over_budget(at: StepContext, card: Card) -> bool:
-    budgets = (
-        each.high for each in at.turn.state.preferences.limits if each.facet == (PRICE, "value")
-    )
+def budget_left(at: StepContext, card: Card) -> float:
+    """Negative for a product that is over budget, and NaN without a budget or a price."""
+    for limit in at.turn.state.preferences.limits:
+        if limit.facet == (PRICE, "value") and limit.high is not None:
+            return limit.high - float(level(at.formatter.products, PRICE, "value")[card.row])
+    return math.nan
+
+
+def _from_critique(at: StepContext, bound: Bound) -> str:
+    """Worded so that a wish for a lower price is not taken for the budget."""
+    said, reference = describe(at.formatter, bound), at.turn.state.reference.product
+    if bound.facet != (PRICE, "value") or bound.high is None or bound.low is not None:
+        return said
     products = at.formatter.products
-    return any(
-        high is not None and level(products, PRICE, "value")[card.row] > high for high in budgets
-    )
+    is_kept = reference and level(products, PRICE, "value")[products.row(reference)] == bound.high
+    price = at.formatter.format(PRICE, bound.high)
+    return f"No pricier than {price}" if is_kept else f"Cheaper: {price} or less"
+
+
+def _is_within(inner: Bound, outer: Bound) -> bool:
+    above = outer.low is None or (inner.low is not None and inner.low >= outer.low)
+    return above and (outer.high is None or (inner.high is not None and inner.high <= outer.high))
 
 
 def _choice_wish(stated: Preferences, key: str) -> str:
