@@ -13,7 +13,7 @@ FIRST_VISIT_BYTES = 150_000
 
 
 def button(page, name):
-    return page.get_by_role("button", name=name).first
+    return page.get_by_role("button", name=re.compile(f"^{name}")).first
 
 
 def link(page, name):
@@ -207,7 +207,9 @@ def test_a_failed_request_says_so_and_its_retry_makes_one_step(sample_site, new_
     link(page, "Priorities and limits").click()
     page.get_by_label("Lowest price").fill("900")
     button(page, "Update results").click()
-    expect(page.get_by_role("alert")).to_contain_text("lowest price asked for is above the highest")
+    expect(page.get_by_label("Lowest price")).to_have_js_property(
+        "validationMessage", "The lowest price asked for is above the highest."
+    )
     expect(page.get_by_label("Lowest price")).to_have_value("900")
     assert [row["kind"] for row in exported(sample_site, "steps")] == ["start", "critique"]
 
