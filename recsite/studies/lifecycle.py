@@ -17,7 +17,17 @@ from recsite.shop.models import Visit
 from recsite.studies.design import catalogs, methods
 from recsite.studies.design.schema import Design
 from recsite.studies.journal import note
-from recsite.studies.models import SLUG_LENGTH, Cohort, Note, Participant, Pin, Study, Ticket
+from recsite.studies.models import (
+    SLUG_LENGTH,
+    Cohort,
+    Note,
+    Participant,
+    Pin,
+    Practice,
+    Study,
+    Task,
+    Ticket,
+)
 
 MOST_TICKETS = 20_000
 RESERVED_SLUGS = ("new",)
@@ -137,8 +147,11 @@ def delete(study: Study) -> None:
 
 def erase(participants: QuerySet[Participant]) -> None:
     """Delete all that these people did. The caller holds their study's lock."""
-    theirs = Visit.objects.filter(study_task__participant__in=participants)
-    visit_ids = list(theirs.values_list("pk", flat=True))
+    visit_ids = [
+        visit
+        for searches in (Task.objects, Practice.objects)
+        for visit in searches.filter(participant__in=participants).values_list("visit", flat=True)
+    ]
     participants.delete()
     visits.erase(Visit.objects.filter(pk__in=visit_ids))
 

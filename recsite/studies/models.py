@@ -246,8 +246,8 @@ class Task(models.Model):
     visit = models.OneToOneField("shop.Visit", models.PROTECT, related_name="study_task")
     final = models.TextField(blank=True, help_text="The product kept or switched to")
     decided = models.DateTimeField(null=True)
-    resumed: "models.JSONField[list[float]]" = models.JSONField(
-        default=list, help_text="When they came back to it by the study's link, as Unix times"
+    resumed: "models.JSONField[list[tuple[float, str]]]" = models.JSONField(
+        default=list, help_text="The Unix times at which they `paused` it or `returned` to it"
     )
 
     class Meta:

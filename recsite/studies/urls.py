@@ -35,8 +35,8 @@ of_a_study = [
 ]
 urlpatterns = [
     path("study/<slug:key>/", entrance.entrance, name="entrance"),
-    path("study/<slug:key>/declined/", entrance.left, {"how": "declined"}, name="declined"),
-    path("study/<slug:key>/withdrawn/", entrance.left, {"how": "withdrawn"}, name="withdrawn"),
+    path("study/<slug:key>/declined/", entrance.declined, name="declined"),
+    path("study/<slug:key>/withdrawn/", entrance.withdrawn, name="withdrawn"),
     path("study/<slug:key>/<slug:ticket>/", entrance.entrance, name="entrance"),
     path("take-part/<slug:key>/", taking_part.take_part, name="take_part"),
     path("take-part/<slug:key>/withdraw/", entrance.withdraw, name="withdraw"),

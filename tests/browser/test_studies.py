@@ -16,6 +16,7 @@ def answer(page):
     for question in page.locator("fieldset").all():
         question.get_by_role("radio").nth(3 if "“Agree”" in question.inner_text() else 1).check()
     press(page, "Continue")
+    press(page, "Confirm and go on")
 
 
 def take_part(page, link, check):
@@ -41,7 +42,8 @@ def take_part(page, link, check):
     check(page)
     press(page, "Switch to the one I selected")
     page.get_by_label("Is there anything else").fill("=1+1")
-    page.get_by_role("button", name="Continue").dblclick()
+    press(page, "Continue")
+    page.get_by_role("button", name="Confirm and go on").dblclick()
     expect(page.get_by_text("DONE42")).to_be_visible()
     check(page)
     return results

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from django.db.models import Case, F, JSONField, When
 
 from recsite.shop.models import Event, Step
+from recsite.studies.analysis.absence import seconds_absent
 
 Shape = Literal["score", "skewed", "yes_no"]
 CYCLES = ("critique", "category", "restate", "relax", "widen")
@@ -26,7 +27,9 @@ MEASURES = {
         "Whether another product was preferred once the whole catalog was shown",
     ),
     "seconds": Measure(
-        "Time (seconds)", "skewed", "Seconds from the start of the visit to the choice"
+        "Time (seconds)",
+        "skewed",
+        "Seconds from the start of the visit to the choice, less those absent from a task",
     ),
     "cycles": Measure(
         "Cycles",
@@ -59,6 +62,7 @@ class Effort:
     ended: datetime | None = None
     chosen: str | None = None
     seconds: float | None = None
+    seconds_absent: float = 0.0
     cycles: int = 0
     products_opened: int = 0
     reviews_opened: int = 0
@@ -71,13 +75,21 @@ def efforts(visits: Iterable[tuple[int, datetime]], using: str = "default") -> d
     found = {visit: Effort(started) for visit, started in visits}
     choice = Case(When(kind="choose", then=F("action")), output_field=JSONField())
     steps = Step.objects.using(using).filter(visit__in=found, kind__in=[*CYCLES, "choose"])
-    for visit, created, action in steps.order_by("number").values_list("visit", "created", choice):
+    rows = steps.order_by("number").values_list("visit", "created", "version", choice)
+    spans = {}
+    for visit, created, version, action in rows:
         effort = found[visit]
         if action:
             effort.ended, effort.chosen = created, action["product"]
             effort.seconds = round((created - effort.started).total_seconds(), 3)
+            if version != "1.0.0":  # whose times may be published, and so stay as they were
+                spans[visit] = effort.started, created
         else:
             effort.cycles += 1
+    for visit, absent in seconds_absent(spans, using).items():
+        effort = found[visit]
+        effort.seconds_absent = round(absent, 3)
+        effort.seconds = round((effort.seconds or 0) - effort.seconds_absent, 3)
     events = Event.objects.using(using).filter(visit__in=found, kind__in=[*COUNTED, "away"])
     for visit, kind, detail in events.values_list("visit", "kind", "detail").iterator():
         effort = found[visit]

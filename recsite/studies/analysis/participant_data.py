@@ -56,7 +56,7 @@ class ParticipantData:
     @cached_property
     def broken_rules(self) -> list[str]:
         rules, spent = self.design.exclusions, [task.effort for task in self.tasks]
-        times = [effort.seconds for effort in spent if effort.seconds is not None]
+        times = [each.seconds + each.seconds_absent for each in spent if each.seconds is not None]
         broken = {
             "Failed attention checks": 0 < rules.failed_checks <= self.failed_checks,
             # Simulated pilots take no time to read.

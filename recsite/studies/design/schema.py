@@ -23,6 +23,7 @@ FORMAT = 2
 MOST_BYTES = 500_000
 MOST_CONDITIONS = 8
 READY_MADE = settings.BASE_DIR / "fixtures" / "studies"
+PROLIFIC_URL = "https://app.prolific.com/submissions/complete?cc={code}"
 QUESTIONNAIRES = ("background", "after_task", "closing")
 ONLY_IN = {"screening": "background", "manipulation": "after_task"}  # checks, and where they go
 
@@ -39,6 +40,9 @@ def _refuse_repeats(what: str, names: Iterable[str]) -> None:
 class Condition(Record):
     name: Line = Field(min_length=1, description="Participants never see it.")
     levels: tuple[Line, ...] = ()  # one for each factor
+    instructions: LongText = Field(
+        "", description="Shown above the task to those in this condition, and before any practice."
+    )
     settings: Settings = Settings()
 
 
@@ -99,11 +103,16 @@ class Recruiting(Record):
         pattern=r"^(https?://[^\s\x00-\x1f/]+(/[^\s\x00-\x1f]*)?)?$",
         title="Completion address",
         description="Where participants go afterwards, with {code} in place of the completion "
-        "code. Prolific's is https://app.prolific.com/submissions/complete?cc={code}",
+        "code. For Prolific, leave it empty.",
     )
     done_code: Code = Field("", title="Code for finishing")
     declined_code: Code = Field("", title="Code for declining or withdrawing")
     screened_out_code: Code = Field("", title="Code for being screened out")
+    turned_away_code: Code = Field(
+        "",
+        title="Code for being turned away",
+        description="When the study is full, paused or closed. If empty, that for declining.",
+    )
 
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:
@@ -118,13 +127,17 @@ class Recruiting(Record):
             "done": self.done_code,
             "declined": self.declined_code,
             "screened_out": self.screened_out_code,
+            "turned_away": self.turned_away_code,
         }
+
+    def code(self, ending: str) -> str:
+        return self.codes[ending] or (self.declined_code if ending == "turned_away" else "")
 
     def address(self, ending: str) -> str:
         """Where to go after this ending. Without {code}, the address is itself the reward."""
-        code = self.codes[ending]
-        applies = code if "{code}" in self.completion_url else ending == "done"
-        return self.completion_url.replace("{code}", code) if applies else ""
+        url = self.completion_url or (PROLIFIC_URL if self.method == "prolific" else "")
+        applies = self.code(ending) if "{code}" in url else ending == "done"
+        return url.replace("{code}", self.code(ending)) if applies else ""
 
 
 class Design(Record):
@@ -163,6 +176,7 @@ class Design(Record):
     factors: tuple[Factor, ...] = Field((), max_length=MOST_FACTORS)
     conditions: tuple[Condition, ...] = Field(min_length=1, max_length=MOST_CONDITIONS)
     scenarios: tuple[Scenario, ...] = Field(min_length=1, max_length=8)
+    practice: tuple[Scenario, ...] = Field((), max_length=1)
     hypotheses: tuple[Hypothesis, ...] = Field((), max_length=20)
     background: Questions = ()
     after_task: Questions = ()
@@ -244,6 +258,10 @@ class Design(Record):
 
     @property
     def catalogs(self) -> list[str]:
+        return list(dict.fromkeys(each.catalog for each in self.scenarios + self.practice))
+
+    @property
+    def task_catalogs(self) -> list[str]:
         return list(dict.fromkeys(scenario.catalog for scenario in self.scenarios))
 
     @cached_property
@@ -310,6 +328,7 @@ class Design(Record):
             (self.subjects, self.crossing.groups, self.switching, self.points),
             [condition.settings for condition in self.conditions],
             [scenario.catalog for scenario in self.scenarios],
+            [scenario.catalog for scenario in self.practice],
             [
                 {each.key: (each.type, each.options) for each in getattr(self, name)}
                 for name in QUESTIONNAIRES
@@ -332,7 +351,10 @@ class Design(Record):
         return _validated(self.model_dump() | changes)
 
     def on_catalog(self, slug: str) -> "Design":
-        return self.revised(scenarios=[{"catalog": slug, "text": s.text} for s in self.scenarios])
+        return self.revised(
+            scenarios=[{"catalog": slug, "text": each.text} for each in self.scenarios],
+            practice=[{"catalog": slug, "text": each.text} for each in self.practice],
+        )
 
 
 def scale_label(scale: str) -> str:

@@ -18,7 +18,7 @@ from recsite.catalog.storage.writing import batches
 from recsite.shop.models import Visit
 from recsite.spreadsheet import csv_chunks
 from recsite.studies.design import catalogs, methods
-from recsite.studies.export import log_tables, study_tables
+from recsite.studies.export import log_tables, procedure_tables, study_tables
 from recsite.studies.export.codebook import CsvTable, timestamp
 from recsite.studies.models import Cohort, Study
 
@@ -37,6 +37,8 @@ def of_study(study: Study, include_pilot: bool, recruiter_ids: bool) -> Iterator
         visits = Visit.objects.using(database).filter(study_task__participant__cohort__in=cohorts)
         tables = [
             *_tables(cohorts, visits, recruiter_ids),
+            procedure_tables.corrections_table(cohorts),
+            procedure_tables.practice_table(cohorts),
             study_tables.withdrawals_table(cohorts),
             study_tables.journal_table(study, cohorts),
         ]

@@ -13,10 +13,10 @@ from recsite.catalog.storage.writing import batches
 from recsite.shop.models import Event, Step, Visit
 from recsite.studies.analysis.measures import MEASURES, efforts
 from recsite.studies.analysis.participant_data import BATCH, ParticipantData, data_of
-from recsite.studies.design.questions import Question
+from recsite.studies.design.questions import NUMERIC, Question
 from recsite.studies.design.schema import Design
 from recsite.studies.export.codebook import CsvRow, CsvTable, Variable, VariableType
-from recsite.studies.models import Cohort, Study
+from recsite.studies.models import Cohort, Study, sha256
 from recsite.studies.participants.recruiting import PROLIFIC
 
 PARTICIPANT = Variable("participant", "string", "The participant's label, in order of arrival")
@@ -38,6 +38,8 @@ MEASURE_TYPES: dict[str, VariableType] = {
 
 def participants_table(cohorts: Sequence[Cohort], recruiter_ids: bool) -> CsvTable:
     def rows() -> Iterator[CsvRow]:
+        sources = cohorts[0].study.sources if cohorts else {}
+        digests = {version: sha256(source) for version, source in sources.items()}
         for data in chain(*map(data_of, cohorts)):
             person, design = data.participant, data.design
             yield {
@@ -46,6 +48,8 @@ def participants_table(cohorts: Sequence[Cohort], recruiter_ids: bool) -> CsvTab
                 **_scores(design, data.answers, "background", "closing"),
                 **_cell(design, person.cell),
                 "assigned": None if person.turn is None else person.turn + 1,
+                "design_version": person.design_version,
+                "design_sha256": digests[person.design_version],
                 "reason": data.reason,
                 "failed_checks": data.failed_checks,
                 "consented": person.consented,
@@ -58,6 +62,8 @@ def participants_table(cohorts: Sequence[Cohort], recruiter_ids: bool) -> CsvTab
         Variable("reason", "string", "Why they are excluded, or included against a rule"),
         Variable("condition", "string", "Their condition or, within subjects, the first of them"),
         Variable("cell", "string", "Their conditions and scenarios, in order"),
+        Variable("design_version", "integer", "The version of the design that they saw, from 1"),
+        Variable("design_sha256", "string", "The SHA-256 of that version's file"),
         Variable("assigned", "integer", "Their turn in the sequence of assignment, from 1"),
         Variable("consented", "datetime", "When they consented, in UTC"),
         Variable("ended", "datetime", "When they finished or were screened out, in UTC"),
@@ -131,6 +137,7 @@ def tasks_table(cohorts: Sequence[Cohort], visits: QuerySet[Visit]) -> CsvTable:
         Variable("scenario", "integer", "The scenario's place in the design, from 1"),
         Variable("final", "string", "The id of the product kept or switched to"),
         Variable("decided", "datetime", "When it was kept or switched to, in UTC"),
+        Variable("seconds_absent", "number", "Seconds with the task paused or its page closed"),
     ]
     variables = [
         Variable("visit", "integer", "The visit's id, by which steps and events refer to it"),
@@ -162,9 +169,9 @@ def tasks_table(cohorts: Sequence[Cohort], visits: QuerySet[Visit]) -> CsvTable:
 def answers_table(cohorts: Sequence[Cohort]) -> CsvTable:
     def rows() -> Iterator[CsvRow]:
         for cohort in cohorts:
-            design = cohort.study.design
             people = cohort.participants.order_by("number").prefetch_related("answers")
             for person in people.iterator(200):
+                design = person.design
                 for answer in sorted(person.answers.all(), key=lambda answer: answer.pk):
                     question, position = design.questions[answer.question], answer.position
                     condition = (
@@ -177,7 +184,7 @@ def answers_table(cohorts: Sequence[Cohort]) -> CsvTable:
                         "question": question.key,
                         "scale": question.scale,
                         "reversed": question.reversed,
-                        "answer": _as_given(question, answer.text),
+                        "answer": as_given(question, answer.text),
                         "score": question.score({question.key: answer.text}, design.points),
                         "passed": question.passes(answer.text, design.points),
                         "time": answer.created,
@@ -190,8 +197,13 @@ def answers_table(cohorts: Sequence[Cohort]) -> CsvTable:
         Variable("question", "string", "The question's key; design.toml has its wording"),
         Variable("scale", "string", "The scale that it belongs to, if any"),
         Variable("reversed", "boolean", "Whether agreeing lowers the score"),
-        Variable("answer", "string", "As given. For a statement, 1 is “strongly disagree”."),
-        Variable("score", "integer", "For a statement, the answer after any reversal"),
+        Variable(
+            "answer",
+            "string",
+            "As given. A rating counts from 1, the low end. Options are parted by “ | ”, and "
+            "those of a ranking come best first.",
+        ),
+        Variable("score", "integer", "For a rating, the answer after any reversal"),
         Variable("passed", "boolean", "For an attention or screening check, whether it passed"),
         Variable("time", "datetime", "When the server stored it, in UTC"),
     ]
@@ -260,9 +272,9 @@ def _levels(design: Design, condition: str) -> CsvRow:
     return {f"factor_{f.name}": level for f, level in zip(design.factors, levels, strict=True)}
 
 
-def _as_given(question: Question, answer: str) -> str | Decimal:
+def as_given(question: Question, answer: str) -> str | Decimal:
     """As text, a negative number would be taken for a formula and get an apostrophe."""
-    return Decimal(answer) if question.type == "number" and answer else answer
+    return Decimal(answer) if question.type in NUMERIC and answer else answer
 
 
 def _scores(design: Design, answers: Mapping[str, str], *questionnaires: str) -> CsvRow:

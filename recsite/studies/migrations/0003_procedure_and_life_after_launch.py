@@ -71,7 +71,7 @@ class Migration(migrations.Migration):
             name="resumed",
             field=models.JSONField(
                 default=list,
-                help_text="When they came back to it by the study's link, as Unix times",
+                help_text="The Unix times at which they `paused` it or `returned` to it",
             ),
         ),
         migrations.AlterField(

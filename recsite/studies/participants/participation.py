@@ -5,23 +5,34 @@ from functools import wraps
 from typing import Concatenate, ParamSpec
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from recsite.catalog.models import StoredSnapshot
 from recsite.catalog.storage import snapshots
 from recsite.shop import visits
+from recsite.shop.models import Visit
 from recsite.studies import lifecycle
 from recsite.studies.design import catalogs
 from recsite.studies.models import Answer, Cohort, Participant, Study, Task, Ticket
 from recsite.studies.participants import assignment
-from recsite.studies.participants.recruiting import Applicant, TurnedAway, returning
+from recsite.studies.participants.questionnaires import Questionnaire, offered
+from recsite.studies.participants.recruiting import (
+    Applicant,
+    TurnedAway,
+    check_new_to_series,
+    returning,
+)
 from recsite.studies.participants.stages import Stage, stages_of
 
+MOST_LOGGED = 500  # corrections by one person, or returns to one task
+BEGUN = {"begun": "yes"}  # tells a form that was left empty from one that was never touched
 P = ParamSpec("P")
 Verb = Callable[Concatenate[Participant, P], None]
 
 
 def check_entry(cohort: Cohort, applicant: Applicant) -> None:
+    check_new_to_series(cohort, applicant)
     assignment.check_room(cohort)
     if applicant.ticket and Ticket.objects.filter(pk=applicant.ticket.pk, used=True).exists():
         raise TurnedAway("This link has been used", "Each link lets one person in, once.", 410)
@@ -67,6 +78,20 @@ def task_of(participant: Participant, stage: Stage) -> Task:
     return participant.tasks.select_related("visit").get(position=stage.position)
 
 
+def visit_of(participant: Participant, stage: Stage) -> Visit | None:
+    """That of the stage's task or practice, once it has begun."""
+    searches = participant.practices if stage.practice else participant.tasks
+    found = searches.select_related("visit").filter(position=stage.position).first()
+    return found.visit if found else None
+
+
+def earlier_answers(participant: Participant, stage: Stage) -> dict[str, str]:
+    """Those outside the stage on which its questions may depend."""
+    if stage.kind == "background" or not any(each.only_if for each in stage.questions):
+        return {}
+    return dict(participant.answers.filter(position=0).values_list("question", "text"))
+
+
 def catalogs_of(study: Study) -> dict[str, snapshots.CatalogSnapshot]:
     found = catalogs.snapshot_ids(study)
     if len(found) < len(study.design.catalogs):
@@ -80,17 +105,36 @@ def _ends_stage(store: Verb[P]) -> Verb[P]:
     @transaction.atomic
     @wraps(store)
     def verb(participant: Participant, /, *args: P.args, **kwargs: P.kwargs) -> None:
-        participant.cohort.study.locked()
-        still_here = participant.cohort.participants.filter(
-            stage=participant.stage, status="active"
-        )
-        if current := still_here.filter(pk=participant.pk).first():
+        participant.cohort.study = participant.cohort.study.locked()
+        if current := _still_here(participant).first():
+            current.typed, current.sent = {}, {}
             store(current, *args, **kwargs)
             if current.status == Participant.Status.ACTIVE:
                 current.stage += 1
             _settle(current)
 
     return verb
+
+
+def remember(participant: Participant, typed: dict[str, str]) -> None:
+    """Keep an unfinished form for when they come back. It is no answer yet."""
+    _still_here(participant).update(typed=typed | BEGUN)
+
+
+@transaction.atomic
+def send(participant: Participant, stage: Stage, form: Questionnaire, last: Questionnaire) -> None:
+    """Keep answers until they are confirmed, and log how they differ from the `last` sent."""
+    participant.cohort.study.locked()
+    typed = form.typed | BEGUN
+    if not _still_here(participant).exclude(sent=typed).update(typed=typed, sent=typed):
+        return
+    if participant.sent and participant.corrections.count() < MOST_LOGGED:
+        for key in (each.key for each in stage.questions):
+            before, after = last.answers.get(key, ""), form.answers.get(key, "")
+            if before != after:
+                participant.corrections.create(
+                    position=stage.position, question=key, before=before, after=after
+                )
 
 
 @_ends_stage
@@ -100,7 +144,9 @@ def answer(participant: Participant, stage: Stage, answers: Mapping[str, str]) -
         Answer(participant=participant, position=position, question=key, text=text, created=now)
         for key, text in answers.items()
     )
-    screens = (each for each in stage.questions if each.check == "screening")
+    screens = (
+        each for each in stage.questions if each.check == "screening" and each.key in answers
+    )
     if not all(each.passes(answers[each.key], participant.design.points) for each in screens):
         participant.status, participant.ended = Participant.Status.SCREENED_OUT, now
 
@@ -110,7 +156,18 @@ def begin_task(participant: Participant, stage: Stage, snapshot_id: int, text: s
     settings = participant.design.condition_of(participant.cell or 0, stage.position).settings
     link = participant.get_absolute_url()
     visit = visits.create_visit(StoredSnapshot(pk=snapshot_id), settings, exit_url=link, task=text)
-    participant.tasks.create(position=stage.position, visit=visit)
+    searches = participant.practices if stage.practice else participant.tasks
+    searches.create(position=stage.position, visit=visit)
+
+
+@transaction.atomic
+def mark_time(participant: Participant, stage: Stage, kind: str) -> None:
+    """Note that they `paused` their task, or `returned` to it."""
+    participant.cohort.study.locked()
+    task = participant.tasks.filter(position=stage.position).first()
+    if task and len(task.resumed) < MOST_LOGGED:
+        task.resumed.append((timezone.now().timestamp(), kind))
+        task.save(update_fields=["resumed"])
 
 
 @_ends_stage
@@ -134,18 +191,34 @@ def withdraw(participant: Participant) -> None:
         lifecycle.erase(person)
 
 
+def _still_here(participant: Participant) -> QuerySet[Participant]:
+    """Their row, unless another request has moved them on."""
+    people = participant.cohort.participants
+    return people.filter(pk=participant.pk, stage=participant.stage, status="active")
+
+
 def _arrive(cohort: Cohort) -> Participant:
     cohort.arrived += 1
     cohort.save(update_fields=["arrived"])
-    return Participant(cohort=cohort, number=cohort.arrived)
+    return Participant(
+        cohort=cohort, number=cohort.arrived, design_version=cohort.study.design_version
+    )
 
 
 def _settle(participant: Participant) -> None:
     """Save someone at a new stage. A cell is given only when needed, so after any screening."""
     stages = stages_of(participant.design)
+    while participant.stage < len(stages) and _asks_nothing(participant, stages[participant.stage]):
+        participant.stage += 1
     if participant.stage == len(stages):
         participant.over_quota = assignment.is_over_quota(participant)
         participant.status, participant.ended = Participant.Status.FINISHED, timezone.now()
     elif participant.cell is None and stages[participant.stage].position:
         assignment.assign(participant)
     participant.save()
+
+
+def _asks_nothing(participant: Participant, stage: Stage) -> bool:
+    if not stage.questions or not all(each.only_if for each in stage.questions):
+        return False
+    return not offered(participant.design, stage.questions, earlier_answers(participant, stage))

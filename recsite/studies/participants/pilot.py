@@ -3,7 +3,7 @@
 import math
 import random
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from html.parser import HTMLParser
 from urllib.parse import urlsplit
 
@@ -13,9 +13,10 @@ from django.urls import resolve
 
 from critiquing.types import InputError
 from recsite.studies.design import catalogs
-from recsite.studies.design.questions import Question
+from recsite.studies.design.questions import NUMERIC, SEPARATOR, Question
 from recsite.studies.design.schema import Design
 from recsite.studies.models import Cohort, Study
+from recsite.studies.participants.questionnaires import as_typed
 from recsite.studies.participants.stages import stages_of
 
 MOST_PARTICIPANTS = 1000
@@ -69,16 +70,30 @@ class SimulatedParticipant:
         self.open(entrance)
         self.send(consent="yes")
         self.link = self.page.path
-        for stage in stages_of(self.design):
-            yield stage.kind
+        for number, stage in enumerate(stages_of(self.design)):
+            if stage.questions and self.page.hidden.get("stage") != str(number):
+                continue  # none of them follows from this person's answers
+            yield "practice" if stage.practice else stage.kind
             if stage.kind == "task":
                 self.shop()
             elif stage.kind == "switching":
                 other = self.rng.choice(self.page.offers["product"])
                 self.send(decision="switch" if self.switches() else "keep", product=other)
             else:
-                numbered = enumerate(stage.questions, 1)
-                self.send(**{f"q{n}": self.answer(each) for n, each in numbered})
+                self.fill_in(stage.questions)
+
+    def fill_in(self, questions: Sequence[Question], **given: str) -> None:
+        self.send(**self.answers(questions, **given))
+        if self.page.verbs("confirm"):
+            self.send(do="confirm")
+
+    def answers(self, questions: Sequence[Question], **given: str) -> dict[str, str]:
+        """A form's fields, with answers made up for the questions whose keys are not `given`."""
+        return {
+            name: value
+            for each in questions
+            for name, value in as_typed(each, given.get(each.key, self.answer(each))).items()
+        }
 
     def open(self, path: str, data: dict[str, str] | None = None) -> None:
         self.page = Controls(*self.transport(path, data))
@@ -108,9 +123,16 @@ class SimulatedParticipant:
         rng, points = self.rng, self.design.points
         choices = list(question.choices(points))
         if question.accept and not (self.careless and question.check == "attention"):
-            return rng.choice(question.passing(points))
-        if not choices:
-            return str(rng.randint(18, 70)) if question.type == "number" else "A simulated answer."
+            passing = question.passing(points)
+            return SEPARATOR.join(passing) if question.type == "multiple" else rng.choice(passing)
+        if question.type in NUMERIC:
+            number = rng.uniform(*question.limits or (18, 70))
+            return f"{round(number) if question.whole or not question.limits else number:.15g}"
+        if question.type == "text":
+            return "A simulated answer."
+        if question.type in ("multiple", "ranking"):
+            count = len(choices) if question.type == "ranking" else rng.randint(1, len(choices))
+            return SEPARATOR.join(rng.sample(choices, count))
         if self.careless or not question.scale:
             return rng.choice(choices)
         level = self.traits[question.scale] + rng.gauss(0, ITEM_SD)

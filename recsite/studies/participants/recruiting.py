@@ -1,11 +1,12 @@
 """Who is at a study's door: anyone with the link, the holder of a ticket, or a Prolific member."""
 
-import hashlib
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from recsite.studies.models import Cohort, Participant, Ticket
+from django.db.models import QuerySet
+
+from recsite.studies.models import Cohort, Participant, Study, Ticket, sha256
 
 PROLIFIC = ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
 PROLIFIC_QUERY = "?" + "&".join(f"{name}={{{{%{name}%}}}}" for name in PROLIFIC)
@@ -20,12 +21,17 @@ class TurnedAway(Exception):
         self.heading, self.advice, self.status = heading, advice, status
 
 
+class NoPlace(TurnedAway):
+    """They cannot take part, so a recruiting service should have them back."""
+
+
 @dataclass(frozen=True)
 class Applicant:
     """One person can make a `claim`, and only with its `proof` can they resume."""
 
     claim: str
     proof: str
+    identity: str = ""  # of which the claim is a digest. It is the same in every wave.
     anonymous: bool = False
     ticket: Ticket | None = None
     recruiter: dict[str, str] = field(default_factory=dict)
@@ -45,9 +51,9 @@ def identify(cohort: Cohort, ticket_key: str, query: Mapping[str, str], browser:
         if "PROLIFIC_PID" not in ids:
             advice = "This link has no Prolific id in it. Please open the study from Prolific."
             raise TurnedAway("Your link is incomplete", advice, 400)
-        claim = _digest(cohort, ids["PROLIFIC_PID"].lower())
-        return Applicant(claim, _digest(cohort, ids.get("SESSION_ID", browser)), recruiter=ids)
-    return Applicant(_digest(cohort, browser), "", anonymous=True)
+        member, proof = ids["PROLIFIC_PID"].lower(), _digest(cohort, ids.get("SESSION_ID", browser))
+        return Applicant(_digest(cohort, member), proof, member, recruiter=ids)
+    return Applicant(_digest(cohort, browser), "", browser, anonymous=True)
 
 
 def returning(cohort: Cohort, applicant: Applicant, remembered: str) -> Participant | None:
@@ -64,5 +70,23 @@ def returning(cohort: Cohort, applicant: Applicant, remembered: str) -> Particip
     return participant
 
 
+def recognisable(cohort: Cohort, wave: Study) -> QuerySet[Participant]:
+    """Those of another wave whom this one can know again. Purged ids are not looked for."""
+    method = cohort.study.design.recruiting.method
+    if method == "links" or method != wave.design.recruiting.method:
+        return wave.people().none()
+    return wave.people().exclude(recruiter={}) if method == "prolific" else wave.people()
+
+
+def check_new_to_series(cohort: Cohort, applicant: Applicant) -> None:
+    if not (cohort.is_real and cohort.study.series):
+        return
+    for wave in cohort.study.other_waves():
+        claim = _digest(wave.cohort(Cohort.Kind.REAL), applicant.identity)
+        if recognisable(cohort, wave).filter(claim=claim).exists():
+            advice = "You took part in another round of this study. Each person may do so once."
+            raise NoPlace("You have already taken part", advice, 410)
+
+
 def _digest(cohort: Cohort, secret: str) -> str:
-    return hashlib.sha256(f"{cohort.key} {secret}".encode()).hexdigest()
+    return sha256(f"{cohort.key} {secret}")

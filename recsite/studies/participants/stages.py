@@ -21,6 +21,7 @@ class Stage(NamedTuple):
     label: str
     position: int = 0  # of the task that it belongs to, from 1
     questions: tuple[Question, ...] = ()
+    practice: bool = False  # a scenario or a task that comes before the real ones
 
 
 def stages_of(design: Design) -> list[Stage]:
@@ -34,6 +35,10 @@ def stages_of(design: Design) -> list[Stage]:
 
     stages = stage("background")
     for position in range(1, tasks + 1):
+        if design.practice:
+            number = f" {position}" if tasks > 1 else ""
+            stages.append(Stage("scenario", f"Before practice{number}", position, practice=True))
+            stages.append(Stage("task", f"Practice{number}", position, practice=True))
         for kind in ("scenario", "task", "after_task", "switching"):
             stages += stage(kind, position)
     return stages + stage("closing")

@@ -73,9 +73,6 @@ class Walker(SimulatedParticipant):
         list(self.stages)
         return self
 
-    def answers(self, questions):
-        return {f"q{number}": self.answer(each) for number, each in enumerate(questions, 1)}
-
 
 def arrive(study, name):
     """Enrol through the verbs alone, where pages would be too slow."""
@@ -96,3 +93,34 @@ def exported(study, pilot=False, ids=False):
 
 def table(export, name):
     return list(csv.DictReader(io.StringIO(export.read(f"{name}.csv").decode(), newline="")))
+
+
+EVERY_TYPE = [
+    {"key": "owns", "text": "Do you own a {product}?", "type": "choice", "options": ["Yes", "No"]},
+    {
+        "key": "years",
+        "text": "For how many years?",
+        "type": "number",
+        "limits": [0, 60],
+        "whole": True,
+        "only_if": "owns",
+        "only_if_answers": ["Yes"],
+    },
+    {"key": "uses", "text": "What for?", "type": "multiple", "options": ["Work", "Trips", "Pets"]},
+    {"key": "order", "text": "Rank these.", "type": "ranking", "options": ["Price", "Size", "Age"]},
+    {
+        "key": "sure",
+        "text": "How sure are you?",
+        "type": "slider",
+        "limits": [0, 100],
+        "ends": ["Not at all", "Certain"],
+    },
+    {
+        "key": "fun",
+        "text": "Shopping is",
+        "type": "differential",
+        "ends": ["Fun", "Dull"],
+        "scale": "enjoyment",
+        "reversed": True,
+    },
+]

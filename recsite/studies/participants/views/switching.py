@@ -15,7 +15,7 @@ from recsite.catalog.storage.snapshots import CatalogSnapshot
 from recsite.shop import visits
 from recsite.shop.formatting import Formatter, formatter_of
 from recsite.shop.models import Event, Visit
-from recsite.studies.models import Participant
+from recsite.studies.models import Participant, Task
 from recsite.studies.participants import participation
 from recsite.studies.participants.stages import Stage
 from recsite.studies.participants.views.common import stage_page
@@ -29,11 +29,8 @@ def switching(request: HttpRequest, participant: Participant, stage: Stage) -> H
     visit, catalog = task.visit, formatter_of(task.visit.snapshot_id)
     chosen = visit.steps.filter(kind="choose").values_list("action", flat=True)[0]["product"]
     if request.method == "POST":
-        selected = _product(catalog.snapshot, request.POST.get("product", ""))
-        if final := chosen if request.POST.get("decision") == "keep" else selected:
-            participation.keep_or_switch(participant, task, final)
-            return redirect(participant)
-    elif "reviews" in request.GET:
+        return _respond(request, participant, task, catalog.snapshot, chosen)
+    if "reviews" in request.GET:
         return _reviews(request, participant, visit, catalog.snapshot)
     orders = {"": "Name"} | {
         sign + key: f"{catalog.labels[key]}, {end} first"
@@ -50,9 +47,33 @@ def switching(request: HttpRequest, participant: Participant, stage: Stage) -> H
         for card in map(catalog.card, [chosen, *(catalog.products.ids[row] for row in page)])
     )
     context = {"snapshot": catalog.snapshot, "headers": headers, "listed": listed}
+    if selected := _product(catalog.snapshot, participant.typed.get("product", "")):
+        context["selected"] = catalog.card(selected)
     context |= {"yours": yours, "your_values": your_values}
     context |= {"page": page, "search": search, "order": order, "orders": orders}
     return stage_page(request, "switching", participant, **context)
+
+
+def _respond(
+    request: HttpRequest,
+    participant: Participant,
+    task: Task,
+    snapshot: CatalogSnapshot,
+    chosen: str,
+) -> HttpResponse:
+    """Every button sends the selection, so that none drops it."""
+    given, row = request.POST, request.POST.get("product", "")
+    selected = _product(snapshot, row)
+    if final := {"keep": chosen, "switch": selected}.get(given.get("decision", "")):
+        participation.keep_or_switch(participant, task, final)
+        return redirect(participant)
+    if selected:
+        participation.remember(participant, {"product": row})
+    if given.get("do") == "save":
+        return HttpResponse(status=204)
+    wanted = ["reviews"] if "reviews" in given else ["search", "order", "page", "decision"]
+    query = {name: given[name][:LONGEST_SEARCH] for name in wanted if given.get(name)}
+    return redirect(reverse("studies:take_part", args=[participant.key], query=query))
 
 
 def _rows(catalog: Formatter, search: str, order: str) -> Ints:

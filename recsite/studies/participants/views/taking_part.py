@@ -1,23 +1,33 @@
 """A participant's own link, which always shows the stage that they are at."""
 
+from datetime import timedelta
+from typing import Any
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils import timezone
 from django.views.decorators.http import require_http_methods
 
-from recsite.catalog.storage.snapshots import CatalogSnapshot
 from recsite.shop import access
 from recsite.studies.models import Cohort, Participant
 from recsite.studies.participants import participation
-from recsite.studies.participants.questionnaires import Questionnaire, worded
+from recsite.studies.participants.questionnaires import worded
 from recsite.studies.participants.stages import Stage
+from recsite.studies.participants.views.answering import questions
 from recsite.studies.participants.views.common import (
     find_participant,
     last_page,
+    noun_of,
     nouns,
     participant_view,
+    scenario_of,
     stage_page,
 )
 from recsite.studies.participants.views.switching import switching
+
+JUST_ENDED = timedelta(minutes=10)
+SHORTEST_WAIT = 8  # seconds
+WORDS_A_SECOND = 3
 
 
 @require_http_methods(["GET", "POST"])
@@ -27,11 +37,14 @@ def take_part(request: HttpRequest, key: str) -> HttpResponse:
     stage = participation.stage_of(participant)
     _hold(request, participant, stage)
     if request.method == "POST" and request.POST.get("stage") != str(participant.stage):
-        return redirect(participant)  # a second click, or a tab that was left behind
+        # A second click, or a tab that was left behind.
+        return (
+            HttpResponse(status=204) if request.POST.get("do") == "save" else redirect(participant)
+        )
     if stage is None:
         return _ended(request, participant)
     views = {"scenario": _scenario, "task": _task, "switching": switching}
-    return views.get(stage.kind, _questions)(request, participant, stage)
+    return views.get(stage.kind, questions)(request, participant, stage)
 
 
 def _hold(request: HttpRequest, participant: Participant, stage: Stage | None) -> None:
@@ -47,49 +60,46 @@ def _hold(request: HttpRequest, participant: Participant, stage: Stage | None) -
         access.release(request)
 
 
-def _questions(request: HttpRequest, participant: Participant, stage: Stage) -> HttpResponse:
-    points, noun = participant.design.points, nouns(_catalogs(participant, stage))
-    skippable = participant.cohort.kind == Cohort.Kind.PREVIEW
-    form = Questionnaire(request.POST or None, stage.questions, points, noun, skippable)
-    if form.is_valid():
-        participation.answer(participant, stage, form.answers())
-        return redirect(participant)
-    return stage_page(request, "questions", participant, stage=stage, form=form)
-
-
 def _scenario(request: HttpRequest, participant: Participant, stage: Stage) -> HttpResponse:
-    (snapshot,) = _catalogs(participant, stage).values()
-    scenario = participant.design.scenario_of(participant.cell or 0, stage.position)
+    scenario = scenario_of(participant, stage)
+    snapshot = participation.catalogs_of(participant.cohort.study)[scenario.catalog]
     text = worded(scenario.text, snapshot.domain.noun)
     if request.method == "GET":
-        return stage_page(request, "scenario", participant, stage=stage, text=text)
-    participation.begin_task(participant, stage, snapshot.id, text)
-    if task := participant.tasks.select_related("visit").filter(position=stage.position).first():
-        access.grant(request, task.visit)
-    return redirect(task.visit if task else participant)
+        return _task_page(request, participant, stage, text=text)
+    shown = f"Practice: {text}" if stage.practice else text
+    participation.begin_task(participant, stage, snapshot.id, shown)
+    if visit := participation.visit_of(participant, stage):
+        access.grant(request, visit)
+    return redirect(visit or participant)
 
 
 def _task(request: HttpRequest, participant: Participant, stage: Stage) -> HttpResponse:
-    visit = participation.task_of(participant, stage).visit
-    if visit.closed:
+    visit = participation.visit_of(participant, stage)
+    if not visit or visit.closed:
         participation.end_task(participant)
         return redirect(participant)
     access.grant(request, visit)
-    return stage_page(request, "scenario", participant, stage=stage, text=visit.task, visit=visit)
+    pausing = visit.get_absolute_url() in request.headers.get("Referer", "")
+    participation.mark_time(participant, stage, "paused" if pausing else "returned")
+    if "resume" in request.GET:
+        return redirect(visit)
+    return _task_page(request, participant, stage, text=visit.task, visit=visit)
+
+
+def _task_page(
+    request: HttpRequest, participant: Participant, stage: Stage, **context: Any
+) -> HttpResponse:
+    condition = participant.design.condition_of(participant.cell or 0, stage.position)
+    context["instructions"] = worded(condition.instructions, noun_of(participant, stage))
+    return stage_page(request, "scenario", participant, stage=stage, **context)
 
 
 def _ended(request: HttpRequest, participant: Participant) -> HttpResponse:
-    cohort = participant.cohort
+    """Just after the end it returns by itself, once there has been time to read the debrief."""
+    cohort, now = participant.cohort, timezone.now()
     how = "done" if participant.status == Participant.Status.FINISHED else "screened_out"
-    debrief = worded(cohort.study.design.debrief, nouns(participation.catalogs_of(cohort.study)))
-    return last_page(request, cohort, how, participant=participant, how=how, debrief=debrief)
-
-
-def _catalogs(participant: Participant, stage: Stage) -> dict[str, CatalogSnapshot]:
-    """The catalog of the stage's task or, outside any task, all of the study's."""
-    study = participant.cohort.study
-    catalogs = participation.catalogs_of(study)
-    if not stage.position:
-        return catalogs
-    slug = study.design.scenario_of(participant.cell or 0, stage.position).catalog
-    return {slug: catalogs[slug]}
+    debrief = worded(participant.design.debrief, nouns(cohort.study)) if how == "done" else ""
+    returns = now - (participant.ended or now) < JUST_ENDED and "stay" not in request.GET
+    wait = SHORTEST_WAIT + len(debrief.split()) // WORDS_A_SECOND if returns else 0
+    context = {"participant": participant, "how": how, "debrief": debrief, "wait": wait}
+    return last_page(request, cohort, how, **context)

@@ -137,7 +137,7 @@ def test_markup_stays_text(client, catalog, researcher):
     closing = [{"key": "said", "text": MARKUP, "type": "text"}]
     study = make_study(researcher, title=MARKUP, contact=MARKUP, consent=MARKUP, closing=closing)
     walker = Walker(study).until("closing")
-    walker.send(q1=MARKUP)
+    walker.fill_in(study.design.closing, said=MARKUP)
     person = f"{study.get_absolute_url()}monitor/real/1/"
     client.post(person, {"exclude": True, "reason": MARKUP})
     responses = [client.get(path, follow=True) for path in paths(study)]

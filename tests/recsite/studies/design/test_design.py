@@ -75,7 +75,7 @@ def test_an_unreadable_file_is_refused(content, message):
 
 def test_an_address_with_no_place_for_a_code_is_only_for_finishers():
     recruiting = make_design(recruiting={"completion_url": "http://127.0.0.1/credit"}).recruiting
-    assert list(map(recruiting.address, recruiting.codes)) == ["http://127.0.0.1/credit", "", ""]
+    assert list(map(recruiting.address, recruiting.codes)) == ["http://127.0.0.1/credit", *[""] * 3]
 
 
 def test_an_attention_check_asks_for_the_same_words_on_either_scale():

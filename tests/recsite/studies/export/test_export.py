@@ -37,7 +37,7 @@ def validate(export, folder):
 def test_a_study_exports_every_row_in_a_form_that_other_tools_read(tmp_path):
     study = make_study(subjects="within")
     walker = Walker(study).until("closing")
-    walker.send(q1=AWKWARD)
+    walker.fill_in(study.design.closing, comments=AWKWARD)
     Walker(study).until("background")
     Walker(study).until("task")
     participation.withdraw(Walker(study).until("switching").row)
@@ -91,7 +91,9 @@ def test_a_negative_number_is_exported_as_a_number_and_text_like_it_as_text():
     kinds = {"change": "number", "skipped": "number", "said": "text"}
     closing = [{"key": k, "text": "?", "type": t, "required": False} for k, t in kinds.items()]
     study = make_study(closing=closing)
-    Walker(study).until("closing").send(q1="-2.5", q3="-2+5")
+    Walker(study).until("closing").fill_in(
+        study.design.closing, change="-2.5", skipped="", said="-2+5"
+    )
     answers = [row["answer"] for row in table(exported(study), "answers")]
     assert answers[-3:] == ["-2.5", "", "'-2+5"]
 

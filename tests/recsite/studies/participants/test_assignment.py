@@ -13,9 +13,16 @@ from recsite.studies import lifecycle
 from recsite.studies.analysis.funnel import Funnel
 from recsite.studies.design import counterbalancing
 from recsite.studies.models import Answer, Participant
-from recsite.studies.participants import participation
+from recsite.studies.participants import assignment, participation
 from recsite.studies.participants.recruiting import TurnedAway
-from tests.recsite.studies.helpers import NO_QUESTIONS, Walker, arrive, complete, make_study
+from tests.recsite.studies.helpers import (
+    NO_QUESTIONS,
+    PROLIFIC,
+    Walker,
+    arrive,
+    complete,
+    make_study,
+)
 
 pytestmark = pytest.mark.usefixtures("catalog")
 BARE = NO_QUESTIONS | {"switching": False}
@@ -118,3 +125,53 @@ def test_pilots_previews_and_withdrawals_leave_the_sequence_alone():
     second = arrive(study, "second")
     assert (second.label, second.turn) == ("P002", 1)
     assert Funnel(study.cohort("real")).everyone.people == 2
+
+
+def test_prolifics_replacement_comes_in_and_takes_the_cell_of_the_one_who_left():
+    study = make_study(**REFILL, sample_size=4, recruiting=PROLIFIC)
+    returned, *others = (arrive(study, name) for name in range(4))
+    replacement = arrive(study, "replacement")
+    assert replacement.cell == returned.cell
+    assert not any(complete(each).over_quota for each in [*others, replacement])
+    with pytest.raises(TurnedAway, match="full"):
+        arrive(study, "one too many")
+
+
+@pytest.mark.parametrize("how", ["late", "excluded"])
+def test_someone_who_lost_their_place_cannot_take_it_from_their_replacement(how):
+    study = make_study(**REFILL, sample_size=2)
+    complete(arrive(study, "prompt"))
+    first = arrive(study, "first")
+    if how == "late":
+        let_time_run_out()
+    else:
+        lifecycle.set_exclusion(first, None, True, "Returned")
+    replacement = arrive(study, "replacement")
+    assert complete(first).over_quota and not complete(replacement).over_quota
+    assert assignment.counted(study.cohort("real")) == 2
+
+
+def test_a_late_finisher_gets_the_place_if_their_replacement_leaves():
+    study = make_study(**REFILL, sample_size=2)
+    complete(arrive(study, "prompt"))
+    late = arrive(study, "late")
+    let_time_run_out()
+    replacement = arrive(study, "replacement")
+    assert complete(late).over_quota
+    participation.withdraw(replacement)
+    assert "is full" in Client().get(study.cohort("real").get_absolute_url()).text
+    assert assignment.counted(study.cohort("real")) == 2
+
+
+@pytest.mark.parametrize(
+    ("changes", "replaced"),
+    [(REFILL, True), (BARE | {"recruiting": PROLIFIC}, True), (BARE, False)],
+    ids=["refill", "prolific", "blocks"],
+)
+def test_excluded_finishers_are_no_progress_and_may_be_replaced(changes, replaced):
+    study = make_study(**changes, sample_size=2)
+    link = study.cohort("real").get_absolute_url() + "?PROLIFIC_PID=hasty"
+    Walker(study, link).finish()  # too fast
+    lifecycle.set_exclusion(complete(arrive(study, "rejected")), None, True, "Rejected")
+    assert assignment.counted(study.cohort("real")) == 0
+    assert assignment.is_full(study.cohort("real")) != replaced

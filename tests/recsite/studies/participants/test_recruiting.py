@@ -1,9 +1,14 @@
+import re
+from datetime import timedelta
+
 import pytest
+from django.db.models import F
 from django.test import Client
 
 from recsite.studies import lifecycle
 from recsite.studies.models import Note, Participant
-from tests.recsite.studies.helpers import PROLIFIC, Walker, make_study
+from recsite.studies.participants.pilot import Controls
+from tests.recsite.studies.helpers import CONTACT, PROLIFIC, Walker, arrive, complete, make_study
 
 pytestmark = pytest.mark.usefixtures("catalog")
 PID = "5f1a2b3c4d5e6f7a8b9c0d1e"
@@ -101,3 +106,80 @@ def test_only_an_open_study_lets_newcomers_in_but_anyone_may_finish():
         lifecycle.move(study, None, Note.Kind(move))
         assert consent(entrance).status_code == status
     assert walker.finish().row.status == "finished"
+
+
+def test_those_who_end_are_returned_to_prolific_unless_they_stay_or_come_back_later():
+    study = make_study(recruiting=PROLIFIC | {"completion_url": ""})
+    walker = Walker(study, from_prolific(study)).finish()
+    refresh = (
+        r'"refresh" content="(\d+); url=https://app.prolific.com/submissions/complete\?cc=DONE42'
+    )
+    assert 20 < int(re.search(refresh, walker.html)[1]) < 40  # time to read the debrief
+    assert "http-equiv" not in walker.client.get(f"{walker.link}?stay").text
+    Participant.objects.update(ended=F("ended") - timedelta(hours=1))
+    page = walker.client.get(walker.link).text
+    assert "http-equiv" not in page and "cc=DONE42" in page
+
+
+@pytest.mark.parametrize(("own", "code"), [("", "NOPE42"), ("FULL42", "FULL42")])
+@pytest.mark.parametrize("why", ["paused", "closed", "full"])
+def test_those_turned_away_are_told_what_to_do_and_whom_to_ask(client, why, own, code):
+    study = make_study(recruiting=PROLIFIC | {"turned_away_code": own}, sample_size=2)
+    if why == "full":
+        complete(arrive(study, 1)), complete(arrive(study, 2))
+    else:
+        lifecycle.move(study, None, Note.Kind(why))
+    page = client.get(from_prolific(study)).text
+    assert "return your submission" in page and f"cc={code}" in page and CONTACT in page
+    assert "DONE42" not in page
+
+
+def test_every_notice_has_the_contact(client):
+    study = make_study(recruiting=PROLIFIC)
+    walker = Walker(study, from_prolific(study)).until("scenario")
+    client.post(f"{walker.link}withdraw/")
+    for path in (walker.link, study.cohort("real").get_absolute_url()):
+        response = walker.client.get(path)
+        assert response.status_code in (400, 404) and CONTACT in response.text
+
+
+def test_a_withdrawal_keeps_out_no_other_member_who_uses_that_browser(client):
+    study = make_study(recruiting=PROLIFIC)
+    link = consent(from_prolific(study), client).url
+    client.get(link)
+    assert "return your submission" in client.post(f"{link}withdraw/", follow=True).text
+    assert consent(from_prolific(study, "another"), client).status_code == 302
+    assert consent(from_prolific(study), client).status_code == 410
+
+
+@pytest.mark.parametrize("method", ["open", "links", "prolific"])
+def test_declining_after_consent_in_another_tab_offers_to_erase_it(client, method):
+    study = make_study(recruiting=PROLIFIC | {"method": method})
+    lifecycle.issue_tickets(study, 2)
+    mine, other = from_prolific(study), from_prolific(study, "another")
+    if method == "links":
+        mine, other = (each.get_absolute_url() for each in study.cohort("real").tickets.all())
+    decline, others_decline = (
+        next(link for link in Controls("", client.get(each).text).links if "declined" in link)
+        for each in (mine, other)
+    )
+    client.get(consent(mine, client).url)
+    page = client.get(decline).text
+    assert "already agreed" in page and "nothing about you" not in page
+    assert ("nothing about you" in client.get(others_decline).text) == (method != "open")
+    client.post(Controls("", page).action)
+    assert not Participant.objects.exists()
+
+
+@pytest.mark.parametrize("how", ["erased", "deleted", "finished elsewhere"])
+def test_a_browser_is_let_back_into_the_shop_once_its_participant_is_gone(how):
+    study = make_study(launch=False)
+    walker = Walker(study, kind="pilot").until("scenario")
+    assert walker.client.get("/shop/cams/").status_code == 403
+    if how == "erased":
+        lifecycle.revise(study, study.design.revised(closing=[]), study.digest, erase_pilot=True)
+    elif how == "deleted":
+        lifecycle.delete(study)
+    else:
+        complete(walker.row)
+    assert walker.client.get("/shop/cams/", follow=True).status_code == 200

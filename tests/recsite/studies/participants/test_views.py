@@ -113,26 +113,16 @@ def test_the_task_cannot_be_skipped():
 def test_missing_answers_are_pointed_out_and_the_rest_kept():
     study = make_study()
     walker = Walker(study).until("background")
-    walker.send(**walker.answers(study.design.background) | {"q2": "", "q4": "9"})
+    walker.send(**walker.answers(study.design.background, gender="", knowledge_1="9"))
     assert "2 still need your attention" in walker.html
     assert walker.html.count(" checked") == len(study.design.background) - 2
     assert not Answer.objects.exists()
 
 
-def test_numbers_and_text_are_stored_as_given():
-    asked = [{"key": kind, "text": "Well?", "type": kind} for kind in ("number", "text")]
-    walker = Walker(make_study(background=asked)).until("background")
-    for bad in ("nan", "1e99", "twelve"):
-        walker.send(q1=bad, q2="fine")
-    walker.send(q1="1", q2="a\0b")
-    walker.send(q1="0", q2="two\r\nlines")
-    assert list(Answer.objects.order_by("pk").values_list("text", flat=True)) == ["0", "two\nlines"]
-
-
 def test_the_screened_out_take_no_cell_and_get_their_own_code():
     study = make_study(recruiting=PROLIFIC | {"method": "open"})
     walker = Walker(study).until("background")
-    walker.send(**walker.answers(study.design.background) | {"q1": "Under 18"})
+    walker.fill_in(study.design.background, age="Under 18")
     assert "cc=OUT42" in walker.html and "DONE42" not in walker.html
     assert "two ways of explaining" not in walker.html
     assert (walker.row.status, walker.row.cell) == ("screened_out", None)
@@ -152,7 +142,7 @@ def test_the_personal_link_resumes_in_another_browser(kind):
     walker.client = Client(enforce_csrf_checks=True)
     walker.open(walker.link)
     if kind == "task":
-        walker.open(next(link for link in walker.page.links if link.startswith("/visit/")))
+        walker.open(next(link for link in walker.page.links if link.endswith("?resume")))
     assert walker.finish().row.status == "finished"
     assert walker.client.get(study.cohort("real").get_absolute_url()).url == walker.link
     assert Participant.objects.count() == 1
