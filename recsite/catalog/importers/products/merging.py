@@ -151,6 +151,7 @@ def _designation(listing: Listing, model: Model, names: Names) -> Facts:
     return facts
 
 
+@lru_cache(maxsize=2**14)
 def _spelled(cell: str) -> str:
     """The same for `8 GB`, `8gb` and `8.0 GB`."""
     return _SPACING.sub("", cell.casefold()).replace(",", ".")
