@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Any
 
 from django.http import Http404
 
 from critiquing.domain import PRICE
 from critiquing.reviewers import BuyerKind
+from explain.needs.text import LONGEST_TEXT
 from explain.ranking import Ranking
 from explain.settings import Settings
 from explain.turns import Turn
@@ -34,8 +35,10 @@ class ShopContext:
         return ShopContext(catalog, formatter, visits.settings_of(visit), visit)
 
     def at(self, turn: Turn, step: Step | None, shortlist: Sequence[str]) -> "StepContext":
-        shop = self.catalog, self.formatter, self.settings, self.visit
-        return StepContext(*shop, turn, step, shortlist)
+        formatter = self.formatter.with_topics(turn.state.preferences.weights)
+        return StepContext(
+            self.catalog, formatter, self.settings, self.visit, turn, step, shortlist
+        )
 
     @cached_property
     def hosted(self) -> bool:
@@ -43,7 +46,19 @@ class ShopContext:
 
     @cached_property
     def shows_opinions(self) -> bool:
-        return self.settings.shows_opinions and self.formatter.snapshot.mined
+        return self.settings.shows_opinions and self.formatter.snapshot.plain.mined
+
+    @cached_property
+    def takes_words(self) -> bool:
+        return self.settings.own_words and self.settings.ranks
+
+    @cached_property
+    def answers_questions(self) -> bool:
+        return self.settings.answers_questions and self.shows_opinions
+
+    @cached_property
+    def shows_verdicts(self) -> bool:
+        return self.settings.shows_verdicts and self.shows_opinions
 
     @cached_property
     def remote_pictures(self) -> bool:
@@ -87,6 +102,9 @@ class ShopContext:
             "hosted": self.hosted,
             "task": self.visit.task if self.visit else "",
             "shows_opinions": self.shows_opinions,
+            "takes_words": self.takes_words,
+            "answers_questions": self.answers_questions,
+            "longest_text": LONGEST_TEXT,
             "ranks": self.settings.ranks,
             "critiques": self.settings.critiques,
         }
@@ -100,10 +118,9 @@ class StepContext(ShopContext):
     step: Step | None
     shortlist: Sequence[str]
 
-    @classmethod
-    def of_step(cls, step: Step, shortlist: Sequence[str]) -> Self:
-        shop = vars(ShopContext.of_visit(step.visit))
-        return cls(**shop, turn=visits.turn_of(step), step=step, shortlist=shortlist)
+    @staticmethod
+    def of_step(step: Step, shortlist: Sequence[str]) -> "StepContext":
+        return ShopContext.of_visit(step.visit).at(visits.turn_of(step), step, shortlist)
 
     @cached_property
     def ranking(self) -> Ranking:

@@ -2,9 +2,10 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import TypeVar
 
 import numpy as np
 from django.utils.text import capfirst, get_text_list
@@ -20,6 +21,7 @@ from recsite.shop.search import NameIndex
 CURRENCY_SIGNS = {"USD": "$", "EUR": "€", "GBP": "£", "INR": "₹", "JPY": "¥", "BRL": "R$", "": ""}
 KEPT_CARDS = 2000
 BRAND = "brand"
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,15 @@ class Card:
     url: str
 
 
+def _whatever_the_topics(work_out: Callable[["Formatter"], T]) -> "cached_property[T]":
+    """A cached property that every search of a snapshot shares."""
+    return cached_property(
+        lambda self: (
+            work_out(self) if self.plain is self else getattr(self.plain, work_out.__name__)
+        )
+    )
+
+
 class Formatter:
     """How one snapshot is displayed."""
 
@@ -49,7 +60,14 @@ class Formatter:
             key for key, has in zip(self.domain.keys, self.products.has_values, strict=True) if has
         ]
         self.sign = CURRENCY_SIGNS.get(snapshot.currency, f"{snapshot.currency}\N{NO-BREAK SPACE}")
-        self.card = lru_cache(KEPT_CARDS)(self._card)
+        self.plain: Formatter = _kept_on(snapshot.base) if snapshot.base else self
+        self.card: Callable[[str], Card] = (
+            self.plain.card if snapshot.base else lru_cache(KEPT_CARDS)(self._card)
+        )
+
+    def with_topics(self, keys: Iterable[str]) -> "Formatter":
+        """With a feature for each of these keys that is a topic's."""
+        return _kept_on(self.snapshot.with_topics(keys))
 
     def name(self, product: str) -> str:
         """With its brand, which a table may keep in a column of its own."""
@@ -87,11 +105,11 @@ class Formatter:
     def phrases(self) -> dict[Tradeoff, str]:
         return {each: capfirst(phrase(self.domain, each)) for each in all_tradeoffs(self.products)}
 
-    @cached_property
+    @_whatever_the_topics
     def names(self) -> NameIndex:
         return NameIndex(map(self.name, self.products.ids), self.products.opinions.reviews)
 
-    @cached_property
+    @_whatever_the_topics
     def tiers(self) -> dict[str, dict[float, str]]:
         """For features whose numbers only rank names, the commonest name of each number."""
         counts = Counter(
@@ -105,7 +123,7 @@ class Formatter:
             tiers.setdefault(key, {})[value] = name
         return tiers
 
-    @cached_property
+    @_whatever_the_topics
     def quartiles(self) -> dict[str, list[float]]:
         """For each feature with values: the least, the three quartiles and the greatest."""
         shares = [0, 0.25, 0.5, 0.75, 1]
@@ -120,12 +138,12 @@ class Formatter:
         counts = np.count_nonzero(~np.isnan(self.products.values), axis=0).tolist()
         return dict(zip(self.domain.keys, counts, strict=True))
 
-    @cached_property
+    @_whatever_the_topics
     def choices(self) -> dict[str, Counter[str]]:
         """For each feature such as brand, how many products have each value."""
         return {key: Counter(filter(None, names)) for key, names in self.products.choices.items()}
 
-    @cached_property
+    @_whatever_the_topics
     def alphabetical(self) -> np.ndarray:
         """(P,) each product's place in the order of names."""
         names = [self.name(product).casefold() for product in self.products.ids]
@@ -137,7 +155,11 @@ class Formatter:
         numbers = zip(self.domain.keys, products.values[row].tolist(), strict=True)
         texts = {key: info.labels.get(key) or self.format(key, value) for key, value in numbers}
         values = {key: text for key, text in texts.items() if text}
-        chosen = {key: names[row] for key, names in products.choices.items() if names[row]}
+        chosen = {
+            key: names[row] if key == BRAND else capfirst(names[row])
+            for key, names in products.choices.items()
+            if names[row]
+        }
         count = int(products.opinions.reviews[row])
         stars = float(products.opinions.stars[row])
         specs = (self._spec(key, text) for key, text in values.items() if key != PRICE)
@@ -167,8 +189,11 @@ class Formatter:
 
 
 def formatter_of(snapshot_id: int) -> Formatter:
-    """Kept on the snapshot, so that the two leave memory together."""
-    snapshot = snapshots.load(snapshot_id)
+    return _kept_on(snapshots.load(snapshot_id))
+
+
+def _kept_on(snapshot: snapshots.CatalogSnapshot) -> Formatter:
+    """So that the two leave memory together."""
     return vars(snapshot).get("formatter") or vars(snapshot).setdefault(
         "formatter", Formatter(snapshot)
     )

@@ -1,6 +1,5 @@
 """What each interface lets a shopper do, so that a study's log holds only what it offered."""
 
-from critiquing.preferences import Preferences
 from critiquing.types import InputError
 from explain import actions
 from explain.conversation import advance
@@ -32,7 +31,7 @@ def _is_offered(settings: Settings, action: actions.Action) -> bool:
     if settings.critiques:
         return True
     if isinstance(action, actions.Start):
-        return settings.ranks or (action.preferences == Preferences() and not action.product)
+        return settings.ranks or action == actions.Start()
     if settings.ranks:
         return not isinstance(action, CRITIQUES)
     return isinstance(action, RANKING_NOTHING)

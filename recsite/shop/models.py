@@ -110,6 +110,7 @@ class Event(Entry):
         CRITIQUE_PANEL = "critique_panel", "Opened the options for critiquing a product"
         EVIDENCE = "evidence", "Opened the sentences behind an opinion"
         REVIEWS = "reviews", "Opened a product's reviews"
+        QUESTION = "question", "Asked the reviews of a product, or of the shortlist"
         WHY = "why", "Opened the breakdown of a product's score"
         COMPARISON = "comparison", "Opened the shortlist and its comparison"
         LIST = "list", "Opened the list of all products, or searched it"

@@ -19,6 +19,7 @@ from recsite.shop.presenters import (
     listing,
     preferences,
     product,
+    questions,
     reviews,
 )
 from recsite.shop.presenters.results import step_page
@@ -31,6 +32,7 @@ LOOKS: dict[str, Presenter] = {
     Event.Kind.WHY: product.why,
     Event.Kind.EVIDENCE: reviews.evidence,
     Event.Kind.REVIEWS: reviews.reviews,
+    Event.Kind.QUESTION: questions.ask,
     Event.Kind.COMPARISON: comparison.compare,
     Event.Kind.LIST: listing.everything,
     Event.Kind.CHART: chart.chart,

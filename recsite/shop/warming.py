@@ -29,9 +29,9 @@ def warm_up() -> None:
         try:
             formatter = formatter_of(catalog.published_id or 0)
             snapshot = formatter.snapshot
-            turn = advance(
-                snapshot, snapshot.settings, None, Start(product=snapshot.products.ids[0])
-            )
+            text = snapshot.domain.noun if snapshot.settings.own_words else ""
+            start = Start(product=snapshot.products.ids[0], text=text)
+            turn = advance(snapshot, snapshot.settings, None, start)
             at = ShopContext(catalog, formatter, snapshot.settings, None).at(turn, None, ())
             still(at, step_page(at))
         except Exception:

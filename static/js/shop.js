@@ -95,7 +95,8 @@ function act(form, button) {
   send({ verb: "POST", url: form.action, target: stage, values: new FormData(form, button), done });
 }
 
-function openPanel(link) {
+function openPanel(address) {
+  const [url, part] = address.split("#");
   const done = () => {
     if (!dialog.open) {
       // The panel gets a place in the history, so that Back closes it.
@@ -106,9 +107,12 @@ function openPanel(link) {
     opened = { at: Date.now(), step: Number(one("[data-step]").dataset.step) };
     dialog.scrollTop = 0;
     one("#panel-title").focus();
+    const asked = document.getElementById(part);
+    asked?.classList.add("asked-for");
+    asked?.scrollIntoView({ block: "center" });
   };
   flush();
-  send({ verb: "GET", url: link.href, target: sheet, done });
+  send({ verb: "GET", url, target: sheet, done });
 }
 
 function onBack(event) {
@@ -167,7 +171,7 @@ function onClick(event) {
     event.preventDefault();
   } else if (plain && at("a[data-sheet][href]")) {
     event.preventDefault();
-    openPanel(at("a"));
+    openPanel(at("a").href);
   } else if (plain && at("dialog a[href]:not([target])")) {
     event.preventDefault();
     location.replace(at("a").href);
@@ -195,6 +199,9 @@ function onSubmit(event) {
   if (submitter?.value === "search") {
     event.preventDefault();
     search();
+  } else if (form.matches("[data-sheet]")) {
+    event.preventDefault();
+    openPanel(`${form.action}?${new URLSearchParams(new FormData(form))}`);
   } else if (form.matches("[data-live]")) {
     event.preventDefault();
     filter(form, submitter);

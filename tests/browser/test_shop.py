@@ -225,6 +225,23 @@ def test_searching_keeps_what_was_filled_in(sample_site, new_page):
     expect(page.locator(".wants")).to_contain_text(re.compile("battery", re.I))
 
 
+@pytest.mark.parametrize("scripts", [True, False])
+def test_a_need_in_own_words_and_a_question(sample_site, new_page, assert_accessible, scripts):
+    page = new_page(java_script_enabled=scripts)
+    page.goto(f"{sample_site.url}/shop/sample-cameras/")
+    for text in ("a long zoom, under $600", "same but cheaper"):
+        page.get_by_label("What do you need it for?").fill(text)
+        step(page, lambda: page.keyboard.press("Enter"))
+        expect(page.locator(".heard q")).to_have_text(text)
+    expect(button(page, "Remove: Up to")).to_be_visible()
+    step(page, page.locator("#lead a").click)
+    page.get_by_label("Ask the reviews").fill("is the zoom any good?")
+    page.keyboard.press("Enter")
+    expect(page.locator(".answer blockquote mark").first).to_be_visible()
+    if scripts:
+        assert_accessible(page)
+
+
 def test_back_closes_a_panel_and_a_panel_leaves_no_trace_in_the_history(sample_site, new_page):
     page = start(new_page(390), sample_site)
     first, dialog = page.url, page.locator("dialog")

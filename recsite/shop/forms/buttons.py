@@ -11,7 +11,7 @@ from critiquing.preferences import Aspect
 from critiquing.types import InputError
 from explain import actions
 from recsite.shop.formatting import Formatter
-from recsite.shop.forms.fields import UNREADABLE, cleaned, number_field
+from recsite.shop.forms.fields import UNREADABLE, cleaned, number_field, typed
 from recsite.shop.forms.preferences import PreferencesForm
 from recsite.shop.forms.sharing import shared_reference
 from recsite.shop.visits import digest
@@ -45,6 +45,8 @@ def read_start(data: QueryDict, formatter: Formatter) -> actions.Start:
 
 
 def _action(data: QueryDict, formatter: Formatter) -> actions.Action:
+    formatter = formatter.with_topics(name.partition(".")[2] for name in data)
+
     def product(row: str) -> str:
         if _whole(row) >= len(formatter.products):
             raise InputError(UNREADABLE)
@@ -53,7 +55,7 @@ def _action(data: QueryDict, formatter: Formatter) -> actions.Action:
     def start(kind: int | None = None, **more: Any) -> actions.Start:
         stated = PreferencesForm(formatter, data).preferences(musts_matter=True)
         stated = stated if kind is None else stated.model_copy(update={"kind": kind})
-        return actions.Start(preferences=stated, **more)
+        return actions.Start(preferences=stated, **{"text": typed(data, "text")} | more)
 
     match data.get("do", "").split(":"):
         case ["start"]:
@@ -62,6 +64,12 @@ def _action(data: QueryDict, formatter: Formatter) -> actions.Action:
             return start(_whole(kind))
         case ["start", "product", row]:
             return start(product=product(row))
+        case ["start", "example", *words]:
+            return start(text=":".join(words))
+        case ["need"]:
+            return actions.Need(text=typed(data, "text"))
+        case ["forget", key]:
+            return actions.Forget(feature=key)
         case ["clear"]:
             return actions.Start()
         case ["restate"]:

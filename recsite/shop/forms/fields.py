@@ -6,6 +6,7 @@ from django import forms
 from django.http import QueryDict
 
 from critiquing.types import InputError
+from explain.needs.text import checked
 
 LARGEST_NUMBER = 1e12
 LONGEST_SEARCH = 100
@@ -38,6 +39,17 @@ def number_field(label: str, least: float = 0) -> forms.FloatField:
         required=False,
         error_messages=messages,
     )
+
+
+def typed(data: QueryDict, name: str) -> str:
+    """A shopper's own words, as one line."""
+    try:
+        return checked(data.get(name, ""))
+    except InputError as error:
+        form = forms.Form(data)
+        form.fields[name] = forms.Field(required=False)
+        form.add_error(name, str(error))
+        raise FieldError(form) from error
 
 
 def search_text(data: QueryDict) -> str:

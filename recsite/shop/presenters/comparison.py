@@ -29,17 +29,13 @@ class Line(NamedTuple):
 
 def compare(at: StepContext, query: QueryDict) -> Presentation:
     formatter, saved = at.formatter, at.shortlist
-    # A short list is made up with the leading results, so that there is something to compare.
-    leaders = [product for product in at.turn.page.shown if product not in saved]
-    offered = [*saved, *leaders][: max(len(saved), FEWEST_COMPARED)]
-    by_row = {str(formatter.products.row(product)): product for product in offered}
-    picks = [row for row in dict.fromkeys(query.getlist("p")) if row in by_row]
-    ids = [by_row[row] for row in (picks or list(by_row))[:MOST_COMPARED]]
+    picks, ids = compared(at, query)
     asked: dict[str, Any] = {"p": picks, "differences": "only" if query.get("differences") else ""}
     values = {
         "tab": "compare",
         "page": f"compare/?{urlencode(asked, doseq=True)}",
         "picks": urlencode({"p": picks}, doseq=True),
+        "picked": picks,
         "only_differences": asked["differences"],
         "offers": ranked_offers(at, ids),
         "sections": _sections(at, ids, bool(asked["differences"])) if ids else [],
@@ -50,6 +46,18 @@ def compare(at: StepContext, query: QueryDict) -> Presentation:
     }
     event = Event(kind="comparison", detail=asked | {"shown": ids})
     return Presentation("shop/compare.html", values, event)
+
+
+def compared(at: StepContext, query: QueryDict) -> tuple[list[str], list[str]]:
+    """The rows that the address picks, and the products that are compared."""
+    products, page = at.formatter.products, at.turn.page
+    # A short list is made up with the leading results, so that there is something to compare.
+    usual = list(dict.fromkeys([*at.shortlist, *page.shown]))
+    offered = filter(None, [*usual, at.turn.state.reference.product])
+    by_row = {str(products.row(product)): product for product in offered}
+    picks = [row for row in dict.fromkeys(query.getlist("p")) if row in by_row]
+    ids = [by_row[row] for row in picks] or usual[: max(len(at.shortlist), FEWEST_COMPARED)]
+    return picks, ids[:MOST_COMPARED]
 
 
 def _sections(

@@ -8,6 +8,7 @@ from django.http import QueryDict
 from django.utils.text import capfirst
 
 from critiquing.domain import PRICE
+from explain.needs.topics import is_topic
 from recsite.shop.context import ShopContext, StepContext
 from recsite.shop.forms.fields import FieldError, search_text
 from recsite.shop.forms.preferences import CHOOSABLE, ENDS, fields_of, setting_choices
@@ -31,6 +32,9 @@ def start(shop: ShopContext, given: QueryDict, error: FieldError | None = None) 
     found = [formatter.products.ids[row] for row in formatter.names.find(search, MOST_FOUND)]
     values = {
         "error": error,
+        "text": given.get("text", ""),
+        "examples": [],
+        "has_form": shop.settings.critiques or not shop.takes_words,
         "sign": formatter.sign,
         "budget": given.get(f"max.{PRICE}", ""),
         "price_range": [formatter.format(PRICE, price) for price in prices[::4]],
@@ -108,6 +112,7 @@ def _feature_fields(
         "label": formatter.labels[key],
         "names": [f"{prefix}.{key}" for prefix in ("weight", *ENDS["value"])],
         "inferred": "" if weight else f"{at.turn.page.weights[key]:.1f}",
+        "is_topic": is_topic(key),
         "in_words": WEIGHT_WORDS[round(at.turn.page.weights[key])],
         "scale": [
             (f"{each:.3g}", WEIGHT_WORDS[round(each)], f"{each:.3g}" == weight)
@@ -137,6 +142,7 @@ def _choice_fields(shop: ShopContext, key: str, prefix: str, given: QueryDict) -
     first = {*dict(counts.most_common(FIRST_CHOICES)), *ticked}
     boxes = [(each, str(counts[each]), each in ticked) for each in sorted(counts, key=str.casefold)]
     return {
+        "key": key,
         "name": name,
         "label": shop.formatter.labels[key],
         "any": bool(ticked),

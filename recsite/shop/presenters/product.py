@@ -6,6 +6,7 @@ from django.http import QueryDict
 from django.utils.text import capfirst
 
 from critiquing.domain import PRICE
+from explain.needs.topics import is_topic
 from explain.pages.breakdown import POINTS, breakdown
 from explain.pages.notes import headline, notes_on
 from explain.pages.options import options, quick_options
@@ -17,6 +18,7 @@ from recsite.shop.presenters import Presentation
 from recsite.shop.presenters.parts import wishes
 from recsite.shop.presenters.parts.offers import buttons, offer, standouts
 from recsite.shop.presenters.parts.opinions import opinions_of
+from recsite.shop.presenters.parts.specifications import specifications
 from recsite.shop.presenters.reviews import with_sides
 
 FIRST_REVIEWS = 3
@@ -26,7 +28,7 @@ def product(at: StepContext, query: QueryDict, row: int) -> Presentation:
     formatter, card, top = at.formatter, at.card_at(row), at.turn.page.top
     against = None if top == card.id else top
     heard = opinions_of(at, card, formatter.domain.keys)
-    reviews = evidence.reviews(formatter.snapshot, card.id, per_page=FIRST_REVIEWS)
+    reviews = evidence.reviews(formatter.snapshot.plain, card.id, per_page=FIRST_REVIEWS)
     values = {
         "page": f"product/{row}/",
         "card": card,
@@ -34,20 +36,14 @@ def product(at: StepContext, query: QueryDict, row: int) -> Presentation:
         "is_top": top == card.id,
         "top": against and formatter.card(against),
         "dismissed": card.id in at.turn.state.dismissed,
-        "features": [
-            {
-                "label": formatter.labels[key],
-                "help": feature.help,
-                "value": card.values.get(key, ""),
-                "has_value": feature.direction is not None,
-                "usual": _usual_value(at, key),
-                "opinion": heard.get(key),
-            }
-            for key, feature in formatter.domain.features.items()
-            if key in heard or key in card.values or key in formatter.valued
-        ],
+        "specifications": specifications(at, card),
+        "opinions": [each for each in heard.values() if each.known or is_topic(each.key)],
+        "unsaid": formatter.listed(
+            k for k, each in heard.items() if not (each.known or is_topic(k))
+        ),
+        "asking": f"product/{row}/ask/",
         "quick": at.settings.critiques and buttons(at, card, quick_options(at.ranking, row)),
-        "bullets": evidence.bullets(formatter.snapshot, card.id),
+        "bullets": evidence.bullets(formatter.snapshot.plain, card.id),
         "reviews": with_sides(at, reviews),
         "review_count": reviews.paginator.count,
         "topics": [each for each in heard.values() if each.total],
@@ -113,10 +109,3 @@ def _critique_fields(at: StepContext, card: Card, key: str) -> dict[str, Any]:
             for each in options(at.ranking, card.row, key)
         ],
     }
-
-
-def _usual_value(at: StepContext, key: str) -> str:
-    formatter = at.formatter
-    if key not in formatter.valued or formatter.domain.features[key].direction == "yes_no":
-        return ""
-    return formatter.format(key, formatter.quartiles[key][2])

@@ -11,9 +11,10 @@ from django.utils.text import capfirst, get_text_list
 
 from critiquing.domain import PRICE
 from explain.categories.titles import title_parts
+from explain.needs.topics import is_topic
 from explain.turns import Category, Comparison, Notes, Obstacle, Tradeoff
 from recsite.shop.context import StepContext
-from recsite.shop.formatting import Card
+from recsite.shop.formatting import BRAND, Card
 from recsite.shop.forms.sharing import shared_fields
 from recsite.shop.models import Event
 from recsite.shop.presenters import Presentation
@@ -49,7 +50,9 @@ def _results(at: StepContext) -> dict[str, Any]:
         "tab": "results",
         "matches": page.matches,
         "chips": chips,
-        "priorities": wishes.priorities(at),
+        "also_counted": wishes.also_counted(at),
+        "heard": wishes.heard(at),
+        "sample_critique": at.takes_words and _sample_critique(at),
         "unpriced": wishes.unpriced(at),
         "inferred_from": wishes.inferred_from(at),
         "dropped": wishes.describe_all(at.formatter, page.dropped),
@@ -78,7 +81,9 @@ def _spotlight(at: StepContext, product: str, notes: Notes) -> dict[str, Any]:
     card, features = formatter.card(product), formatter.domain.features
     asked = {bound.feature for bound in (*state.preferences.limits, *state.bounds)}
     keys = sorted(weights, key=lambda key: -max(weights[key], ASKED_FOR * (key in asked)))
-    heard = [each for each in opinions_of(at, card, keys).values() if each.known]
+    heard = [
+        each for key, each in opinions_of(at, card, keys).items() if each.known or is_topic(key)
+    ]
     stated = {key for key, text in card.values.items() if text != "No"}
     wanted = {*asked, *state.preferences.weights}.intersection(formatter.valued)
     return standouts(at, card, notes) | {
@@ -87,15 +92,24 @@ def _spotlight(at: StepContext, product: str, notes: Notes) -> dict[str, Any]:
         "facts": [
             (formatter.labels[key], card.values.get(key, ""))
             for key in features
-            if key not in (PRICE, "brand") and (key in stated or key in wanted)
+            if key not in (PRICE, BRAND) and (key in stated or key in wanted)
         ],
         "opinions": heard[:OPINIONS_ON_TOP],
         "unknown": [
             (features[key].label, known)
             for key, known in notes.unknown.items()
-            if known or at.turn.page.matches
+            if not is_topic(key) and (known or at.turn.page.matches)
         ],
+        "unsaid": formatter.listed(filter(is_topic, notes.unknown)),
     }
+
+
+def _sample_critique(at: StepContext) -> str:
+    """One that this catalog would understand: "same but cheaper, and not Sony"."""
+    page = at.turn.page
+    wish = next((each.label for each in page.quick if each.wish.move == "improve_value"), "")
+    brand = page.top and at.formatter.card(page.top).values.get(BRAND)
+    return ", and ".join(filter(None, [wish and f"same but {wish}", brand and f"not {brand}"]))
 
 
 def _standing(at: StepContext) -> str:
@@ -122,13 +136,13 @@ def _likeness(at: StepContext, card: Card, comparison: Comparison) -> dict[str, 
         for each in granted
     ]
     rest = tuple(each for each in comparison.tradeoffs if each not in granted)
-    besides = Notes(comparison=comparison.model_copy(update={"tradeoffs": rest}))
+    besides = Notes(comparison=comparison.model_copy(update={"tradeoffs": rest, "unreviewed": ()}))
     return {
         "card": other,
         "gains": ", ".join(gains),
         # That neither is waterproof is no virtue that was kept.
         "kept": formatter.listed(k for k in both if k not in differing and card.values[k] != "No"),
-        "marks": offer(at, card.id, besides).marks,
+        "offer": brief_offer(at, card.id, besides),
     }
 
 

@@ -1,19 +1,23 @@
 """What reviewers wrote: the evidence for an opinion, and whole reviews."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 from django.http import Http404, QueryDict
 
+from explain.needs.topics import is_topic
 from explain.pages.notes import notes_on
 from explain.pages.options import options
-from recsite.catalog.evidence import Side, WholeReview, counted
-from recsite.catalog.evidence import reviews as newest_reviews
-from recsite.shop.context import StepContext
+from recsite.catalog.evidence import Side, WholeReview
+from recsite.catalog.topics import counted
+from recsite.catalog.topics import reviews as newest_reviews
+from recsite.shop.context import ShopContext, StepContext
+from recsite.shop.formatting import Card
 from recsite.shop.models import Event
 from recsite.shop.presenters import Presentation
 from recsite.shop.presenters.parts.offers import Mark, buttons, offer
-from recsite.shop.presenters.parts.opinions import opinions_of
+from recsite.shop.presenters.parts.opinions import OpinionSummary, opinions_of
 
 FIRST_OF_A_SIDE = 3
 
@@ -34,16 +38,17 @@ SIDES: dict[str, SideInWords] = {
 def evidence(at: StepContext, query: QueryDict, row: int, feature: str) -> Presentation:
     """The clearest reviews on each side. Where there is a warning, its complaints come first."""
     formatter, card = at.formatter, at.card_at(row)
-    heard = opinions_of(at, card, formatter.domain.keys)
+    heard = _heard(at, card, feature)
     if feature not in heard:
         raise Http404
     cautions = offer(at, card.id, *notes_on(at.ranking, [card.id])).cautions
     caution = next((each for each in cautions if each.key == feature), None)
     sides = [SIDES[name] for name in (("against", "for") if caution else ("for", "against"))]
+    can_critique = at.settings.critiques and feature in formatter.domain.keys
     better = [
         each
-        for each in options(at.ranking, row, feature)
-        if each.wish.move == "improve_opinion" and each.leaves and at.settings.critiques
+        for each in (options(at.ranking, row, feature) if can_critique else ())
+        if each.wish.move == "improve_opinion" and each.leaves
     ]
     values = {
         "card": card,
@@ -66,7 +71,7 @@ def evidence(at: StepContext, query: QueryDict, row: int, feature: str) -> Prese
 def reviews(at: StepContext, query: QueryDict, row: int, feature: str = "") -> Presentation:
     """All of them or those on a feature, newest first. Or those on one side, clearest first."""
     snapshot, card, page = at.formatter.snapshot, at.card_at(row), query.get("page")
-    heard = opinions_of(at, card, snapshot.domain.keys)
+    heard = _heard(at, card, feature)
     if feature and feature not in heard:
         raise Http404
     side = SIDES.get(query.get("side", "")) if feature else None
@@ -88,8 +93,17 @@ def reviews(at: StepContext, query: QueryDict, row: int, feature: str = "") -> P
     return Presentation("shop/reviews.html", values, event)
 
 
+def _heard(shop: ShopContext, card: Card, asked: str) -> dict[str, OpinionSummary]:
+    """The opinions on every feature, and on a use that a verdict names, if that is asked for."""
+    heard = opinions_of(shop, card, shop.formatter.domain.keys)
+    if asked not in heard and is_topic(asked) and shop.shows_verdicts:
+        wider = replace(shop, formatter=shop.formatter.with_topics([asked]))
+        heard |= opinions_of(wider, card, [asked])
+    return heard
+
+
 def with_sides(
-    at: StepContext, found: Iterable[WholeReview], feature: str = ""
+    at: ShopContext, found: Iterable[WholeReview], feature: str = ""
 ) -> list[tuple[WholeReview, list[Mark]]]:
     """Each review with its side on the feature or, without one, all the sides that it takes."""
 

@@ -40,7 +40,11 @@ def passes_on_searches(view: View) -> View:
         for name in ("csrfmiddlewaretoken", "token", "do", "searched"):
             sent.pop(name, None)
         sent["q"] = search
-        return see_other(f"{request.path}?{sent.urlencode()}#search")
+        if not sent.get("text"):
+            return see_other(f"{request.path}?{sent.urlencode()}#search")
+        # What a shopper typed of their needs is kept out of addresses, which servers log.
+        request.method, request.GET = "GET", sent  # type: ignore[assignment]
+        return view(request, *args, **kwargs)
 
     return passing
 

@@ -218,7 +218,7 @@ def test_every_page_works_on_a_bare_catalog(db, shopper, records, domain):
     publish(records, domain=domain, listed=True)
     first = shopper.start("cams")
     for do in [*first.buttons(), "restate"]:
-        shopper.post(*first.form(do))
+        shopper.post(*first.form(do, text="cheaper, for birds"))
         assert {page.status for page in crawl(shopper, most=1)} == {200}, do
     shopper.open(first.path)
     for row in range(len(records)):

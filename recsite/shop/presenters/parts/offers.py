@@ -87,15 +87,15 @@ def brief_offer(
 ) -> Offer:
     """For a card under a title: the price's difference apart, and only the most telling others.
 
-    The title's come first, less the values that it gives up, which open to nothing more.
+    The title's gains come first. The values that it gives up need no repeat.
     """
     shown, comparison = offer(at, product, notes.model_copy(update=UNCOMPARED)), notes.comparison
     if comparison is None:
         return shown
     card, weights, against = shown.card, at.turn.page.weights, comparison.against
     warned = {Tradeoff(each.key, "opinion", False) for each in shown.cautions}
-    price_gap, rest = None, []
-    for each in sorted(comparison.tradeoffs, key=lambda e: (e not in title, -weights[e.feature])):
+    led, price_gap, rest = [each for each in title if each.better], None, []
+    for each in sorted(comparison.tradeoffs, key=lambda e: (e not in led, -weights[e.feature])):
         if (each.feature, each.on) == (PRICE, "value"):
             price_gap = mark(at, card, against, each)
         elif each not in warned and (each.better or each.on == "opinion" or each not in title):
@@ -139,7 +139,7 @@ def _unknown(at: StepContext, comparison: Comparison) -> list[Mark]:
         found.append(Mark(capfirst(f"{formatter.listed(unstated)} not stated"), "unknown"))
     stated = at.turn.state.preferences.weights
     if unreviewed := [key for key in comparison.unreviewed if stated.get(key, 0) > DEFAULT_WEIGHT]:
-        found.append(Mark(f"Too few reviews on {formatter.listed(unreviewed)}", "unknown"))
+        found.append(Mark(f"The reviews don’t say: {formatter.listed(unreviewed)}", "unknown"))
     return found
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.utils.text import capfirst, get_text_list
 
@@ -10,16 +10,11 @@ from critiquing.domain import PRICE
 from critiquing.facets import level
 from critiquing.preferences import DEFAULT_WEIGHT, Bound, Facet, Preferences
 from critiquing.ranking.matching import within
+from explain.needs.topics import is_topic
 from recsite.shop.context import StepContext
 from recsite.shop.formatting import Card, Formatter
 
-WEIGHT_WORDS = {
-    1: "hardly matters",
-    2: "matters a little",
-    3: "matters somewhat",
-    4: "matters a lot",
-    5: "matters most",
-}
+WEIGHT_WORDS = {1: "hardly matters", 2: "minor", 3: "middling", 4: "important", 5: "top priority"}
 NOTICEABLE = 2  # an inferred weight that is worth a word
 MOST_INFERRED = 3
 UNKNOWN = {"value": " (not stated)", "opinion": " (too few reviews)"}
@@ -31,6 +26,8 @@ class Chip(NamedTuple):
     text: str
     do: str
     stated: bool
+    feature: str = ""  # where it can be changed, in the panel of priorities and limits
+    weight: str = ""  # in words
 
 
 def describe(formatter: Formatter, bound: Bound) -> str:
@@ -63,16 +60,22 @@ def describe_all(formatter: Formatter, bounds: Iterable[Bound]) -> str:
 
 
 def chips(at: StepContext) -> list[Chip]:
-    """Every limit and bound, the product to stay near, and the dismissals."""
+    """Every priority, limit and bound, the product to stay near, and the dismissals."""
     formatter, state = at.formatter, at.turn.state
     stated = state.preferences
     found = [
-        Chip(describe(formatter, limit), f"relax:{limit.feature}:{limit.on}", True)
+        Chip(formatter.labels[key], f"forget:{key}", True, key, WEIGHT_WORDS[round(weight)])
+        for key, weight in sorted(stated.weights.items(), key=lambda each: -each[1])
+        # A shared link states every weight, and the middling ones are not worth a chip.
+        if weight > DEFAULT_WEIGHT or weight.is_integer() or is_topic(key)
+    ]
+    found += [
+        Chip(describe(formatter, limit), f"relax:{limit.feature}:{limit.on}", True, limit.feature)
         for limit in stated.limits
     ]
     for key in formatter.domain.choice_keys:
         if said := _choice_wish(stated, key):
-            found.append(Chip(said, f"relax:{key}:value", True))
+            found.append(Chip(said, f"relax:{key}:value", True, key))
     found += [
         Chip(_from_critique(at, bound), f"loosen:{bound.feature}:{bound.on}", False)
         for bound in state.bounds
@@ -87,14 +90,32 @@ def chips(at: StepContext) -> list[Chip]:
     return found
 
 
-def priorities(at: StepContext) -> dict[str, str]:
-    """In words, the weights that were stated high, and the highest of those that are inferred."""
+def also_counted(at: StepContext) -> str:
+    """The heaviest of the features whose weights are inferred."""
     effective, stated = at.turn.page.weights, at.turn.state.preferences.weights
-    heaviest = sorted(at.weighed, key=lambda key: -effective[key])
-    inferred = [key for key in heaviest if key not in stated and effective[key] >= NOTICEABLE]
+    inferred = [key for key in at.weighed if key not in stated and effective[key] >= NOTICEABLE]
+    return at.formatter.listed(sorted(inferred, key=lambda key: -effective[key])[:MOST_INFERRED])
+
+
+def heard(at: StepContext) -> dict[str, Any] | None:
+    """What the shopper typed for this page, and those of its words that no chip shows."""
+    understood, step = at.turn.page.understood, at.step
+    if understood is None or step is None:
+        return None
+    origin = step if step.origin == step.number else step.visit.steps.get(number=step.origin)
+    taken = understood.like or understood.avoided or understood.preferences != Preferences()
+
+    def quoted(words: Iterable[str]) -> str:
+        return get_text_list([f"“{word}”" for word in words], "and")
+
     return {
-        "stated": at.formatter.listed(k for k in heaviest if stated.get(k, 0) > DEFAULT_WEIGHT),
-        "inferred": at.formatter.listed(inferred[:MOST_INFERRED]),
+        "text": origin.action["text"],
+        "in_vain": not taken,
+        "read_as": ", ".join(
+            f"“{typed}” as {meant}" for typed, meant in understood.read_as.items()
+        ),
+        "unsaid": quoted(understood.unsaid),
+        "unused": quoted(word for word in understood.unused if word not in understood.unsaid),
     }
 
 
