@@ -1,7 +1,7 @@
 """Products as read-only arrays, with what their reviewers think of them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
 
@@ -105,9 +105,12 @@ class Products:
     ]  # for each of `Domain.choice_keys`, P values, "" if unknown
     opinions: Opinions
     family: Ints  # (P,) products that share their reviews all point at the first of them
+    in_stock: Bools = field(default_factory=lambda: np.empty(0, bool))  # (P,) all, unless given
 
     def __post_init__(self) -> None:
-        for array in (self.values, self.family, *vars(self.opinions).values()):
+        if not len(self.in_stock):
+            object.__setattr__(self, "in_stock", np.ones(len(self), bool))
+        for array in (self.values, self.family, self.in_stock, *vars(self.opinions).values()):
             array.setflags(write=False)
 
     def __len__(self) -> int:

@@ -34,6 +34,7 @@ COMMANDS = {
     "prune": "Delete old visits and unused snapshots, but never a study's data.",
     "recommend": "Print what the shop would show for a need, or weights, limits and critiques.",
     "restore": "Put a backup back, while the site runs. What it replaces is saved first.",
+    "revert_catalog": "Undo a catalog's last publication, or bring back an earlier one.",
     "serve": "Run the site and its background worker. With no catalog yet, it loads the samples.",
     "simulate": "Count the cycles that each learner and each preset needs with simulated shoppers.",
     "work": "Do the imports that are asked for in the console. `serve` starts one of these.",

@@ -23,7 +23,7 @@ class Sieve:
     def __init__(self, products: Products, preferences: Preferences, dismissed: Iterable[str]):
         self.products = products
         self.preferences = preferences
-        self.in_play = np.ones(len(products), dtype=bool)
+        self.in_play = products.in_stock.copy()
         self.in_play[[products.row(product) for product in dismissed]] = False
 
     @cached_property

@@ -11,6 +11,8 @@ from recsite.accounts.models import User
 
 FORMAT = 2
 SLUG_LENGTH = 60
+SAMPLE_PREFIX = "sample-"
+HISTORY = 10  # publications that can be brought back, beside the one that is shown
 LONGEST_UPLOAD = timedelta(hours=1)
 
 
@@ -49,11 +51,34 @@ class Catalog(Description):
     remote_pictures = models.BooleanField(default=False)
     published = models.OneToOneField("StoredSnapshot", models.PROTECT, null=True, related_name="+")
     deleted = models.BooleanField(default=False)  # and kept only for its visits and studies
+    former_slug = models.CharField(max_length=SLUG_LENGTH, blank=True)  # once it is deleted
 
     objects = CatalogQuerySet.as_manager()
 
     def __str__(self) -> str:
         return self.name
+
+    def history(self) -> list["StoredSnapshot"]:
+        """The publication that is shown and the latest others, newest first."""
+        published = self.snapshots.exclude(published_at=None).order_by("-published_at")
+        others = published.exclude(pk=self.published_id or 0).values_list("pk", flat=True)
+        return list(published.filter(pk__in=[self.published_id or 0, *others[:HISTORY]]))
+
+
+class DeletedSample(models.Model):
+    """A sample that is not to be loaded again."""
+
+    slug = models.SlugField(max_length=SLUG_LENGTH, primary_key=True)
+
+
+class Correction(models.Model):
+    """One that waits for the next publication, which stores it beside the listings."""
+
+    catalog = models.ForeignKey(Catalog, models.CASCADE, related_name="corrections")
+    kind = models.CharField(max_length=10)  # see `importers.updates.corrections`
+    target = models.TextField()
+    field = models.CharField(max_length=40, blank=True)
+    value = models.JSONField(null=True)  # None withdraws one that was published
 
 
 class Lease(models.Model):
@@ -76,13 +101,16 @@ def random_id() -> int:
 
 
 class StoredSnapshot(Description):
-    """A catalog as it was once published."""
+    """A catalog as it was once published, or as it will be if its owner agrees."""
 
     id = models.BigIntegerField(primary_key=True, default=random_id)
     catalog = models.ForeignKey(Catalog, models.CASCADE, related_name="snapshots")
     dataset = models.ForeignKey(Dataset, models.PROTECT)
     format = models.PositiveSmallIntegerField(default=FORMAT)
     created = models.DateTimeField(auto_now_add=True)
+    published_at = models.DateTimeField(null=True)
+    previous = models.BigIntegerField(null=True)  # the snapshot that it changes, if not yet pruned
+    note = models.CharField(max_length=300, blank=True)  # what made it, for the history
     domain = models.TextField()  # JSON as text, since PostgreSQL would reorder the features
     preset = models.CharField(max_length=40)
     engine = models.CharField(max_length=40)
@@ -105,6 +133,7 @@ class Product(models.Model):
     listings = models.JSONField()
     review_index = models.BinaryField()  # see `publishing.index`
     evidence_keys = models.BinaryField(default=b"")  # in the index's order; none in format 1
+    specifications = models.JSONField(default=list)  # pairs of label and text
 
 
 class Review(models.Model):
@@ -140,13 +169,17 @@ class Job(models.Model):
     class Task(models.TextChoices):
         DISCOVER = "discover"
         IMPORT = "import"
+        REFRESH = "refresh"  # publish the corrections, with opinions from this release's engine
         DELETE = "delete"
 
     class State(models.TextChoices):
         DRAFT = "draft"
         QUEUED = "queued"
         RUNNING = "running"
+        READY = "ready"  # for its owner to see, and publish
         FAILED = "failed"
+
+    ARRIVING = "arriving."  # before the role of a file, until the whole upload is there
 
     catalog = models.OneToOneField(Catalog, models.CASCADE)
     format = models.PositiveSmallIntegerField(default=FORMAT)
@@ -162,11 +195,12 @@ class Job(models.Model):
     done = models.BigIntegerField(default=0)
     total = models.BigIntegerField(null=True)
     error = models.TextField(blank=True)
+    snapshot = models.OneToOneField(StoredSnapshot, models.SET_NULL, null=True)  # once it is ready
 
     @property
     def reads_files(self) -> bool:
-        """A job without files gives a published catalog other features."""
-        return bool(self.kind or self.plan)
+        """A job without files gives a published catalog other features, or its corrections."""
+        return bool(self.kind or "mode" in self.plan)
 
     @property
     def under_way(self) -> bool:

@@ -5,16 +5,15 @@ from pathlib import Path
 
 from django.conf import settings
 
-from recsite.catalog.models import Catalog, name_from
-
-PREFIX = "sample-"
+from recsite.catalog.models import SAMPLE_PREFIX, Catalog, DeletedSample, name_from
 
 
 def load_samples() -> None:
-    """Import the samples into a site with no catalog, or finish doing so."""
-    folders = {
-        PREFIX + path.name: path for path in sorted(settings.BASE_DIR.glob("fixtures/samples/*/"))
-    }
+    """Import the samples into a site with no catalog, or finish doing so. Deleted ones stay so."""
+    paths = sorted(settings.BASE_DIR.glob("fixtures/samples/*/"))
+    folders = {SAMPLE_PREFIX + path.name: path for path in paths}
+    for deleted in DeletedSample.objects.filter(slug__in=folders):
+        del folders[deleted.slug]
     if not Catalog.objects.exclude(published=None, job=None).exists():
         empty = [Catalog(slug=slug, name=name_from(slug)) for slug in folders]
         Catalog.objects.bulk_create(empty, ignore_conflicts=True)
@@ -27,8 +26,9 @@ def load_samples() -> None:
 def _load(slug: str, folder: Path) -> None:
     from critiquing.domain import load_domain
     from recsite.catalog.publishing import pipeline
+    from recsite.catalog.revising.plans import Plan
 
     logging.getLogger(__name__).info("Loading the sample %s", folder.name)
-    plan = pipeline.Plan(listed=True, fictional=True, source="Made up for Recsite")
+    plan = Plan(listed=True, fictional=True, source="Made up for Recsite")
     tables = folder / "products.csv", folder / "reviews.csv"
     pipeline.import_files(slug, load_domain(folder.name), *tables, plan)

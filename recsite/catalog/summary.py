@@ -1,8 +1,8 @@
 """What an import did, in numbers."""
 
 from collections import Counter
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from critiquing.domain import Domain
 from critiquing.types import Floats
 from recsite.catalog.importers.reviews import language
 from recsite.catalog.models import StoredSnapshot
+from recsite.catalog.revising.changes import TITLES
 
 TOTALS = {
     "products": "products",
@@ -22,6 +23,36 @@ CHANGES = {
     "kept_products": "products kept, though not in the file",
     "new_reviews": "reviews that are new or changed",
 }
+INTERNAL = ("all_mined", "last_correction")
+EXAMPLES_PRINTED = 5
+
+
+class Change(NamedTuple):
+    kind: str
+    title: str
+    total: int
+    examples: list[list[str]]  # what changes, and how
+
+
+def changes(found: Mapping[str, Any]) -> list[Change]:
+    return [
+        Change(kind, title, found[kind]["count"], found[kind]["examples"])
+        for kind, title in TITLES.items()
+        if kind in found
+    ]
+
+
+def change_lines(found: Mapping[str, Any]) -> Iterator[str]:
+    for change in changes(found):
+        yield f"{change.title}: {change.total:,}"
+        for subject, detail in change.examples[:EXAMPLES_PRINTED]:
+            yield f"    {subject[:70]}{detail and ': '}{detail}"
+        if change.total > EXAMPLES_PRINTED:
+            yield f"    and {change.total - EXAMPLES_PRINTED:,} more"
+
+
+def for_scripts(summary: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in summary.items() if key not in INTERNAL}
 
 
 def counts(summary: Mapping[str, Any]) -> dict[str, list[tuple[str, int]]]:

@@ -1,6 +1,7 @@
 from django.urls import include, path
 
-from recsite.catalog.console import catalogs, importing
+from recsite.catalog.console import catalogs, importing, publications
+from recsite.catalog.console.correcting import corrections, products, reviews
 
 app_name = "catalog"
 
@@ -18,6 +19,14 @@ of_a_catalog = [
     path("features/", importing.features, name="features"),
     path("columns/", importing.columns, name="columns"),
     path("progress/", importing.progress, name="progress"),
+    path("changes/", importing.changes, name="changes"),
+    path("changes/report.csv", importing.changes_report, name="changes_report"),
+    path("history/", publications.history, name="history"),
+    path("products/", products.index, name="products"),
+    path("product/", products.product, name="product"),
+    path("product/reviews/", reviews.of_a_product, name="reviews"),
+    path("corrections/", corrections.index, name="corrections"),
+    path("refresh/", publications.refresh, name="refresh"),
     path("stop/", importing.stop, name="stop"),
     path("discard/", importing.discard, name="discard"),
 ]

@@ -1,6 +1,7 @@
 """A person's catalogs: the list, and each one's health, settings and downloads."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import tomli_w
@@ -17,7 +18,7 @@ from recsite.catalog import evidence, export, summary
 from recsite.catalog.console import health
 from recsite.catalog.console.forms import SettingsForm
 from recsite.catalog.models import UNTOUCHED_JOB, Catalog, Description, Job
-from recsite.catalog.publishing import pipeline
+from recsite.catalog.publishing import history
 from recsite.catalog.storage import cleanup, snapshots
 from recsite.spreadsheet import csv_chunks
 
@@ -35,6 +36,15 @@ def own_published(request: ConsoleRequest, slug: str) -> tuple[Catalog, snapshot
     catalog = get_object_or_404(own_catalogs(request), slug=slug, published__isnull=False)
     assert catalog.published_id
     return catalog, snapshots.load(catalog.published_id)
+
+
+def heading(catalog: Catalog) -> dict[str, Any]:
+    """What stands at the top of each of a published catalog's pages."""
+    return {
+        "catalog": catalog,
+        "job": Job.objects.filter(~UNTOUCHED_JOB, catalog=catalog).only("state").first(),
+        "unpublished": catalog.corrections.count(),
+    }
 
 
 @console_view
@@ -55,10 +65,8 @@ def overview(request: ConsoleRequest, slug: str) -> HttpResponse:
     if not catalog.published:
         return redirect("catalog:progress", slug)
     snapshot = snapshots.load(catalog.published.pk)
-    context = {
-        "catalog": catalog,
+    context = heading(catalog) | {
         "snapshot": snapshot,
-        "job": Job.objects.filter(~UNTOUCHED_JOB, catalog=catalog).only("state").first(),
         "counts": summary.counts(catalog.published.summary),
         "language_notice": summary.language_notice(catalog.published),
         "has_prices": PRICE in summary.stated(snapshot.domain, snapshot.products.values),
@@ -74,7 +82,7 @@ def _sentences(request: ConsoleRequest, snapshot: snapshots.CatalogSnapshot) -> 
     labels = {key: snapshot.domain.features[key].label for key in snapshot.domain.keys}
     feature = request.GET.get("feature") if request.GET.get("feature") in labels else None
     drawn = evidence.spot_check(snapshot, feature, np.random.default_rng())
-    sentences = [(card.name, labels[key], quotation) for card, key, quotation in drawn]
+    sentences = [(card, key, labels[key], quotation) for card, key, quotation in drawn]
     return {"labels": labels, "feature": feature, "sentences": sentences}
 
 
@@ -106,7 +114,7 @@ def settings(request: ConsoleRequest, slug: str) -> HttpResponse:
         changes = {name: form.cleaned_data[name] for name in form.changed_data}
         frozen = {field.name for field in Description._meta.fields} & set(changes)
         if frozen:
-            pipeline.redescribe(catalog.pk, **{name: changes.pop(name) for name in frozen})
+            history.redescribe(catalog.pk, **{name: changes.pop(name) for name in frozen})
         Catalog.objects.filter(pk=catalog.pk).update(**changes)
         messages.success(request, "Saved.")
         return redirect("catalog:overview", slug)
@@ -128,14 +136,14 @@ def delete(request: ConsoleRequest, slug: str) -> HttpResponse:
 @require_safe
 def products_csv(request: ConsoleRequest, slug: str) -> StreamingHttpResponse:
     _, snapshot = own_published(request, slug)
-    return _download(f"{slug}.csv", "text/csv", csv_chunks(export.product_rows(snapshot)))
+    return download(f"{slug}.csv", "text/csv", csv_chunks(export.product_rows(snapshot)))
 
 
 @console_view
 @require_safe
 def report_csv(request: ConsoleRequest, slug: str) -> StreamingHttpResponse:
     _, snapshot = own_published(request, slug)
-    return _download(f"{slug}-report.csv", "text/csv", export.report_csv(snapshot.dataset_id))
+    return download(f"{slug}-report.csv", "text/csv", export.report_csv(snapshot.dataset_id))
 
 
 @console_view
@@ -143,9 +151,9 @@ def report_csv(request: ConsoleRequest, slug: str) -> StreamingHttpResponse:
 def domain_toml(request: ConsoleRequest, slug: str) -> StreamingHttpResponse:
     _, snapshot = own_published(request, slug)
     text = tomli_w.dumps(snapshot.domain.model_dump(exclude_defaults=True, exclude_none=True))
-    return _download(f"{slug}.toml", "application/toml", [text])
+    return download(f"{slug}.toml", "application/toml", [text])
 
 
-def _download(name: str, kind: str, content: Iterable[object]) -> StreamingHttpResponse:
+def download(name: str, kind: str, content: Iterable[object]) -> StreamingHttpResponse:
     headers = {"Content-Disposition": content_disposition_header(True, name)}
     return StreamingHttpResponse(content, f"{kind}; charset=utf-8", headers=headers)

@@ -9,9 +9,13 @@ from pydantic import ValidationError
 
 from critiquing.domain import Domain, Feature
 from recsite.catalog import importers
+from recsite.catalog.importers.cells.units import Units
+from recsite.catalog.importers.updates.features import conversion
+from recsite.catalog.models import Catalog, Product
 
 BLANK_ROWS = 2
 MOST_FEATURES = 100
+PRODUCTS_LOOKED_AT = 500
 KEY_LENGTH = 36
 DIRECTIONS = [
     ("", "By reviews alone"),
@@ -56,6 +60,7 @@ class FeatureForm(forms.Form):
             fields = {
                 name: value for name, value in fields.items() if name not in ("range", "step")
             }
+            fields = _still_reading(old, data["unit"], fields)
         if old and old.more == old.label:  # a yes or no that is asked for by its name
             fields |= {"more": data["label"], "less": f"no {data['label']}"}
         words = [word.strip() for word in data["words"].split(",") if word.strip()]
@@ -104,6 +109,25 @@ class DomainForm(forms.Form):
             )
         except ValidationError as error:
             raise forms.ValidationError(_messages(error)) from error
+
+
+def unused_columns(catalog: Catalog) -> list[str]:
+    """What the stored listings say beside the features, from which a new one could be read."""
+    rows = Product.objects.filter(
+        dataset_id=catalog.published.dataset_id if catalog.published else 0
+    )
+    pairs = rows.values_list("specifications", flat=True)[:PRODUCTS_LOOKED_AT]
+    return list(dict.fromkeys(label for each in pairs for label, _ in each))[:MOST_FEATURES]
+
+
+def _still_reading(old: Feature, unit: str, fields: dict[str, Any]) -> dict[str, Any]:
+    """The files go on spelling a unit as they did, whatever shoppers are to see."""
+    new = Feature(label=old.label, direction=old.direction and "more", unit=unit)
+    if not (factor := conversion(old, new)):
+        return fields
+    known = Units(new).factors
+    units = {name: size * factor for name, size in Units(old).factors.items() if name not in known}
+    return fields | {"reading": fields.get("reading", {}) | {"units": units}}
 
 
 def _new_key(label: str, taken: set[str]) -> str:

@@ -10,6 +10,7 @@ from django.template.defaultfilters import filesizeformat
 from critiquing.domain import BUILT_IN, parse_domain
 from critiquing.types import InputError
 from recsite.catalog.importers.limits import UPLOAD_BYTES
+from recsite.catalog.jobs.orders import Sent
 from recsite.catalog.models import Catalog
 
 TOO_LARGE = f"Files may hold {filesizeformat(UPLOAD_BYTES)} together. Try them gzipped."
@@ -29,12 +30,15 @@ class UploadForm(forms.Form):
     )
 
     def clean(self) -> None:
-        if sum(file.size or 0 for file in self.uploads().values()) > UPLOAD_BYTES:
+        if sum(file.size or 0 for file in self._files().values()) > UPLOAD_BYTES:
             raise forms.ValidationError(TOO_LARGE)
 
-    def uploads(self) -> dict[str, UploadedFile]:
+    def _files(self) -> dict[str, UploadedFile]:
         given = {role: self.cleaned_data.get(role) for role in ("products", "reviews")}
         return {role: file for role, file in given.items() if file}
+
+    def uploads(self) -> dict[str, Sent]:
+        return {role: Sent(file.name or role, file) for role, file in self._files().items()}
 
 
 class NewCatalogForm(UploadForm):
@@ -70,6 +74,16 @@ class NewCatalogForm(UploadForm):
 
 
 class UpdateForm(UploadForm):
+    products = forms.FileField(
+        label="Product file",
+        required=False,
+        help_text="Only the columns that it has will change. An id and a price are enough.",
+    )
+    reviews = forms.FileField(
+        label="Review file",
+        required=False,
+        help_text="New reviews are added, and edited ones replace their earlier wording.",
+    )
     mode = forms.ChoiceField(
         label="What about products that are not in the new file?",
         choices=[
@@ -80,6 +94,17 @@ class UpdateForm(UploadForm):
         initial="update",
         widget=forms.RadioSelect,
     )
+
+    def clean(self) -> None:
+        super().clean()
+        if not (self.errors or self._files()):
+            raise forms.ValidationError("Choose a product file, a review file, or both.")
+        if (
+            not self.errors
+            and "products" not in self._files()
+            and self.cleaned_data["mode"] != "update"
+        ):
+            raise forms.ValidationError("Removing products needs a file of those that stay.")
 
 
 class SettingsForm(forms.ModelForm):

@@ -1,14 +1,14 @@
-"""The steps of an import: upload, features, columns, progress."""
+"""The steps of an import: upload, features, columns, progress, changes."""
 
-import re
 from collections.abc import Callable
+from datetime import date
 from functools import wraps
 from itertools import count
 from typing import Any
 
 from django.contrib import messages
 from django.db import IntegrityError, transaction
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.text import slugify
@@ -19,20 +19,19 @@ from django_htmx.http import HttpResponseClientRedirect
 from critiquing.domain import load_domain
 from critiquing.types import InputError
 from recsite.accounts.access import ConsoleRequest, console_view
-from recsite.catalog import importers
-from recsite.catalog.console.catalogs import form_view, own_catalogs, own_published
+from recsite.catalog import export, importers, summary
+from recsite.catalog.console.catalogs import download, form_view, own_catalogs, own_published
 from recsite.catalog.console.columns_form import ColumnsForm, field_of, posted_options
-from recsite.catalog.console.features_form import DomainForm
+from recsite.catalog.console.features_form import DomainForm, unused_columns
 from recsite.catalog.console.forms import OTHER, TOO_LARGE, NewCatalogForm, UpdateForm, UploadForm
 from recsite.catalog.importers.limits import UPLOAD_BYTES
-from recsite.catalog.jobs import tasks
-from recsite.catalog.models import SLUG_LENGTH, UNTOUCHED_JOB, Catalog, Job
-from recsite.catalog.storage import cleanup, files
+from recsite.catalog.jobs import orders, tasks
+from recsite.catalog.models import SLUG_LENGTH, UNTOUCHED_JOB, Catalog, Job, StoredSnapshot
+from recsite.catalog.storage import cleanup, inventories
 from recsite.catalog.storage.snapshots import dump_domain
 
+PUBLISHED = "Published. You can undo it under History."
 FORM_BYTES = 2 << 20  # what a request may hold beside its two files
-NAME_CHARACTERS = 60  # of an uploaded file, so that its bytes fit any file system
-EDITABLE = (Job.State.DRAFT, Job.State.FAILED)
 
 
 def upload_view(view: Callable[..., HttpResponse]) -> Callable[..., Any]:
@@ -55,7 +54,7 @@ def draft_view(view: Callable[[ConsoleRequest, Job], HttpResponse]) -> Callable[
     @wraps(view)
     def guard(request: ConsoleRequest, slug: str) -> HttpResponse:
         job = _job(request, slug)
-        if not job or job.under_way:
+        if not job or job.under_way or job.task == Job.Task.REFRESH:
             return redirect("catalog:progress", slug)
         return view(request, job)
 
@@ -67,13 +66,8 @@ def _job(request: ConsoleRequest, slug: str) -> Job | None:
     return Job.objects.filter(catalog=catalog).select_related("catalog").first()
 
 
-def _edit(job: Job, **fields: Any) -> None:
-    Job.objects.filter(pk=job.pk, state__in=EDITABLE).update(**fields)
-
-
 def _queue(job: Job) -> HttpResponse:
-    task = Job.Task.IMPORT if job.domain else Job.Task.DISCOVER
-    _edit(job, state=Job.State.QUEUED, task=task, attempts=0, stage="", done=0, total=None)
+    orders.queue(job)
     return redirect("catalog:progress", job.catalog.slug)
 
 
@@ -86,7 +80,7 @@ def new(request: ConsoleRequest) -> HttpResponse:
     if not domain and kind != OTHER:
         domain = load_domain(kind)
     job = _create_job(request, name, dump_domain(domain) if domain else "")
-    _attach_uploads(form, job)
+    orders.attach(job, form.uploads())
     return redirect("catalog:columns", job.catalog.slug) if domain else _queue(job)
 
 
@@ -95,25 +89,17 @@ def update(request: ConsoleRequest, slug: str) -> HttpResponse:
     """New files for a catalog, in place of any that are waiting."""
     catalog = get_object_or_404(own_catalogs(request), slug=slug)
     form = (UpdateForm if catalog.published else UploadForm)(*_posted(request))
-    if not form.is_valid():
-        return _upload_page(request, form, catalog)
-    with transaction.atomic():
-        waiting = Job.objects.filter(~UNTOUCHED_JOB, catalog=catalog).first()
-        job = waiting or _next_job(catalog)
-        Job.objects.filter(catalog=catalog).delete()
-        job.pk, job.state = None, Job.State.DRAFT
-        if catalog.published:
-            job.plan = {"mode": form.cleaned_data["mode"]}
-        job.save(force_insert=True)
-    _attach_uploads(form, job)
+    waiting = Job.objects.filter(~UNTOUCHED_JOB, catalog=catalog).first()
+    try:
+        if waiting and waiting.under_way:
+            raise InputError(orders.RUNNING)
+        if not form.is_valid():
+            return _upload_page(request, form, catalog, waiting)
+        job = orders.upload(catalog, form.uploads(), form.cleaned_data.get("mode", "update"))
+    except InputError as error:
+        messages.warning(request, f"{error}{' Your files were not taken.' * form.is_bound}")
+        return redirect("catalog:progress", slug)
     return redirect("catalog:columns", slug) if job.domain else _queue(job)
-
-
-def _next_job(catalog: Catalog) -> Job:
-    """A published catalog's job starts with the features and the columns of the last one."""
-    assert catalog.published
-    options = files.load_json(catalog.published.dataset_id, "options") or {}
-    return Job(catalog=catalog, domain=catalog.published.domain, options=options)
 
 
 def _posted(request: ConsoleRequest) -> tuple[Any, ...]:
@@ -121,10 +107,14 @@ def _posted(request: ConsoleRequest) -> tuple[Any, ...]:
 
 
 def _upload_page(
-    request: ConsoleRequest, form: UploadForm, catalog: Catalog | None = None
+    request: ConsoleRequest,
+    form: UploadForm,
+    catalog: Catalog | None = None,
+    waiting: Job | None = None,
 ) -> HttpResponse:
     context = {"form": form, "catalog": catalog, "limit": UPLOAD_BYTES, "too_large": TOO_LARGE}
-    return render(request, "catalog/upload.html", context)
+    names = [file.name for file in waiting.files.all()] if waiting else []
+    return render(request, "catalog/upload.html", {**context, "waiting": names})
 
 
 def _create_job(request: ConsoleRequest, name: str, domain: str) -> Job:
@@ -142,20 +132,13 @@ def _create_job(request: ConsoleRequest, name: str, domain: str) -> Job:
             slug = f"{stem}-{next(numbers)}"
 
 
-def _attach_uploads(form: UploadForm, job: Job) -> None:
-    # The products go last: a job that has them has all that was sent.
-    for role, upload in reversed(form.uploads().items()):
-        name = re.sub(r"[^\w .()-]", "_", upload.name or role)[-NAME_CHARACTERS:]
-        files.save(upload, role, name=name.strip(". ") or role, job_id=job.pk)
-
-
 @console_view
 @require_POST
 def revise(request: ConsoleRequest, slug: str) -> HttpResponse:
     """Start to edit the features of a published catalog."""
     catalog, _ = own_published(request, slug)
     Job.objects.filter(UNTOUCHED_JOB, catalog=catalog).delete()
-    Job.objects.bulk_create([_next_job(catalog)], ignore_conflicts=True)
+    Job.objects.bulk_create([orders.next_job(catalog)], ignore_conflicts=True)
     return redirect("catalog:features", slug)
 
 
@@ -166,19 +149,20 @@ def features(request: ConsoleRequest, job: Job) -> HttpResponse:
     form = DomainForm(domain, request.POST if request.method == "POST" else None)
     if not form.is_valid():
         context = {"form": form, "catalog": job.catalog, "job": job}
+        context["unused"] = unused_columns(job.catalog)
         return render(request, "catalog/features.html", context)
     options = job.options | {
         name: {key: value for key, value in job.options.get(name, {}).items() if key in usable}
         for name, usable in [("map", importers.fields(form.domain)), ("units", form.domain.keys)]
     }
-    _edit(job, domain=dump_domain(form.domain), options=options)
+    orders.edit(job, domain=dump_domain(form.domain), options=options)
     return redirect("catalog:columns", job.catalog.slug) if job.reads_files else _queue(job)
 
 
 @draft_view
 def columns(request: ConsoleRequest, job: Job) -> HttpResponse:
     slug, errors = job.catalog.slug, []
-    if not job.files.filter(role="products").exists():
+    if not job.files.filter(role__in=("products", "reviews")).exists():
         return redirect("catalog:update" if job.reads_files else "catalog:features", slug)
     domain = tasks.domain_of(job)
     options = importers.Options(**job.options)
@@ -187,9 +171,10 @@ def columns(request: ConsoleRequest, job: Job) -> HttpResponse:
             options = posted_options(request.POST, domain)
         except InputError as error:
             errors.append(error)
-        _edit(job, options=options.model_dump(exclude_defaults=True))
+        orders.edit(job, options=options.model_dump(exclude_defaults=True))
     with tasks.uploads(job) as paths:
-        preview = importers.preview(domain, *paths, options)
+        inventory = inventories.for_domain(job.catalog.published, domain)
+        preview = importers.preview(domain, *paths, options, inventory, job.catalog.currency)
     errors += [
         each.problem for each in (preview.products, preview.reviews) if each and each.problem
     ]
@@ -218,6 +203,10 @@ def _next_page(job: Job | None) -> str:
         return "overview"
     if job.state == Job.State.FAILED:
         return "progress"
+    if job.state == Job.State.READY:
+        return "changes"
+    if job.task == Job.Task.REFRESH:
+        return "overview"
     return "features" if job.task == Job.Task.DISCOVER else "columns"
 
 
@@ -226,15 +215,70 @@ def _next_page(job: Job | None) -> str:
 def stop(request: ConsoleRequest, slug: str) -> HttpResponse:
     """Stop a job, and keep its files."""
     if job := _job(request, slug):
-        Job.objects.filter(pk=job.pk).update(state=Job.State.DRAFT)
+        running = Job.objects.filter(pk=job.pk).exclude(state__in=orders.EDITABLE)
+        running.filter(task=Job.Task.REFRESH).delete()
+        running.update(state=Job.State.DRAFT)
     return redirect("catalog:progress", slug)
 
 
+@draft_view
+def changes(request: ConsoleRequest, job: Job) -> HttpResponse:
+    """What a ready job would change, and the way to publish it."""
+    slug, snapshot = job.catalog.slug, job.snapshot
+    if job.state != Job.State.READY or not snapshot:
+        return redirect("catalog:progress", slug)
+    if request.method != "POST":
+        return render(request, "catalog/changes.html", _changes(job, snapshot))
+    if request.POST.get("snapshot") != str(snapshot.pk):
+        messages.warning(request, "The update has changed since you saw it. Check it again.")
+    elif "answer" in request.POST:
+        keys = [question["key"] for question in snapshot.summary["questions"]]
+        given = {key: request.POST.get(f"row.{place}", "") for place, key in enumerate(keys)}
+        orders.answer(job, {key: answer for key, answer in given.items() if answer.isprintable()})
+    else:
+        try:
+            orders.publish(job, yes="yes" in request.POST)
+        except InputError as error:
+            messages.warning(request, str(error))
+        else:
+            is_same = snapshot.summary["unchanged"]
+            messages.success(request, "Nothing changed." if is_same else PUBLISHED)
+    return redirect("catalog:progress", slug)
+
+
+def _changes(job: Job, snapshot: StoredSnapshot) -> dict[str, Any]:
+    counts = summary.counts(snapshot.summary) if job.reads_files else {}
+    counts.pop("In the catalog", None)
+    return {
+        "catalog": job.catalog,
+        "job": job,
+        "before": job.catalog.published,
+        "snapshot": snapshot,
+        "changes": summary.changes(snapshot.summary["changes"]),
+        "counts": counts,
+        "date": snapshot.date
+        if (snapshot.date or date.min) > (job.catalog.date or date.min)
+        else None,
+    }
+
+
 @console_view
-@require_POST
+@require_safe
+def changes_report(request: ConsoleRequest, slug: str) -> HttpResponseBase:
+    job = _job(request, slug)
+    if not (job and job.snapshot):
+        return redirect("catalog:progress", slug)
+    return download(f"{slug}-report.csv", "text/csv", export.report_csv(job.snapshot.dataset_id))
+
+
+@console_view
+@form_view
 def discard(request: ConsoleRequest, slug: str) -> HttpResponse:
     if job := _job(request, slug):
-        messages.success(request, "The import is discarded.")
+        if request.method != "POST":
+            context = {"catalog": job.catalog, "job": job, "files": job.files.all()}
+            return render(request, "catalog/discard.html", context)
+        messages.success(request, "It is discarded.")
         if not job.catalog.published_id:
             cleanup.withdraw(job.catalog)
             return redirect("catalog:index")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -13,11 +14,14 @@ from recsite.catalog.importers.formats import json_files
 from recsite.catalog.importers.formats.rows import Row, as_key, clean, headers_of, one_line
 from recsite.catalog.importers.options import Options
 from recsite.catalog.importers.products.listings import Listing, ListingReader
-from recsite.catalog.importers.products.merging import Group
 from recsite.catalog.importers.reading import CatalogFiles
 from recsite.catalog.importers.report import Report
 from recsite.catalog.importers.reviews import language
 from recsite.catalog.importers.reviews.table import SAMPLE_ROWS, ReviewTable
+from recsite.catalog.importers.updates.deriving import derive
+from recsite.catalog.importers.updates.inventory import Inventory
+from recsite.catalog.importers.updates.joining import listings_by_key
+from recsite.catalog.importers.updates.uploading import Upload, apply
 
 ROWS_READ = 2000
 ROWS_SHOWN = 8
@@ -35,35 +39,52 @@ class Sample:
 
 @dataclass
 class Preview:
-    products: Sample
+    products: Sample | None
     reviews: Sample | None
 
 
 def preview(
-    domain: Domain | None, products_path: Path | str, reviews_path: Path | None, options: Options
+    domain: Domain | None,
+    products_path: Path | None,
+    reviews_path: Path | None,
+    options: Options,
+    inventory: Inventory | None = None,
+    currency: str = "",
 ) -> Preview:
-    """As much as can be read. Without a domain, cells are shown as they are written."""
-    result = Preview(Sample(), None)
-    with _noting(result.products):
-        files = CatalogFiles(domain, products_path, options, Report(), ROWS_READ)
-        table = files.products
-        listings: list[Listing] = []
-        with _noting(result.products):
-            result.products.headers = _choices(table.rows)
-            result.products.mapping = columns = files.columns()
-            _show_cells(result.products, table.rows)
-            if domain:
-                reader = ListingReader(domain, table, columns, options, Report())
-                listings = reader.read()
-                shown = listings[:ROWS_SHOWN]
-                result.products.rows = [_as_read(domain, each, reader.currency) for each in shown]
-        result.reviews = Sample()
-        with _noting(result.reviews):
-            if tables := files.reviews(reviews_path, [Group([each]) for each in listings], {}):
-                _show_reviews(result.reviews, tables[0])
+    """As much as can be read. Without a domain, cells are shown as they are written.
+
+    The first rows are put into `inventory`, which is the catalog's if it has one.
+    """
+    inventory, upload = inventory or Inventory(), Upload()
+    products, reviews = Sample(), Sample()
+    result = Preview(products if products_path else None, None)
+    with _noting(products if products_path else reviews):
+        result.reviews = None if products_path else reviews
+        files = CatalogFiles(domain, products_path, reviews_path, options, inventory, currency)
+        table = files.table(Report(), ROWS_READ)
+        if products_path:
+            with _noting(products):
+                products.headers = _choices(table.rows)
+                products.mapping = files.columns()
+                _show_cells(products, table.rows)
+                if domain:
+                    upload = _show_listings(products, files.listing_reader(domain, Report()), files)
+        result.reviews = reviews
+        with _noting(reviews):
+            if tables := files.review_tables(partial(listings_by_key, inventory, upload)):
+                _show_reviews(reviews, tables[0])
             else:
                 result.reviews = None
     return result
+
+
+def _show_listings(sample: Sample, reader: ListingReader, files: CatalogFiles) -> Upload:
+    shown = reader.read()[:ROWS_SHOWN]
+    reader.describe(shown)
+    sample.rows = [_as_read(reader.domain, each, reader.currency) for each in shown]
+    upload = apply(files.inventory, reader, "", {}, drop_missing=False)
+    derive(reader.domain, files.inventory, Report(), {})
+    return upload
 
 
 @contextmanager

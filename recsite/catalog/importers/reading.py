@@ -1,7 +1,8 @@
 """From files to a catalog's records."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 
@@ -10,54 +11,145 @@ from critiquing.types import InputError, Remedy
 from recsite.catalog.importers import mapping
 from recsite.catalog.importers.formats import json_files
 from recsite.catalog.importers.formats.reader import RowReader
-from recsite.catalog.importers.formats.rows import as_key, header_key, headers_of
+from recsite.catalog.importers.formats.rows import headers_of
 from recsite.catalog.importers.options import Options
 from recsite.catalog.importers.products.listings import ListingReader
-from recsite.catalog.importers.products.merging import Group, merge
 from recsite.catalog.importers.products.table import ProductTable, product_table
 from recsite.catalog.importers.records import CatalogRecords
 from recsite.catalog.importers.report import Report
-from recsite.catalog.importers.reviews.table import ReviewRows, ReviewTable, once_each
+from recsite.catalog.importers.reviews.table import Join, ReviewRows, ReviewTable
+from recsite.catalog.importers.updates import joining, uploading
+from recsite.catalog.importers.updates.deriving import derive
+from recsite.catalog.importers.updates.inventory import Inventory
+from recsite.catalog.importers.updates.uploading import Upload
 
 
+@dataclass(frozen=True)
+class Update(CatalogRecords):
+    """All of a catalog's products after an upload, and the upload's reviews."""
+
+    upload: Upload
+    is_currency_told: bool = False
+
+
+@dataclass
 class CatalogFiles:
-    """A catalog's files, with the table of its products, or of the first `most` of them."""
+    """An upload of products, reviews or both, to a catalog that has `inventory` so far."""
 
-    def __init__(
-        self,
-        domain: Domain | None,
-        path: Path | str,
-        options: Options,
-        report: Report,
-        most: int = 0,
-    ) -> None:
-        self._domain, self._options, self._reader = domain, options, RowReader(path, options)
-        self._mapper = mapping.Mapper(mapping.product_names(domain), options)
-        self.products = product_table(self._reader, self._mapper, options, report, most)
+    domain: Domain | None
+    products_path: Path | None
+    reviews_path: Path | None
+    options: Options
+    inventory: Inventory
+    currency: str = ""  # the catalog's, in which prices are taken to be unless they say otherwise
+
+    def __post_init__(self) -> None:
+        self._table = ProductTable([])
+        self._reader = self.products_path and RowReader(self.products_path, self.options)
+
+    def table(self, report: Report, most: int = 0) -> ProductTable:
+        """The rows that are products, or the first `most` of them."""
+        mapping.check_fields(self.domain, self.options)
+        if self._reader:
+            options = self.options.model_copy(update={"map": self.inventory.map | self.options.map})
+            mapper = mapping.Mapper(mapping.product_names(self.domain), options)
+            self._table = product_table(self._reader, mapper, self.options, report, most)
+        return self._table
 
     def columns(self) -> dict[str, str]:
-        mapping.check_fields(self._domain, self._options)
-        return self._mapper.map(self.products.rows)
+        options = self._recalled(headers_of(self._table.rows))
+        return mapping.Mapper(mapping.product_names(self.domain), options).map(self._table.rows)
 
-    def reviews(
-        self, path: Path | str | None, groups: list[Group], known: Mapping[str, str]
-    ) -> list[ReviewTable]:
+    def listing_reader(self, domain: Domain, report: Report) -> ListingReader:
+        columns, options = self.columns(), self._recalled(headers_of(self._table.rows))
+        if "name" not in columns and not ("id" in columns and self.inventory.listings):
+            raise mapping.missing("name", "that is known to hold the names", self._table.rows)
+        known = self.inventory.units
+        units = {key: known[column] for key, column in columns.items() if column in known}
+        options = options.model_copy(update={"units": units | options.units})
+        reader = ListingReader(domain, self._table, columns, options, report)
+        return reader.in_currency(self.currency) if self.currency else reader
+
+    def _recalled(self, headers: Iterable[str]) -> Options:
+        """The options, with the columns that were named earlier and that this file has too."""
+        usable = {"", *headers} - set(self.options.map.values()) | {""}
+        earlier = {key: column for key, column in self.inventory.map.items() if column in usable}
+        return self.options.model_copy(update={"map": earlier | self.options.map})
+
+    def review_tables(self, join: Join) -> list[ReviewTable]:
         """The reviews in a file of their own, beside the products, and within them."""
-        reader, options = self._reader, self._options
-        is_field = mapping.Mapper(mapping.review_names(self._domain), options).is_field
+        reader, path, options = self._reader, self.reviews_path, self.options
+        named = options.model_copy(update={"map": self.inventory.map | options.map})
+        is_field = mapping.Mapper(mapping.review_names(self.domain), named).is_field
         sources: list[ReviewRows] = []
-        is_nested = any(json_files.HAS_REVIEWS in row.cells for row in self.products.rows)
-        within = self.products.reviews
-        if path and not ((is_nested or within) and Path(path) == reader.path):
+        is_nested = any(json_files.HAS_REVIEWS in row.cells for row in self._table.rows)
+        within = self._table.reviews
+        if path and not ((is_nested or within) and path == self.products_path):
             sources.append(partial(RowReader(path, options).rows, is_field, reviews=True))
-        elif options.review_sheet or reader.lists_reviews_too():
+        elif reader and (options.review_sheet or reader.lists_reviews_too()):
             sources.append(partial(reader.rows, is_field, reviews=True))
         if within and not options.review_sheet:
             sources.append(within)
-        if is_nested:
+        if reader and is_nested:
             sources.append(lambda _: reader.nested_reviews())
-        join = cache(partial(_products_by_key, groups, self.products, known))
-        return [ReviewTable(self._domain, rows, join, options) for rows in sources]
+        tables = [ReviewTable(self.domain, rows, cache(join), options) for rows in sources]
+        for table in tables:
+            table.options = self._recalled(headers_of(table.sample))
+        return tables
+
+    def read(
+        self, report: Report, answers: Mapping[str, str], *, drop_missing: bool = False
+    ) -> Update:
+        """Update the inventory with the products, and open the stream of reviews."""
+        domain, inventory = self.domain, self.inventory
+        assert domain
+        upload, currency = Upload(), ""
+        self.table(report)
+        if self.products_path:
+            reader, name = self.listing_reader(domain, report), self.products_path.name
+            upload = uploading.apply(inventory, reader, name, answers, drop_missing)
+            currency = reader.currency
+        elif not inventory.listings or drop_missing:
+            raise InputError("A product file is needed: reviews alone can only be added.")
+        self._remember(upload.columns)
+        derive(domain, inventory, report, upload.rows)
+        if self.products_path and not (inventory.products and (upload.rows or upload.questions)):
+            reasons = ", ".join(f"{reason} ({count})" for reason, count in report.skipped.items())
+            problem = f"holds no {domain.name}. Left out: {reasons}."
+            raise InputError(problem, file=self.products_path.name)
+        join = partial(joining.listings_by_key, inventory, upload)
+        if self.options.least_reviews:
+            self._drop_seldom_reviewed(upload, self.review_tables(join), report)
+            derive(domain, inventory, Report(), {})
+        reviews = joining.stream(self.review_tables(join), report)
+        currency = self.options.currency.upper() or currency * (currency != self.currency)
+        return Update(inventory.products, reviews, currency, upload, bool(self.options.currency))
+
+    def _remember(self, columns: dict[str, str]) -> None:
+        told = self.options
+        self.inventory.map = self.inventory.map | told.map
+        units = {columns[key]: unit for key, unit in told.units.items() if key in columns}
+        self.inventory.units = self.inventory.units | units
+
+    def _drop_seldom_reviewed(
+        self, upload: Upload, tables: list[ReviewTable], report: Report
+    ) -> None:
+        """Only among the products that are new."""
+        least, owners = self.options.least_reviews, self.inventory.owners()
+        reviews = defaultdict(set)
+        for review in joining.stream(tables, Report()):
+            reviews[owners[review.product]].add(review.identity)
+        new = {listing.id: listing for listing in upload.new}
+        dropped: set[str] = set()
+        for product in self.inventory.products:
+            if len(reviews[product.id]) < least and new.keys() >= set(product.listings):
+                detail = f"{len(reviews[product.id])} for {new[product.listings[0]].name}"
+                report.skip(upload.rows[new[product.listings[0]]], "too few reviews", detail)
+                dropped.update(product.listings)
+        listings = [each for each in self.inventory.listings if each.id not in dropped]
+        if not any(owners.get(each.id) for each in listings):
+            raise InputError(f"No product has {least} reviews.", Remedy("least_reviews"))
+        self.inventory.listings = listings
 
 
 def read_catalog(
@@ -66,75 +158,7 @@ def read_catalog(
     reviews_path: Path | str | None,
     options: Options,
     report: Report,
-    known: Mapping[str, str] | None = None,
 ) -> CatalogRecords:
-    """Read the products, and open the stream of reviews.
-
-    `known` gives the product of each listing that the catalog already has, whose reviews are
-    taken even if these files no longer list it.
-    """
-    files = CatalogFiles(domain, products_path, options, report)
-    reader = ListingReader(domain, files.products, files.columns(), options, report)
-    groups = merge(domain, reader.read(), report, final=files.products.is_export)
-    if not groups:
-        reasons = ", ".join(f"{reason} ({count})" for reason, count in report.skipped.items())
-        problem = f"holds no {domain.name}. Left out: {reasons}."
-        raise InputError(problem, file=Path(products_path).name)
-    if options.least_reviews:
-        tables = files.reviews(reviews_path, groups, known or {})
-        groups = _well_reviewed(groups, tables, options.least_reviews, report)
-    stream = once_each(files.reviews(reviews_path, groups, known or {}), report)
-    return CatalogRecords([group.record() for group in groups], stream, reader.currency)
-
-
-def _products_by_key(
-    groups: Sequence[Group], table: ProductTable, known: Mapping[str, str], column: str
-) -> dict[str, list[str]]:
-    """The products that each value of the reviews' `column` can name.
-
-    A column of the same name among the products counts most, then ids, then codes and names.
-    """
-    listed = [(each, group.listings[0].id) for group in groups for each in group.listings]
-    if column == json_files.PARENT:
-        return {as_key(json_files.place(listing.row)): [product] for listing, product in listed}
-    headers = headers_of(table.rows)
-    usual = mapping.PRODUCT_NAMES["id"] + mapping.PRODUCT_NAMES["name"]
-
-    def by_cell(header: str) -> list[tuple[str, str]]:
-        return [(as_key(each.row.cells.get(header, "")), product) for each, product in listed]
-
-    same = list(mapping.matching([header_key(column)], headers))
-    kinds = [
-        *map(by_cell, same),
-        [(listing.id, product) for listing, product in listed],
-        *(by_cell(header) for header in mapping.matching(usual, headers) if header not in same),
-        [
-            (as_key(k), product)
-            for each, product in listed
-            for k in table.aliases.get(each.row.number, ())
-        ],
-        [(listing.name, product) for listing, product in listed],
-        list(known.items()),
-    ]
-    products: dict[str, list[str]] = {}
-    for pairs in kinds:
-        for key, product in dict.fromkeys(pair for pair in pairs if pair[0] not in products):
-            products.setdefault(key, []).append(product)
-    products.pop("", None)
-    return products
-
-
-def _well_reviewed(
-    groups: list[Group], tables: list[ReviewTable], least: int, report: Report
-) -> list[Group]:
-    counts = Counter(review.product for review in once_each(tables, Report()))
-    kept = []
-    for group in groups:
-        first = group.listings[0]
-        if counts[first.id] >= least:
-            kept.append(group)
-        else:
-            report.skip(first.row, "too few reviews", f"{counts[first.id]} for {first.name}")
-    if not kept:
-        raise InputError(f"No product has {least} reviews.", Remedy("least_reviews"))
-    return kept
+    """The records of a new catalog."""
+    paths = Path(products_path), Path(reviews_path) if reviews_path else None
+    return CatalogFiles(domain, *paths, options, Inventory()).read(report, {})

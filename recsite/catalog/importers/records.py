@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 @dataclass(frozen=True)
 class ProductRecord:
-    """One model. Its values, link and picture all come from the listing whose id it has."""
+    """One model. Its values, link and picture come from the listing that speaks for it."""
 
     id: str
     name: str
@@ -19,12 +19,13 @@ class ProductRecord:
     picture: str = ""
     listings: tuple[str, ...] = ()  # the ids of all the listings merged into it
     in_stock: bool | None = None  # whether any of its listings is; None where the file does not say
+    specifications: dict[str, str] = field(default_factory=dict)  # its other columns, by label
 
 
 class ReviewRecord(NamedTuple):
-    """One review of one product. Products that share a review each get a record of it."""
+    """One review of one listing. Listings that share a review each get a record of it."""
 
-    product: str
+    product: str  # the listing's id
     identity: int  # a signed 64-bit digest, equal for the same review in any product or file
     stars: float | None
     title: str
@@ -32,6 +33,8 @@ class ReviewRecord(NamedTuple):
     date: datetime.date | None
     reviewer: str  # empty unless the source has real reviewer ids
     aspect_stars: dict[str, float] = {}  # 1 to 5 by feature key; shared, so never to be changed
+    source_id: str = ""
+    author: str = ""  # a display name, by which an edited review is known again; not stored
 
 
 @dataclass(frozen=True)

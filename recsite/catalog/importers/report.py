@@ -12,7 +12,10 @@ DETAIL_CHARACTERS = 300
 
 
 class Report:
-    """Counts entries by reason, and writes each to `file` as CSV the moment it is made."""
+    """Counts entries by reason, and writes each to `file` as CSV the moment it is made.
+
+    A row of no file is one from an earlier upload, and was reported then.
+    """
 
     def __init__(self, file: TextIO | None = None) -> None:
         self.skipped: Counter[str] = Counter()
@@ -24,20 +27,20 @@ class Report:
 
     def skip(self, row: Row, reason: str, detail: str = "") -> None:
         """The row is left out."""
-        self.skipped[reason] += 1
-        self._write(row, "skipped", reason, detail)
+        self._note(self.skipped, row, "skipped", reason, detail)
 
     def merge(self, row: Row, reason: str, detail: str = "") -> None:
         """The row is part of another row's product."""
-        self.merged[reason] += 1
-        self._write(row, "merged", reason, detail)
+        self._note(self.merged, row, "merged", reason, detail)
 
     def put_aside(self, row: Row, reason: str, detail: str = "") -> None:
         """The row is imported without one of its values."""
-        self.set_aside[reason] += 1
-        self._write(row, "set aside", reason, detail)
+        self._note(self.set_aside, row, "set aside", reason, detail)
 
-    def _write(self, row: Row, outcome: str, reason: str, detail: str) -> None:
+    def _note(self, counts: Counter[str], row: Row, outcome: str, reason: str, detail: str) -> None:
+        if not row.file:
+            return
+        counts[reason] += 1
         if self._writer:
             detail = detail[:DETAIL_CHARACTERS].encode(errors="replace").decode().replace("\0", "")
             self._writer.writerow(map(as_text, (row.file, row.number, outcome, reason, detail)))

@@ -18,8 +18,9 @@ from critiquing.types import InputError
 from recsite.catalog import importers
 from recsite.catalog.console.columns_form import field_of
 from recsite.catalog.drafting import draft_domain
-from recsite.catalog.models import Job, StoredSnapshot
-from recsite.catalog.publishing import pipeline
+from recsite.catalog.models import Catalog, Job, StoredSnapshot
+from recsite.catalog.publishing import history, pipeline
+from recsite.catalog.revising.plans import Plan, from_files
 from recsite.catalog.storage import cleanup, files, snapshots
 from recsite.catalog.storage.writing import Busy, Writer
 
@@ -34,16 +35,16 @@ class Stopped(Exception):
 
 
 @contextmanager
-def uploads(job: Job) -> Iterator[tuple[Path, Path | None]]:
-    """A job's product file and any review file, on this machine's disk for a while."""
+def uploads(job: Job) -> Iterator[tuple[Path | None, Path | None]]:
+    """A job's product file and review file, on this machine's disk for a while."""
     with TemporaryDirectory(prefix=f"upload-{job.pk}-", dir=settings.DATA_DIR) as folder:
         paths = {}
-        for file in job.files.all():
+        for file in job.files.exclude(role__startswith=Job.ARRIVING):
             path = paths[file.role] = Path(folder, file.role, file.name)
             path.parent.mkdir()
             with path.open("wb") as copy:
                 copy.writelines(files.chunks(file))
-        yield paths["products"], paths.get("reviews")
+        yield paths.get("products"), paths.get("reviews")
 
 
 def domain_of(job: Job) -> Domain | None:
@@ -94,25 +95,42 @@ class _Progress:
 
 def _discover(job: Job, writer: Writer) -> None:
     _update(job, stage="Finding features in the columns and the reviews")
-    with uploads(job) as paths:
-        domain = draft_domain(job.kind, *paths, importers.Options(**job.options))
+    with uploads(job) as (products, reviews):
+        assert products
+        domain = draft_domain(job.kind, products, reviews, importers.Options(**job.options))
     _update(job, state=Job.State.DRAFT, domain=snapshots.dump_domain(domain))
 
 
 def _import(job: Job, writer: Writer) -> None:
-    def finish(snapshot: StoredSnapshot) -> None:
-        _update(job, stage="")  # a job that was stopped publishes nothing
-        files.save_json(snapshot.dataset_id, "options", job.options)
-        job.delete()
+    """Make the catalog's next snapshot. If it changes a published one, its owner sees it first."""
+    domain, plan = Domain.model_validate_json(job.domain), Plan(**job.plan)
+    _update(job, snapshot=None)
+    with pipeline.cleaning_up(writer), uploads(job) as paths:
+        options = importers.Options(**job.options)
+        source = from_files(domain, *paths, options) if job.reads_files else None
+        snapshot = pipeline.prepare(writer, domain, source, plan, _Progress(job))
+        with writer.transaction():
+            if snapshot.previous:
+                snapshot.save()
+                _update(job, state=Job.State.READY, snapshot=snapshot)
+            else:
+                _publish(job, snapshot, plan)
 
-    def publish(source: pipeline.Source | None) -> None:
-        pipeline.publish(writer, domain, source, pipeline.Plan(**job.plan), _Progress(job), finish)
 
-    domain = Domain.model_validate_json(job.domain)
-    if not job.reads_files:
-        return publish(None)
-    with uploads(job) as paths:
-        return publish(pipeline.from_files(domain, *paths, importers.Options(**job.options)))
+def _refresh(job: Job, writer: Writer) -> None:
+    before = Catalog.objects.get(pk=job.catalog_id).published
+    assert before
+    domain, plan = Domain.model_validate_json(before.domain), Plan(**job.plan)
+    with pipeline.cleaning_up(writer):
+        snapshot = pipeline.prepare(writer, domain, None, plan, _Progress(job))
+        with writer.transaction():
+            _publish(job, snapshot, plan)
+
+
+def _publish(job: Job, snapshot: StoredSnapshot, plan: Plan) -> None:
+    _update(job, stage="")  # a job that was stopped publishes nothing
+    history.publish(snapshot, plan)
+    job.delete()
 
 
 def _delete(job: Job, writer: Writer) -> None:
@@ -120,4 +138,9 @@ def _delete(job: Job, writer: Writer) -> None:
     job.delete()
 
 
-TASKS = {Job.Task.DISCOVER: _discover, Job.Task.IMPORT: _import, Job.Task.DELETE: _delete}
+TASKS = {
+    Job.Task.DISCOVER: _discover,
+    Job.Task.IMPORT: _import,
+    Job.Task.REFRESH: _refresh,
+    Job.Task.DELETE: _delete,
+}

@@ -1,1 +1,1 @@
-"""From imported records to a published snapshot."""
+"""The second half of an import: opinions, the reviewer model, and a snapshot to publish."""

@@ -12,6 +12,24 @@ from recsite.catalog.publishing.ledger import Ledger
 from recsite.catalog.publishing.mining import Mined
 
 
+def to_products(
+    domain: Domain, records: list[ProductRecord], opinions: Opinions, family: Ints
+) -> Products:
+    return Products(
+        domain=domain,
+        ids=[record.id for record in records],
+        values=np.array(
+            [[each.values.get(key, np.nan) for key in domain.keys] for each in records], float
+        ),
+        choices={
+            key: [str(each.values.get(key, "")) for each in records] for key in domain.choice_keys
+        },
+        opinions=opinions,
+        family=family,
+        in_stock=np.array([each.in_stock is not False for each in records]),
+    )
+
+
 def to_arrays(
     domain: Domain, records: list[ProductRecord], ledger: Ledger, mined: Mined
 ) -> tuple[Products, Reviews]:
@@ -29,18 +47,8 @@ def to_arrays(
 
     length = np.ascontiguousarray(ledger.facts["length"])
     family = find_families(ledger.product, ledger.review, length, len(records))
-    products = Products(
-        domain=domain,
-        ids=[record.id for record in records],
-        values=np.array(
-            [[each.values.get(key, np.nan) for key in domain.keys] for each in records], float
-        ),
-        choices={
-            key: [str(each.values.get(key, "")) for each in records] for key in domain.choice_keys
-        },
-        opinions=Opinions.of(reviews_at(ledger.product, ledger.review), len(records)),
-        family=family,
-    )
+    opinions = Opinions.of(reviews_at(ledger.product, ledger.review), len(records))
+    products = to_products(domain, records, opinions, family)
     once = count_once(family[ledger.product], ledger.review, length)
     return products, reviews_at(family[ledger.product[once]], ledger.review[once])
 

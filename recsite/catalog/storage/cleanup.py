@@ -8,7 +8,17 @@ from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 
 from critiquing.types import Ints
-from recsite.catalog.models import Catalog, Dataset, Evidence, Job, Product, Review, StoredSnapshot
+from recsite.catalog.models import (
+    SAMPLE_PREFIX,
+    Catalog,
+    Dataset,
+    DeletedSample,
+    Evidence,
+    Job,
+    Product,
+    Review,
+    StoredSnapshot,
+)
 from recsite.catalog.publishing.ledger import Ledger
 from recsite.catalog.storage import files
 from recsite.catalog.storage.writing import Busy, Writer
@@ -17,17 +27,21 @@ from recsite.catalog.storage.writing import Busy, Writer
 def delete_snapshots(ids: Iterable[int]) -> int:
     """Delete snapshots and the rows that only they need, and say how many went.
 
-    One that is published, that a visit or study has, or whose catalog is being imported, stays.
+    One stays if it is in its catalog's history, if a visit, a study or a job has it, or if its
+    catalog is being imported.
     """
     wanted, count = set(ids), 0
     interrupted = Dataset.objects.filter(storedsnapshot=None).values_list("catalog_id", flat=True)
     doomed: dict[int, list[int]] = {catalog_id: [] for catalog_id in interrupted}
-    for snapshot_id, catalog_id in StoredSnapshot.objects.values_list("pk", "catalog_id"):
+    unattached = StoredSnapshot.objects.filter(job=None)
+    for snapshot_id, catalog_id in unattached.values_list("pk", "catalog_id"):
         if snapshot_id in wanted:
             doomed.setdefault(catalog_id, []).append(snapshot_id)
     for catalog_id, snapshot_ids in doomed.items():
         with suppress(Busy), Writer(catalog_id) as writer:
-            count += delete_unused(writer, snapshot_ids)
+            live = Catalog.objects.filter(pk=catalog_id, deleted=False).first()
+            history = {each.pk for each in live.history()} if live else set()
+            count += delete_unused(writer, set(snapshot_ids) - history)
     files.delete_stray()
     return count
 
@@ -37,7 +51,7 @@ def delete_unused(writer: Writer, snapshot_ids: Iterable[int]) -> int:
     count = 0
     for snapshot_id in snapshot_ids:
         with suppress(IntegrityError), writer.transaction():  # ProtectedError is one
-            count += StoredSnapshot.objects.filter(pk=snapshot_id).delete()[0]
+            count += StoredSnapshot.objects.filter(pk=snapshot_id, job=None).delete()[0]
     gone = Catalog.objects.filter(pk=writer.catalog_id, deleted=True, snapshots=None)
     if delete_unfinished(writer) or gone.exists():
         rows = Evidence.objects.filter(catalog_id=writer.catalog_id)
@@ -48,11 +62,14 @@ def delete_unused(writer: Writer, snapshot_ids: Iterable[int]) -> int:
 
 
 def delete_unfinished(writer: Writer) -> bool:
-    """Delete any datasets that no snapshot names. What they mined is kept, for the next import."""
+    """Delete imports that failed or were discarded. What they mined is kept, for the next."""
+    StoredSnapshot.objects.filter(
+        catalog_id=writer.catalog_id, published_at=None, job=None
+    ).delete()
     unnamed = list(Dataset.objects.filter(catalog_id=writer.catalog_id, storedsnapshot=None))
     if unnamed:
         reviews = Review.objects.filter(catalog_id=writer.catalog_id)
-        used = [Ledger.load(dataset).facts["number"].copy() for dataset in _datasets(writer)]
+        used = [Ledger.given(dataset).facts["number"].copy() for dataset in _datasets(writer)]
         writer.delete(reviews, "number", _unused(reviews, "number", used))
     for dataset in unnamed:
         products = Product.objects.filter(dataset=dataset)
@@ -79,7 +96,13 @@ def withdraw(catalog: Catalog) -> None:
     """Take a catalog away at once, stop its import, and leave its rows to the worker."""
     with transaction.atomic():
         Catalog.objects.filter(pk=catalog.pk).update(
-            deleted=True, listed=False, published=None, slug=f"_deleted-{catalog.pk}"
+            deleted=True,
+            listed=False,
+            published=None,
+            slug=f"_deleted-{catalog.pk}",
+            former_slug=catalog.slug,
         )
+        if catalog.slug.startswith(SAMPLE_PREFIX):
+            DeletedSample.objects.get_or_create(slug=catalog.slug)
         Job.objects.filter(catalog=catalog).delete()
         Job.objects.create(catalog=catalog, task=Job.Task.DELETE, state=Job.State.QUEUED)

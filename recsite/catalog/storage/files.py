@@ -62,6 +62,10 @@ def delete_stray() -> None:
         delete(file)
 
 
+def copy(file: File, dataset_id: int) -> None:
+    save(io.BytesIO(b"".join(chunks(file))), file.role, dataset_id=dataset_id)
+
+
 def save_json(dataset_id: int, role: str, value: object) -> None:
     save(io.BytesIO(json.dumps(value).encode()), role, dataset_id=dataset_id)
 

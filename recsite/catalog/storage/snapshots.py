@@ -3,6 +3,7 @@
 import datetime
 import math
 import threading
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -115,6 +116,15 @@ def published(slug: str) -> CatalogSnapshot:
     raise InputError(f"There is no catalog {slug!r}. {hint}")
 
 
+def specifications(
+    snapshot: CatalogSnapshot, product_ids: Iterable[str]
+) -> dict[str, dict[str, str]]:
+    """For each product, its listing's columns that are no feature, by label. One query."""
+    rows = [snapshot.products.row(key) for key in product_ids]
+    products = Product.objects.filter(dataset_id=snapshot.dataset_id, row__in=rows)
+    return {key: dict(pairs) for key, pairs in products.values_list("key", "specifications")}
+
+
 def dump_domain(domain: Domain) -> str:
     return domain.model_dump_json(exclude_defaults=True)
 
@@ -131,7 +141,7 @@ def save_reviews(dataset_id: int, reviews: Reviews) -> None:
 
 
 def save_products(dataset_id: int, products: Products) -> None:
-    arrays = {"values": products.values, "family": products.family}
+    arrays = {"values": products.values, "family": products.family, "in_stock": products.in_stock}
     for name in Opinions.__dataclass_fields__:
         arrays[f"opinions.{name}"] = getattr(products.opinions, name)
     for key, values in products.choices.items():
@@ -161,6 +171,7 @@ def _read(stored: StoredSnapshot) -> CatalogSnapshot:
         },
         opinions=_read_opinions(stored.dataset_id, arrays),
         family=arrays["family"],
+        in_stock=arrays.get("in_stock", np.ones(len(info), bool)),
     )
     return CatalogSnapshot(
         id=stored.id,

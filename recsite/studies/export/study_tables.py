@@ -6,7 +6,8 @@ from decimal import Decimal
 from itertools import chain
 from typing import Any
 
-from django.db.models import F, QuerySet
+from django.db.models import CharField, F, QuerySet, Value
+from django.db.models.functions import Coalesce, NullIf
 
 from explain.settings import Settings
 from recsite.catalog.storage.writing import batches
@@ -107,8 +108,13 @@ def tasks_table(cohorts: Sequence[Cohort], visits: QuerySet[Visit]) -> CsvTable:
             )
 
     def describe(pks: list[int]) -> dict[int, CsvRow]:
+        slug = Coalesce(
+            NullIf("snapshot__catalog__former_slug", Value("")),
+            "snapshot__catalog__slug",
+            output_field=CharField(),
+        )
         found = visits.filter(pk__in=pks).values(
-            "snapshot", "settings", "seed", visit=F("pk"), catalog=F("snapshot__catalog__slug")
+            "snapshot", "settings", "seed", visit=F("pk"), catalog=slug
         )
         versions: dict[int, set[str]] = defaultdict(set)
         for model in (Step, Event):

@@ -40,7 +40,7 @@ def review(key, text, stars=5.0, date=None, reviewer="", identity=None, **more):
 def publish(products, reviews=(), slug="cams", currency="USD", domain=None, **plan):
     records = CatalogRecords(list(products), iter(reviews), currency)
     domain = domain or load_domain("cameras")
-    return pipeline.import_records(slug, domain, records, pipeline.Plan(**plan))
+    return pipeline.import_records(slug, domain, records, pipeline.Plan(**{"yes": True} | plan))
 
 
 def texts_of(snapshot, key, **options):

@@ -53,7 +53,7 @@ def test_a_second_import_needs_no_domain_and_takes_reviews_of_kept_products(comm
     write_csv(tmp_path / "p.csv", ["id", "name", "outlay"], [["c", "Corvid C3 camera", "$300"]])
     write_csv(tmp_path / "r.csv", ["product", "rating", "text"], [["b", 4, "Good."]])
     assert "2  products kept" in run(*command[:-2])
-    assert snapshots.published("cams").products.opinions.reviews.tolist() == [0, 3, 1]
+    assert snapshots.published("cams").products.opinions.reviews.tolist() == [3, 1, 0]
 
 
 def test_an_export_imports_again(tmp_path):
@@ -141,11 +141,11 @@ def test_a_site_with_a_catalog_gets_no_samples():
 
 
 def test_the_output_says_what_the_files_left_unsaid(command, tmp_path):
-    assert "--currency" not in run(*command)
     write_csv(tmp_path / "p.csv", ["id", "name", "outlay"], [["a", "Arvo A1 camera", "199"]])
-    printed = run(*command, "--replace")
+    printed = run(*command)
     assert "--currency CODE" in printed and "value for: resolution, zoom, screen" in printed
     assert "--currency" not in run(*command, "--currency=EUR")
+    assert "--currency" not in run(*command)
 
 
 def test_the_output_counts_reviews_in_other_languages(command, tmp_path):

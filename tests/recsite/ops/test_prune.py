@@ -23,7 +23,8 @@ def shop():
     return shopper, Visit.objects.latest("pk")
 
 
-def test_only_idle_ordinary_visits_and_their_snapshots_go():
+def test_only_idle_ordinary_visits_and_their_snapshots_go(monkeypatch):
+    monkeypatch.setattr("recsite.catalog.models.HISTORY", 0)
     studied = make_catalog(products=5).published
     design = ready_made()["senti-org"].on_catalog("cams").revised(contact="The lab")
     study = lifecycle.create(design, "study", None)

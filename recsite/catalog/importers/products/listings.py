@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from urllib.parse import urlsplit
 
 from critiquing.domain import PRICE, Domain, Feature
@@ -71,30 +71,42 @@ class ListingReader:
     report: Report
 
     def __post_init__(self) -> None:
-        if "name" not in self.columns:
-            raise mapping.missing("name", "that is known to hold the names", self.table.rows)
         self.currency = self.options.currency.upper()
         self._headers = headers_of(self.table.rows)
         self._bullets = mapping.bullet_columns(self._headers, self.columns, self.options)
 
+    def in_currency(self, currency: str) -> "ListingReader":
+        """A reader of prices in this currency, unless they are said to be in another."""
+        if self.options.currency or PRICE not in self.columns.keys() & self.domain.features:
+            return self
+        options, doubts = self.options.model_copy(update={"currency": currency}), Report()
+        trial = replace(self, options=options, report=doubts)
+        trial.read_feature(PRICE, [Listing(row, "", "", (), "", "") for row in self.table.rows])
+        is_other = f"{PRICE} is in another currency" in doubts.set_aside
+        return self if is_other else replace(self, options=options)
+
     def read(self) -> list[Listing]:
+        """Each row with what its columns say, and an id. One that has an id may lack a name."""
         listings = [listing for row in self.table.rows if (listing := self._listing(row))]
-        features = {k: f for k, f in self.domain.features.items() if f.direction}
-        for key, feature in features.items():
-            if key in self.columns:
-                self._read_columns(key, feature, listings)
+        for key, feature in self.domain.features.items():
+            if feature.direction and key in self.columns:
+                self.read_feature(key, listings)
+        self._give_ids(listings)
+        self._link_to_amazon(listings)
+        return listings
+
+    def describe(self, listings: list[Listing]) -> None:
+        """Add what names and descriptions say, and all that tells one model from another."""
         for listing in listings:
             listing.tabulated = len(listing.specifications)
         if not self.table.is_export:
+            features = {k: f for k, f in self.domain.features.items() if f.direction}
             self._read_prose(features, listings)
             if self.domain.listings.codes or self.domain.listings.details:
                 self._read_details(listings)
             else:
                 self._keep_unread(listings)
             self._keep_written(listings)
-        self._give_ids(listings)
-        self._link_to_amazon(listings)
-        return listings
 
     def _cell(self, row: Row, field: str) -> str:
         cell = row.cells.get(self.columns.get(field, ""), "")
@@ -102,7 +114,7 @@ class ListingReader:
 
     def _listing(self, row: Row) -> Listing | None:
         name, key = one_line(self._cell(row, "name")), as_key(self._cell(row, "id"))
-        if not name:
+        if not (name or key):
             self.report.skip(row, "no name", key)
         elif len(name) > limits.NAME_CHARACTERS:
             self.report.skip(row, f"a name of over {limits.NAME_CHARACTERS:,} characters", name)
@@ -131,9 +143,9 @@ class ListingReader:
         self.report.put_aside(row, f"{field} is not an http(s) address", cell)
         return ""
 
-    def _read_columns(self, key: str, feature: Feature, listings: list[Listing]) -> None:
+    def read_feature(self, key: str, listings: list[Listing]) -> None:
         """Read a feature's column. JSON records that lack it may have one of its other names."""
-        column = self.columns[key]
+        feature, column = self.domain.features[key], self.columns[key]
         if key == PRICE and key not in self.options.map:
             self._fill_sale_prices(column)
         self._read_column(key, feature, column, listings)
@@ -284,17 +296,21 @@ class ListingReader:
             listing.has_own_id = False
             listing.id = as_key(listing.row.cells.get(column, "")) or listing.name
         uses = Counter(listing.id for listing in listings)
-        for listing in unnumbered:
-            if uses[listing.id] > 1:
-                values = sorted(item for item in listing.values.items() if item[0] != PRICE)
-                listing.id += f" {_digest((listing.name, values, listing.details))}"
+        namesakes = {
+            each: replace(each, values=dict(each.values), labels={}, details={}, inferred=set())
+            for each in unnumbered
+            if uses[each.id] > 1
+        }
+        replace(self, report=Report()).describe(list(namesakes.values()))
         firsts: dict[str, Listing] = {}
-        for listing in unnumbered:
-            if firsts.setdefault(listing.id, listing).written != listing.written:
-                listing.id += f" {_digest(sorted(listing.written.items()))}"
+        for listing, whole in namesakes.items():
+            values = sorted(item for item in whole.values.items() if item[0] != PRICE)
+            listing.id += f" {digest((whole.name, values, whole.details))}"
+            if firsts.setdefault(listing.id, whole).written != whole.written:
+                listing.id += f" {digest(sorted(whole.written.items()))}"
         for listing in listings:
             if len(listing.id) > limits.ID_CHARACTERS:
-                listing.id = f"{listing.id[: limits.ID_CHARACTERS - 9]} {_digest(listing.id)}"
+                listing.id = f"{listing.id[: limits.ID_CHARACTERS - 9]} {digest(listing.id)}"
 
     def _link_to_amazon(self, listings: list[Listing]) -> None:
         """Amazon's data holds no links, but a product's id there is its address."""
@@ -307,7 +323,7 @@ class ListingReader:
                     listing.url = f"https://www.amazon.com/dp/{listing.id}"
 
 
-def _digest(value: object) -> str:
+def digest(value: object) -> str:
     return hashlib.blake2b(repr(value).encode(), digest_size=4).hexdigest()
 
 

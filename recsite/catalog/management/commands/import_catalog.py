@@ -1,4 +1,5 @@
 import datetime
+import gzip
 import shlex
 from argparse import ArgumentTypeError, BooleanOptionalAction
 from collections.abc import Iterator
@@ -16,10 +17,12 @@ from explain.opinions import ENGINES
 from explain.settings import PRESETS
 from recsite import command
 from recsite.accounts.models import User
-from recsite.catalog import export, importers, summary
-from recsite.catalog.models import StoredSnapshot
+from recsite.catalog import importers, summary
+from recsite.catalog.models import Catalog, StoredSnapshot
 from recsite.catalog.publishing import pipeline
-from recsite.catalog.storage import files, snapshots
+from recsite.catalog.revising.plans import Plan, from_files
+from recsite.catalog.revising.revisions import Revision
+from recsite.catalog.storage import snapshots
 
 R = TypeVar("R", bound=Record)
 
@@ -35,13 +38,16 @@ def pair(text: str) -> tuple[str, str]:
 
 
 class Command(command.Command):
-    help = "Read products and reviews, mine the opinions, fit the reviewer model, and publish."
-
     def add_arguments(self, parser: CommandParser) -> None:
         add = parser.add_argument
         add("slug", help="The catalog's name in addresses. Using it again updates the catalog.")
         add("--domain", metavar="NAME_OR_TOML", help="The kind of product. Needed the first time.")
-        add("--products", type=Path, required=True, metavar="PATH", help="A file or a folder.")
+        add(
+            "--products",
+            type=Path,
+            metavar="PATH",
+            help="A file or a folder. Needed the first time.",
+        )
         add("--reviews", type=Path, metavar="PATH", help="Unless they are inside the products.")
         add("--report", type=Path, metavar="FILE", help="Write the rows not imported, as CSV.")
 
@@ -67,7 +73,11 @@ class Command(command.Command):
         add("--date", type=datetime.date.fromisoformat, help="If not the newest review's.")
         add("--fictional", action=BooleanOptionalAction, help="Say that it is made up.")
 
-        again = parser.add_argument_group("importing again").add_mutually_exclusive_group()
+        group = parser.add_argument_group("importing again")
+        add = group.add_argument
+        add("--dry-run", action="store_true", help="Print the changes, and publish nothing.")
+        add("--yes", action="store_true", help="Accept changes that look like a mistake.")
+        again = group.add_mutually_exclusive_group()
         for mode, text in [
             ("drop-missing", "Remove the products that the file lacks."),
             ("replace", "Keep no earlier product or review."),
@@ -83,29 +93,43 @@ class Command(command.Command):
             given["owner_id"] = _user_id(given["owner"])
         if "private" in given:
             given["listed"] = not given["private"]
-        reading, plan = _checked(importers.Options, given), _checked(pipeline.Plan, given)
+        reading, plan = _checked(importers.Options, given), _checked(Plan, given)
         domain = load_domain(given["domain"]) if "domain" in given else _current_domain(slug)
-        source = pipeline.from_files(domain, options["products"], options["reviews"], reading)
+        paths = options["products"], options["reviews"]
+        if not any(paths):
+            raise InputError("Give --products, --reviews or both.")
         if report:
-            _check_writable(report, options["products"], options["reviews"])
+            _check_writable(report, *paths)
+        stated: set[str] = set()
+
+        def watch(revision: Revision) -> None:
+            stated.update(key for each in revision.comparison.after.shown for key in each.values)
+            if report:
+                report.write_bytes(gzip.decompress(revision.report))
+
+        source = from_files(domain, *paths, reading)
         with naming_options(), _progress_bars() as progress:
-            snapshot = pipeline.run(slug, domain, source, plan, progress)
-        if report:
-            with report.open("wb") as file:
-                file.writelines(export.report_csv(snapshot.dataset_id))
-        self.report(
-            snapshot.summary, "\n".join([f"Published {slug}.", *_account(snapshot, domain)])
-        )
+            snapshot = pipeline.run(slug, domain, source, plan, progress, watch)
+        snapshot.currency = snapshot.currency or Catalog.objects.get(slug=slug).currency
+        lines = [_outcome(slug, snapshot, plan), *_account(snapshot, domain, stated)]
+        self.report(summary.for_scripts(snapshot.summary), "\n".join(lines))
 
 
-def _account(snapshot: StoredSnapshot, domain: Domain) -> Iterator[str]:
+def _outcome(slug: str, snapshot: StoredSnapshot, plan: Plan) -> str:
+    if snapshot.summary["unchanged"]:
+        return f"The files change nothing in {slug}."
+    return "A dry run: nothing was published." if plan.dry_run else f"Published {slug}."
+
+
+def _account(snapshot: StoredSnapshot, domain: Domain, stated: set[str]) -> Iterator[str]:
     """What the import did, and what the files left out that an option can supply."""
+    yield from summary.change_lines(snapshot.summary["changes"])
     for heading, numbers in summary.counts(snapshot.summary).items():
         yield f"{heading}:"
         yield from (f"{count:>11,}  {label}" for label, count in numbers)
+    yield from (f"Check this: {warning}" for warning in snapshot.summary["warnings"])
     if notice := summary.language_notice(snapshot):
         yield notice
-    stated = summary.stated(domain, files.load_arrays(snapshot.dataset_id, "products")["values"])
     if empty := [k for k in domain.keys if domain.features[k].direction and k not in stated]:
         yield (
             f"No product has a value for: {', '.join(empty)}. "
@@ -134,6 +158,8 @@ def _flags(remedy: Remedy) -> list[str]:
         return [f"--map {remedy.field}=COLUMN"]
     if remedy.option == "mode":
         return [f"--{mode}" for mode in remedy.candidates]
+    if remedy.option == "yes":
+        return ["--dry-run to see the changes, and --yes to publish them."]
     flag = f"--{remedy.option.replace('_', '-')} {remedy.field and f'{remedy.field}='}"
     return [flag + shlex.quote(value) for value in remedy.candidates] or [flag.strip()]
 

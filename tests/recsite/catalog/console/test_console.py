@@ -45,6 +45,16 @@ def start(client, slug="cams", **fields):
     return client.post(url("columns", slug), {"go": "", **fields}, follow=True)
 
 
+def see_changes(client):
+    worker.work(once=True)
+    return client.get(url("progress"), follow=True)
+
+
+def accept(client, **fields):
+    fields["snapshot"] = see_changes(client).context["snapshot"].pk
+    return client.post(url("changes"), fields, follow=True)
+
+
 def examples(page):
     return {
         row.field.name: row.examples
@@ -85,8 +95,8 @@ def test_an_update_remembers_the_columns(client, owner):
     fields = {"products": file(b"id,name,outlay\na,Arvo A1 camera,$90\n"), "mode": "drop-missing"}
     assert examples(client.post(url("update"), fields, follow=True))["map.price"] == ["90"]
     start(client)
-    worker.work(once=True)
-    assert list(snapshots.published("cams").info) == ["a"]
+    accept(client, yes="on")
+    assert snapshots.published("cams").products.values[:, 0].tolist() == [90]
 
 
 def test_a_new_kind_is_drafted_from_columns_and_reviews_then_edited(client, owner, tmp_path):
@@ -147,11 +157,10 @@ def test_saving_the_features_form_unchanged_changes_nothing(client, owner, name)
     page = client.post(url("revise"), follow=True)
     client.post(url("features"), feature_fields(page))
     first = snapshots.published("cams")
-    worker.work(once=True)
-    second = snapshots.published("cams")
-    assert second.id != first.id
-    assert second.domain.model_dump() == first.domain.model_dump()
-    assert (second.products.values[0, 0], second.review_count, second.currency) == (5, 1, "USD")
+    assert "Nothing would change" in see_changes(client).text
+    accept(client)
+    assert snapshots.published("cams").id == first.id
+    assert not Job.objects.exists()
 
 
 @pytest.mark.parametrize(
@@ -259,7 +268,7 @@ def test_a_job_that_keeps_being_cut_short_fails_in_the_end(client, owner, monkey
 
     upload(client)
     start(client)
-    monkeypatch.setattr(pipeline, "publish", disk_full)
+    monkeypatch.setattr(pipeline, "prepare", disk_full)
     for _ in range(tasks.MOST_ATTEMPTS):
         with pytest.raises(OperationalError):
             worker.run_next()
@@ -270,7 +279,7 @@ def test_a_job_that_keeps_being_cut_short_fails_in_the_end(client, owner, monkey
 def test_a_fault_of_ours_fails_the_job_and_not_the_worker(client, owner, monkeypatch):
     upload(client)
     start(client)
-    monkeypatch.setattr(pipeline, "to_arrays", None)
+    monkeypatch.setattr(pipeline, "build", None)
     worker.work(once=True)
     assert "Something went wrong" in client.get(url("progress")).text
 
@@ -285,7 +294,7 @@ def test_health(client, owner):
         (12, None),
     ]
     assert dict(page.context["bands"])["30 to 99"] == 12
-    assert {label for _, label, _ in page.context["sentences"]} == {"zoom"}
+    assert {label for _, _, label, _ in page.context["sentences"]} == {"zoom"}
     first, again = (client.get(url("evaluation")).context["rows"] for _ in range(2))
     assert first == again and "lcrm-plus" in [row["method"] for row in first]
 

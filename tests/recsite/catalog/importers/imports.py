@@ -54,12 +54,12 @@ def saved(path, content):
     return path
 
 
-def read(products, reviews=None, domain=CAMERAS, known=None, **options):
+def read(products, reviews=None, domain=CAMERAS, **options):
     text = io.StringIO(newline="")
     report = Report(text)
     with tempfile.TemporaryDirectory() as folder, naming_options():
         paths = saved(Path(folder, "products"), products), saved(Path(folder, "reviews"), reviews)
-        records = read_catalog(domain, *paths, Options(**options), report, known)
+        records = read_catalog(domain, *paths, Options(**options), report)
         found = list(records.reviews)
     entries = list(csv.DictReader(io.StringIO(text.getvalue(), newline="")))
     return Imported(records.products, found, records.currency, report, entries)

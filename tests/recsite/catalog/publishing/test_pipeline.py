@@ -11,8 +11,8 @@ from explain.settings import PRESETS
 from recsite.accounts.models import User
 from recsite.catalog import evidence
 from recsite.catalog.models import Catalog, Dataset, File, Lease, Product, Review, StoredSnapshot
-from recsite.catalog.publishing import pipeline
-from recsite.catalog.publishing.ledger import BATCH_REVIEWS
+from recsite.catalog.publishing import history, pipeline
+from recsite.catalog.revising.reviews import BATCH_REVIEWS
 from recsite.catalog.storage import snapshots
 from tests.recsite.catalog.catalogs import make_catalog, product, publish, review, texts_of
 
@@ -110,20 +110,20 @@ def test_corrected_stars_replace_the_old_but_not_in_the_old_snapshot():
     assert [[each.stars for each in page] for page in pages] == [[2.5], [5.0]]
 
 
-def test_a_model_keeps_its_reviews_when_another_colour_stands_for_it():
+def test_a_model_keeps_its_id_and_reviews_when_another_colour_stands_for_it():
     publish([product("red", listings=("red", "blue"))], [review("red", ZOOM)])
     publish([product("blue", listings=("blue",), price=5.0)], [review("red", BATTERY)])
-    assert shown() == {"blue": (5, {ZOOM, BATTERY})}
+    assert shown() == {"red": (5, {ZOOM, BATTERY})}
 
 
-def test_a_kept_value_whose_unit_changed_becomes_unknown():
+def test_a_kept_value_whose_unit_changed_is_converted():
     publish([product("a", weight=300.0, zoom=5.0)])
     domain = load_domain("cameras").model_dump()
     domain["features"]["weight"]["unit"] = "kg"
     again = publish([product("b")], domain=load_domain("cameras").model_validate(domain))
     products = snapshots.load(again.pk).products
     columns = [products.domain.column(key) for key in ("weight", "zoom")]
-    np.testing.assert_equal(products.values[products.row("a"), columns], [np.nan, 5])
+    np.testing.assert_equal(products.values[products.row("a"), columns], [0.3, 5])
 
 
 @pytest.mark.parametrize(
@@ -180,9 +180,8 @@ def test_two_imports_at_once_both_take_effect():
         publish([product("a")], slow_reviews())
         connection.close()
 
-    def second(known, report):
-        return pipeline.CatalogRecords([product("b")], iter([review("b", BATTERY)]), "")
-
+    records = pipeline.CatalogRecords([product("b")], iter([review("b", BATTERY)]), "")
+    second = pipeline.from_records(load_domain("cameras"), records)
     (thread := threading.Thread(target=first)).start()
     assert reading.wait(30)
     pipeline.run("cams", load_domain("cameras"), second, pipeline.Plan(), lambda *_: waiting.set())
@@ -208,7 +207,7 @@ def test_a_preset_stays_with_the_catalog():
 
 def test_a_new_description_is_a_new_snapshot_of_the_same_data():
     first = make_catalog().published
-    pipeline.redescribe(first.catalog_id, fictional=True)
+    history.redescribe(first.catalog_id, fictional=True)
     old, new = snapshots.load(first.pk), snapshots.published("cams")
     assert (old.fictional, new.fictional, new.info) == (False, True, old.info)
     assert make_catalog().fictional

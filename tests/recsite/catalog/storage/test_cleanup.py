@@ -5,7 +5,7 @@ from explain.settings import Settings
 from recsite.catalog import evidence
 from recsite.catalog.jobs import worker
 from recsite.catalog.models import Catalog, Evidence, Review, StoredSnapshot
-from recsite.catalog.publishing import pipeline
+from recsite.catalog.publishing import history
 from recsite.catalog.storage import cleanup, snapshots
 from recsite.catalog.storage.writing import Writer
 from recsite.shop import visits
@@ -24,6 +24,11 @@ def prune():
 def tables_in_use():
     models = apps.get_app_config("catalog").get_models()
     return [model.__name__ for model in models if model.objects.exists()]
+
+
+@pytest.fixture(autouse=True)
+def no_history(monkeypatch):
+    monkeypatch.setattr("recsite.catalog.models.HISTORY", 0)
 
 
 @pytest.fixture
@@ -52,7 +57,7 @@ def test_nothing_is_deleted_during_an_import(old):
 
 
 def test_data_that_two_snapshots_describe_outlives_the_first():
-    pipeline.redescribe(make_catalog().pk, source="Elsewhere")
+    history.redescribe(make_catalog().pk, source="Elsewhere")
     assert prune() == 1
     assert evidence.quotations(snapshots.published("cams"), "c0", ["zoom"])["zoom"]
 

@@ -77,13 +77,13 @@ def test_text_is_cleaned_and_stays_text():
     assert review.text == "Tom & I\nlike it &copy=1"
 
 
-def test_a_review_counts_once_for_each_product_that_has_it():
+def test_a_review_counts_once_for_each_listing_that_has_it():
     products = "id,name\nred,Arvo Z1 Camera (Red)\nblue,Arvo Z1 Camera (Blue)\nz2,Arvo Z2 Camera\n"
     imported = read(
-        products, "product,text\nred,Fine\nblue,Fine\nz2,Fine\nblue,Poor\nz9,Lost\nz2,\n"
+        products, "product,text\nred,Fine\nblue,Fine\nz2,Fine\nblue,Poor\nred,Fine\nz9,Lost\nz2,\n"
     )
-    assert imported.each("product") == ["red", "z2", "red"]
-    first, second, third = imported.each("identity")
+    assert imported.each("product") == ["red", "blue", "z2", "blue"]
+    first, _, second, third = imported.each("identity")
     assert first == second != third
     assert imported.report.skipped == {
         "a repeated review": 1,
@@ -110,11 +110,6 @@ def test_reviews_find_their_products_by_any_key():
         header, cell = key.split("\n")
         imported = read(products, f"{header},review\n{cell},Fine\n", domain=LAPTOPS)
         assert (imported.names, imported.each("product")) == (["Arvo Book"], ["12"])
-
-
-def test_products_that_the_catalog_has_keep_getting_reviews():
-    imported = read(TWO_CAMERAS, "product,text\nold-red,Fine\n", known={"old-red": "old"})
-    assert imported.each("product") == ["old"]
 
 
 @pytest.mark.parametrize(

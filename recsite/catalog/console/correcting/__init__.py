@@ -1,0 +1,1 @@
+"""The pages on which an owner looks at single products and reviews, and corrects them."""

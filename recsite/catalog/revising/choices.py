@@ -1,0 +1,29 @@
+"""Choices that no listing names, yet which follow from what it says: a 30x lens is a superzoom."""
+
+from critiquing.domain import Domain
+from critiquing.domain.reading import Sign, compiled
+from recsite.catalog.importers.records import ProductRecord
+from recsite.catalog.importers.updates.corrections import Subject
+from recsite.catalog.importers.updates.inventory import Inventory
+
+
+def imply_choices(domain: Domain, inventory: Inventory) -> None:
+    """Fill in its products' unknown choices, but for those that the owner has emptied."""
+    for key in domain.choice_keys:
+        signs = domain.features[key].reading.signs
+        for record in inventory.products if signs else ():
+            if key in record.values or Subject("value", record.id, key) in inventory.corrections:
+                continue
+            if choice := next((sign.choice for sign in signs if _shows(record, sign)), ""):
+                record.values[key] = choice
+
+
+def _shows(record: ProductRecord, sign: Sign) -> bool:
+    def reaches(key: str, least: float) -> bool:
+        value = record.values.get(key)
+        return isinstance(value, float | int) and value >= least
+
+    if not all(reaches(key, least) for key, least in sign.least.items()):
+        return False
+    texts = (record.name, *record.bullets)
+    return not sign.patterns or any(map(compiled(*sign.patterns).search, texts))

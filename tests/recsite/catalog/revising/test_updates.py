@@ -1,0 +1,270 @@
+"""A second import loses nothing."""
+
+import datetime
+import json
+
+import pytest
+import tomli_w
+from django.core.management import CommandError
+
+from critiquing.domain import load_domain
+from critiquing.preferences import Preferences
+from critiquing.ranking.matching import Sieve
+from recsite.catalog import evidence
+from recsite.catalog.models import Dataset, File, Review, StoredSnapshot
+from recsite.catalog.publishing import building, history
+from recsite.catalog.storage import cleanup, snapshots
+from tests.recsite.catalog.owner import CAMERAS, REVIEWS, Owner, run
+
+pytestmark = pytest.mark.django_db
+
+NAMESAKES = "name,zoom,price\nArvo Trek,5,100\nArvo Trek,10,200\nBelmar Go,3,50\n"
+
+
+@pytest.fixture
+def blank(tmp_path):
+    return Owner(tmp_path)
+
+
+@pytest.fixture
+def owner(blank):
+    return blank.begin()
+
+
+@pytest.fixture(params=["listings kept", "from 1.0.0"])
+def any_owner(request, owner):
+    """The second stands in for 1.0.0's data by what it lacked: listings, and reviews' ids."""
+    if request.param == "from 1.0.0":
+        owner.begin(CAMERAS, REVIEWS.replace("Review ID", "Other"), "--replace")
+        File.objects.filter(role__in=["inventory", "given"]).delete()
+    return owner
+
+
+def with_features(owner, **changes):
+    domain = load_domain("cameras").model_dump(exclude_none=True)
+    for key, fields in changes.items():
+        domain["features"][key] = domain["features"].get(key, {}) | fields
+    (path := owner.folder / "domain.toml").write_text(tomli_w.dumps(domain))
+    return f"--domain={path}"
+
+
+def less_price(table):
+    return {key: row | {"price": ""} for key, row in table.items()}
+
+
+@pytest.mark.parametrize(
+    "prices",
+    [
+        "SKU,Price\nA1,120\nB,190\n",
+        "id,name,price\nA1,Arvo Z1,120\nB,Belmar Q7 12MP Digital Camera,190\n",
+        "name,price\nArvo Z1,120\nbelmar q7 12mp digital camera,190\n",
+    ],
+)
+def test_a_list_of_prices_changes_only_prices(any_owner, prices):
+    table, reviews = any_owner.table(), any_owner.reviews()
+    assert any_owner.upload(prices)["changes"].keys() == {"prices"}
+    assert any_owner.column("price") == {"A1": "120", "B": "190", "C": "300", "D": "400"}
+    assert (less_price(any_owner.table()), any_owner.reviews()) == (less_price(table), reviews)
+    assert (any_owner.snapshot.date, any_owner.snapshot.currency) == (datetime.date.today(), "USD")
+
+
+def test_an_empty_cell_clears_its_value(any_owner):
+    changes = any_owner.upload("SKU,Weight\nB,\n")["changes"]
+    assert changes["lost"]["examples"][0][1] == "weight was 300 g"
+    assert any_owner.column("weight") == {"A1": "200", "B": "", "C": "400", "D": "500"}
+
+
+def test_reviews_alone_are_added(any_owner):
+    table = any_owner.column("price")
+    any_owner.upload(None, "product,text\nA2,Blue is nice.\n")
+    assert (len(any_owner.reviews()["A1"]), any_owner.column("price")) == (3, table)
+
+
+def test_a_product_is_found_by_any_code_that_its_files_had(blank):
+    blank.begin("id,SKU,name,price\n1,2,Arvo One,100\n2,X,Arvo Two,200\n", None)
+    assert blank.upload("SKU,Price\n2,90\n1,5\n")["skipped"] == {"an id that no product has": 1}
+    assert blank.column("price") == {"1": "90", "2": "200"}
+
+
+def test_the_same_files_again_publish_nothing(owner):
+    assert owner.upload(CAMERAS, REVIEWS)["unchanged"]
+    assert owner.upload(owner.export())["unchanged"]
+    assert (StoredSnapshot.objects.count(), Dataset.objects.count()) == (1, 1)
+
+
+def test_an_edited_export_changes_what_was_edited(any_owner):
+    changes = any_owner.upload(any_owner.export().replace(",100,", ",95,"), None, "--drop-missing")
+    assert (changes["changes"].keys(), any_owner.column("price")["A1"]) == ({"prices"}, "95")
+    assert len(any_owner.reviews()["A1"]) == 2
+
+
+def test_a_new_description_outranks_what_was_read_from_the_old(any_owner):
+    any_owner.upload(CAMERAS.replace("12MP", "14MP"))
+    assert any_owner.column("resolution") == {"A1": "16", "B": "14", "C": "20", "D": "10"}
+
+
+def test_a_product_keeps_its_id_and_reviews_when_its_listing_goes_and_comes_back(owner):
+    reviews = owner.reviews()
+    lines = CAMERAS.splitlines(keepends=True)
+    owner.upload("".join(lines[:1] + lines[2:3] + lines[4:]), None, "--drop-missing")
+    assert owner.column("price") == {"A1": "110", "C": "300", "D": "400"}
+    assert owner.reviews() == {"A1": reviews["A1"]}
+    owner.upload(CAMERAS)
+    assert owner.reviews() == reviews
+
+
+def test_a_row_without_an_id_updates_the_one_product_of_its_name(blank):
+    blank.begin(NAMESAKES, None)
+    ids = list(blank.table())
+    blank.upload(NAMESAKES.replace("Go,3", "Go,4").replace(",200", ",210"))
+    assert blank.column("zoom") == dict(zip(ids, ["5", "10", "4"], strict=True))
+    assert list(blank.column("price").values()) == ["100", "210", "50"]
+
+
+def test_among_several_of_its_name_none_is_guessed_or_dropped(blank):
+    table = blank.begin(NAMESAKES, None).table()
+    changed = NAMESAKES.replace("Trek,10", "Trek,12")
+    with pytest.raises(CommandError, match=r"several products share.*row 3"):
+        blank.upload(changed)
+    blank.upload(changed, None, "--yes", "--drop-missing")
+    assert blank.table() == table
+
+
+def test_products_without_ids_take_those_of_a_later_file(blank):
+    blank.begin("name,price\nArvo Trek,100\n", None)
+    blank.upload("SKU,name\nT1,Arvo Trek\n")
+    blank.upload("SKU,price\nT1,90\n")
+    assert blank.column("price") == {"Arvo Trek": "90"}
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        ("id,product,text\nr1,B,Good\nr2,B,Fine", "id,product,text\nr1,B,Bad", "Bad Fine"),
+        ("id,product,text\n1,B,Good\n2,B,Fine", "id,product,text\n1,B,Bad\n2,B,Fine", "Bad Fine"),
+        ("id,product,text\n1,B,Good\n2,B,Fine", "id,product,text\n1,B,Bad", "Bad Fine Good"),
+        ("user id,product,text\nu,B,Good", "user id,product,text\nu,B,Bad", "Bad"),
+        *(
+            (f"{head}Good", f"{head}Bad", texts)
+            for name, texts in [("Pat", "Bad"), ("A customer", "Bad Good")]
+            for head in [f"author,date,product,text\n{name},2024-01-05,B,"]
+        ),
+    ],
+)
+def test_an_edited_review_replaces_its_earlier_wording(blank, first, second, expected):
+    blank.begin(CAMERAS, first).upload(None, second)
+    assert blank.reviews() == {"B": expected.split()}
+
+
+def test_reviews_stored_without_ids_take_them_and_none_doubles(blank, monkeypatch):
+    with monkeypatch.context() as old:
+        old.setattr("recsite.catalog.revising.reviews._source", lambda *_: 0)
+        old.setattr("recsite.catalog.importers.formats.markup.as_text", str)
+        blank.begin(CAMERAS, REVIEWS + "C,r4,3,<b>Fine</b>\n")
+    Review.objects.update(source_id="")
+    edited = REVIEWS.replace("terrible", "great") + "C,r4,3,<b>Fine</b>\n"
+    assert blank.upload(None, edited)["reviews"] == 4
+    assert blank.reviews()["A1"] == ["The battery is great.", "The zoom is excellent."]
+    assert {row[1] for row in evidence.table(blank.snapshot)} == {"review", "r1", "r2", "r3"}
+
+
+@pytest.mark.parametrize(("unit", "weight"), [("grams", "300"), ("gs", "300"), ("kg", "0.3")])
+def test_values_follow_a_new_unit(any_owner, unit, weight):
+    run("mine_catalog", "cams", with_features(any_owner, weight={"unit": unit}))
+    assert any_owner.column("weight")["B"] == weight
+
+
+def test_a_new_feature_is_read_from_the_stored_columns(owner):
+    assert snapshots.specifications(owner.snapshot, ["B"]) == {"B": {"Sensor": "CCD"}}
+    sensor = {"label": "sensor", "direction": "choice"}
+    run("mine_catalog", "cams", with_features(owner, sensor=sensor))
+    assert owner.column("sensor") == {"A1": "CMOS", "B": "CCD", "C": "CMOS", "D": "CCD"}
+    assert snapshots.specifications(owner.snapshot, ["B"]) == {"B": {}}
+
+
+@pytest.mark.parametrize("currency", ["CAD", "EUR"])
+@pytest.mark.parametrize("price", ["$105", "105"])
+def test_the_owners_currency_stays(any_owner, currency, price):
+    history.redescribe(any_owner.catalog.pk, currency=currency)
+    any_owner.upload(f"SKU,Price\nA1,{price}\n")
+    assert (any_owner.snapshot.currency, any_owner.column("price")["A1"]) == (currency, "105")
+
+
+def test_opinions_stay_when_the_words_change_and_nothing_is_mined(owner):
+    counts = owner.snapshot.products.opinions.count
+    words = with_features(owner, zoom={"vocabulary": {"words": ["spyglass"]}})
+    assert owner.upload(CAMERAS, "product,text\nC,Fine\n", words, "--no-mining")["mined"] == 0
+    assert (owner.snapshot.products.opinions.count == counts).all() and counts.sum() == 3
+    (quotation,) = evidence.quotations(owner.snapshot, "A1", ["zoom"])["zoom"]
+    assert quotation.sentence == "The zoom is excellent."
+
+
+def test_columns_and_units_that_were_named_are_remembered(blank):
+    named = "--map=price=Outlay", "--map=weight=Heft", "--units=weight=oz", "--map=review.text=Zz"
+    blank.begin("id,name,Outlay,Heft\na,Arvo One,100,10\n", "product,Zz\na,Good\n", *named)
+    blank.upload("id,Outlay,Heft\na,90,20\n", "product,Zz\na,Fine\n")
+    assert [blank.table()["a"][key] for key in ("price", "weight")] == ["90", "567"]
+    blank.upload("id,Price,Weight (kg)\na,80,0.4\n")
+    assert [blank.table()["a"][key] for key in ("price", "weight")] == ["80", "400"]
+    assert blank.reviews() == {"a": ["Fine", "Good"]}
+
+
+@pytest.mark.parametrize(
+    ("products", "options", "warning"),
+    [
+        (REVIEWS + "C,r4,5,Very good indeed.\n", [], "file of reviews"),
+        ("id,name,price,RAM,GPU\nL1,Dell XPS 13,$900,8 GB,Iris\n", [], "do not look like"),
+        ("SKU,Name\nB,Steel kettle\nC,Glass teapot\n", [], "unrelated name"),
+        ("SKU,Price\nA1,100\nB,200\n", ["--drop-missing"], "2 of the 4 products would be removed"),
+        ("SKU,Zoom\nB,\nC,\n", [], "2 of 4 products would lose their zoom"),
+        ("SKU,Price\nB,20000\nC,30000\nD,40000\n", [], "factor of about 100"),
+        (CAMERAS.replace("$", "€"), [], "from USD to EUR"),
+    ],
+)
+def test_what_looks_like_a_mistake_needs_a_yes_and_can_be_undone(owner, products, options, warning):
+    before = owner.export(), owner.reviews(), owner.catalog.currency
+    with pytest.raises(CommandError, match=f"{warning}.*--yes"):
+        owner.upload(products, None, *options)
+    assert warning in owner.upload(products, None, *options, "--dry-run")["warnings"][0]
+    assert (StoredSnapshot.objects.count(), Dataset.objects.count()) == (1, 1)
+    owner.upload(products, None, *options, "--yes")
+    run("revert_catalog", "cams", "--dry-run")
+    assert owner.catalog.published.previous
+    run("revert_catalog", "cams")
+    assert (owner.export(), owner.reviews(), owner.catalog.currency) == before
+
+
+@pytest.mark.parametrize(
+    "products", ["SKU,Price\nB,20\n", "id,name,price\nE,Nova P2 Camera,150\n", "SKU,Zoom\nB,\n"]
+)
+def test_an_ordinary_change_needs_none(owner, products):
+    assert owner.upload(products)["changes"]
+
+
+def test_ten_earlier_publications_outlast_pruning(owner):
+    for price in range(101, 113):
+        owner.upload(f"SKU,Price\nA1,{price}\n")
+    assert cleanup.delete_snapshots(StoredSnapshot.objects.values_list("pk", flat=True)) == 2
+    run("revert_catalog", "cams")
+    run("revert_catalog", "cams")
+    assert owner.column("price")["A1"] == "110"
+    oldest = json.loads(run("revert_catalog", "cams", "--list", "--json"))[-1]
+    run("revert_catalog", "cams", "--to", oldest["id"])
+    assert (owner.column("price")["A1"], len(owner.reviews()["A1"])) == ("102", 2)
+    with pytest.raises(CommandError, match="no earlier publication"):
+        run("revert_catalog", "cams")
+
+
+def test_new_prices_read_no_review_again(owner, monkeypatch):
+    monkeypatch.setattr(building, "mine_reviews", None)
+    owner.upload("SKU,Price\nA1,120\n")
+    assert evidence.quotations(owner.snapshot, "A1", ["zoom"])["zoom"]
+
+
+def test_what_is_out_of_stock_is_not_in_play_and_keeps_its_reviews(owner):
+    owner.upload("SKU,Availability\nA1,out of stock\nA2,in stock\nB,out of stock\n")
+    owner.upload("SKU,Price\nB,150\n")
+    products = owner.snapshot.products
+    assert Sieve(products, Preferences(), ["D"]).in_play.tolist() == [True, False, True, False]
+    assert (owner.column("price")["A1"], len(owner.reviews()["B"])) == ("110", 1)
+    assert owner.upload("SKU,Stock\nB,4\n")["changes"].keys() == {"in_stock"}
