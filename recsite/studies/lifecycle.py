@@ -14,12 +14,15 @@ from recsite.accounts.models import User
 from recsite.catalog.storage import snapshots
 from recsite.shop import visits
 from recsite.shop.models import Visit
-from recsite.studies.design import catalogs, methods
+from recsite.studies.design import catalogs, methods, rewording
+from recsite.studies.design.questions import Question
 from recsite.studies.design.schema import Design
 from recsite.studies.journal import note
 from recsite.studies.models import (
     SLUG_LENGTH,
+    Answer,
     Cohort,
+    Correction,
     Note,
     Participant,
     Pin,
@@ -36,6 +39,10 @@ MOVES = {  # the states that each starts from, and the state that it leads to
     Note.Kind.RESUMED: ([Study.State.PAUSED], Study.State.OPEN),
     Note.Kind.CLOSED: ([Study.State.OPEN, Study.State.PAUSED], Study.State.CLOSED),
 }
+
+
+class PilotAtRisk(InputError):
+    """A change needs leave to erase the pilot's data."""
 
 
 def find(slug: str) -> Study:
@@ -67,9 +74,12 @@ def create(design: Design, name: str, owner: User | None) -> Study:
 def revise(study: Study, design: Design, based_on: str, erase_pilot: bool = False) -> None:
     """Replace a draft's design, unless it has changed from the one with the digest `based_on`."""
     study = _unchanged_draft(study, based_on)
-    if design.procedure != study.design.procedure:
+    questions = rewording.successors(study.design, design)
+    if questions is not None and design.procedure == study.design.procedure:
+        _carry_answers(study, questions)
+    else:
         if study.pilots() and not erase_pilot:
-            raise InputError(
+            raise PilotAtRisk(
                 "The pilot's data would no longer fit the design. Export it if you want it, then "
                 "tick the box that allows erasing it. Or copy the design to a new draft."
             )
@@ -86,22 +96,26 @@ def require_draft(study: Study) -> None:
 
 def launch_problems(study: Study, pins: Mapping[str, int]) -> dict[str, str]:
     """What keeps a draft from being launched, by the part of the design that can mend it."""
-    design, recruiting = study.design, study.design.recruiting
+    found = omissions(study.design) | {
+        "conditions": " ".join(methods.faults(study)),
+        "scenarios": " ".join(catalogs.faults(study.design, pins)),
+    }
+    return {part: problem for part, problem in found.items() if problem}
+
+
+def omissions(design: Design) -> dict[str, str]:
+    """What participants must be told and the design leaves out, by its part."""
     texts = {"a contact": design.contact, "a consent text": design.consent}
-    lacking = " and ".join(name for name, text in texts.items() if not text)
     needed = ["done", "declined"]
     if any(question.check == "screening" for question in design.background):
         needed.append("screened_out")
-    no_code = [ending.replace("_", " ") for ending in needed if not recruiting.codes[ending]]
-    found = {
-        "texts": lacking and f"It needs {lacking}.",
-        "conditions": " ".join(methods.faults(study)),
-        "scenarios": " ".join(catalogs.faults(design, pins)),
-        "recruiting": f"Prolific needs a completion code for: {', '.join(no_code)}."
-        if recruiting.method == "prolific" and no_code
-        else "",
-    }
-    return {part: problem for part, problem in found.items() if problem}
+    no_code = [each.replace("_", " ") for each in needed if not design.recruiting.codes[each]]
+    found = {}
+    if lacking := " and ".join(name for name, text in texts.items() if not text):
+        found["texts"] = f"It needs {lacking}."
+    if design.recruiting.method == "prolific" and no_code:
+        found["recruiting"] = f"Prolific needs a completion code for: {', '.join(no_code)}."
+    return found
 
 
 def launch(study: Study, user: User | None, based_on: str) -> None:
@@ -182,11 +196,34 @@ def set_exclusion(participant: Participant, user: User | None, exclude: bool, re
         note(study, user, kind, reason, participant)
 
 
-def _unchanged_draft(study: Study, digest: str) -> Study:
+def unchanged(study: Study, digest: str) -> Study:
+    """The study, locked, if its design still has this digest."""
     study = study.locked()
-    require_draft(study)
     if study.digest != digest:
-        raise InputError("The design has changed since you opened this page. Please open it anew.")
+        raise InputError("The design has changed since you opened this page. Please try again.")
+    return study
+
+
+def _carry_answers(study: Study, successors: Mapping[str, Question]) -> None:
+    """Keep a draft's answers with their questions, as those get new names or options new words."""
+    for key, new in successors.items():
+        old = study.design.questions[key]
+        answers = Answer.objects.filter(participant__cohort__study=study, question=key)
+        changes = Correction.objects.filter(participant__cohort__study=study, question=key)
+        if set(old.options) != set(new.options):
+            for rows, field in ((answers, "text"), (changes, "before"), (changes, "after")):
+                for text in set(rows.values_list(field, flat=True)):
+                    rows.filter(**{field: text}).update(
+                        **{field: rewording.carried(text, old, new)}
+                    )
+        if new.key != key:
+            answers.update(question=new.key)
+            changes.update(question=new.key)
+
+
+def _unchanged_draft(study: Study, digest: str) -> Study:
+    study = unchanged(study, digest)
+    require_draft(study)
     return study
 
 

@@ -16,6 +16,7 @@ app_name = "studies"
 
 of_a_study = [
     path("", overview.overview, name="overview"),
+    path("do/copy/", overview.copy, name="copy"),
     path("do/<slug:verb>/", overview.act, name="act"),
     path("design/", editor.design, name="design"),
     path("design/<slug:part>/", editor.edit, name="edit"),

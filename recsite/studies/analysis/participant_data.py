@@ -8,6 +8,7 @@ from typing import Any
 
 from recsite.catalog.storage.writing import batches
 from recsite.studies.analysis.measures import MEASURES, Effort, efforts
+from recsite.studies.design.rewording import carried
 from recsite.studies.design.schema import Design
 from recsite.studies.models import Answer, Cohort, Participant, Task
 
@@ -83,11 +84,12 @@ def data_of(cohort: Cohort, **only: Any) -> Iterator[ParticipantData]:
     people = cohort.participants.filter(**only).annotate(standing=cohort.standing())
     for batch in batches(people.order_by("number").iterator(), BATCH):
         answers: dict[tuple[int, int], dict[str, str]] = defaultdict(dict)
+        asked = {each.pk: each.design.questions for each in batch}  # before any amendment
         given = Answer.objects.using(people.db).filter(participant__in=batch)
         for pk, position, key, text in given.values_list(
             "participant", "position", "question", "text"
         ):
-            answers[pk, position][key] = text
+            answers[pk, position][key] = carried(text, asked[pk][key], design.questions[key])
         found = {p.pk: ParticipantData(design, p, p.standing, answers[p.pk, 0]) for p in batch}
         tasks = Task.objects.using(people.db).filter(participant__in=batch).order_by("position")
         tasks = tasks.select_related("visit").defer("visit__settings", "visit__task")

@@ -36,7 +36,9 @@ def visits(request: ConsoleRequest) -> HttpResponseBase:
 @require_safe
 @study_view
 def design_file(request: ConsoleRequest, study: Study) -> HttpResponseBase:
-    return _download([study.source], f"{study.slug}.toml", "application/toml; charset=utf-8")
+    files = {str(number): (text, f"-v{number}") for number, text in study.sources.items()}
+    source, suffix = files.get(request.GET.get("version", ""), (study.source, ""))
+    return _download([source], f"{study.slug}{suffix}.toml", "application/toml; charset=utf-8")
 
 
 @require_safe

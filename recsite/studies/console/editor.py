@@ -8,12 +8,15 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from critiquing.types import InputError
 from recsite.accounts.access import ConsoleRequest
-from recsite.studies import lifecycle
+from recsite.studies import amendments, coauthors, lifecycle
 from recsite.studies.console.common import study_page, study_view
 from recsite.studies.design import catalogs, editing
-from recsite.studies.design.schema import scale_label
+from recsite.studies.design.part_form import PartForm
+from recsite.studies.design.schema import QUESTIONNAIRES, scale_label
 from recsite.studies.models import Study
 from recsite.studies.participants import participation
+
+ORDERED = ("hypotheses", *QUESTIONNAIRES)
 
 
 @require_safe
@@ -25,9 +28,14 @@ def design(request: ConsoleRequest, study: Study) -> HttpResponse:
         (label, [getattr(each.settings, name) for each in design.conditions], name in differences)
         for name, label in editing.SETTING_LABELS.items()
     ]
+    instructions = [each.instructions for each in design.conditions]
+    if any(instructions):
+        settings.append(("Instructions", instructions, len(set(instructions)) > 1))
+    editable = tuple(editing.PARTS) if study.is_draft else amendments.amendable(study)
     context = {
+        "editable": () if coauthors.role_of(request.user, study) == "reader" else editable,
         "settings": sorted(settings, key=lambda row: not row[2]),
-        "differences": [editing.SETTING_LABELS[name] for name in differences],
+        "differences": [label for label, _, differs in settings if differs],
         "cells": [design.cell_name(cell) for cell in range(len(design.cells))],
         "hypotheses": [(each, design.outcomes[each.outcome]) for each in design.hypotheses],
         "questionnaires": [
@@ -47,20 +55,24 @@ def design(request: ConsoleRequest, study: Study) -> HttpResponse:
 def edit(
     request: ConsoleRequest, study: Study, part: str, index: int | None = None
 ) -> HttpResponse:
-    if part not in editing.PARTS or (index is None) != (editing.PARTS[part].item is None):
+    """A list's address with no index adds an item, whatever has been added meanwhile."""
+    if part not in editing.PARTS or (index is not None and not editing.PARTS[part].item):
         raise Http404
-    lifecycle.require_draft(study)
+    is_new = editing.PARTS[part].item and index is None
+    if request.method == "GET" and (is_new or part not in amendments.amendable(study)):
+        lifecycle.require_draft(study)
     back = reverse("studies:design", args=[study.slug], fragment=part)
-    if (verb := request.POST.get("verb")) and index is not None:
-        if verb not in ("up", "down", "remove") or index >= len(getattr(study.design, part)):
+    if (verb := request.POST.get("verb")) in ("up", "down") and part in ORDERED:
+        if index is None or index >= len(getattr(study.design, part)):
             raise InputError("The design has changed since you opened this page.")
         rearranged = editing.rearranged(study.design, part, index, verb)
-        based_on, erase_pilot = request.POST.get("based_on", ""), "erase_pilot" in request.POST
-        lifecycle.revise(study, rearranged, based_on, erase_pilot)
+        lifecycle.revise(study, rearranged, request.POST.get("based_on", ""))
         return redirect(back)
-    form = editing.PartForm(request.POST or None, study, part, index)
-    if form.save():
-        messages.success(request, "Saved.")
+    form = PartForm(request.POST or None, study, part, index)
+    if form.save(request.user):
+        messages.success(
+            request, "Saved." if study.is_draft else "Saved. Newcomers get this version."
+        )
         return redirect(back)
     scales = list(map(scale_label, study.design.scales(part))) if "scale" in form.fields else []
     return study_page(request, "edit", study, form=form, back=back, scales=scales)

@@ -13,11 +13,12 @@ from django.views.decorators.http import require_POST, require_safe
 from critiquing.types import InputError
 from recsite.accounts.access import ConsoleRequest, console_view
 from recsite.catalog.models import Catalog
-from recsite.studies import lifecycle
-from recsite.studies.console.common import study_page, study_view
+from recsite.studies import amendments, coauthors, lifecycle
+from recsite.studies.console.common import acts_once, study_page, study_view
 from recsite.studies.design import catalogs
 from recsite.studies.design import schema as designs
-from recsite.studies.models import Cohort, Note, Study
+from recsite.studies.models import Cohort, Note, Study, sha256
+from recsite.studies.participants import assignment
 from recsite.studies.participants.recruiting import PROLIFIC_QUERY
 
 PILOTED_AT_ONCE = 10
@@ -28,9 +29,12 @@ TICKETS_SHOWN = 10
 @require_safe
 @console_view
 def index(request: ConsoleRequest) -> HttpResponse:
+    studies = coauthors.studies_of(request.user).select_related("owner").order_by("-created")
     context = {
-        "studies": Study.objects.filter(request.user.owns()).order_by("-created"),
-        "ready_made": designs.ready_made(),
+        "studies": [(each, assignment.counted(each.cohort(Cohort.Kind.REAL))) for each in studies],
+        "ready_made": {
+            name: each for name, each in designs.ready_made().items() if name != "blank"
+        },
         "has_catalogs": Catalog.objects.filter(request.user.owns()).exists(),
     }
     return render(request, "studies/console/index.html", context)
@@ -38,6 +42,7 @@ def index(request: ConsoleRequest) -> HttpResponse:
 
 @require_POST
 @console_view
+@acts_once
 def new(request: ConsoleRequest) -> HttpResponse:
     name = request.POST.get("ready_made", "")
     try:
@@ -66,7 +71,13 @@ def overview(request: ConsoleRequest, study: Study) -> HttpResponse:
     notes = study.notes.select_related("participant__cohort", "user").order_by("-pk")
     context = {
         "launch_problems": problems,
-        "finished": study.finished(),
+        "counted": (counted := assignment.counted(real)),
+        "excluded": real.participants.filter(status="finished").count() - counted,
+        "is_full": assignment.is_full(real),
+        "replaces_excluded": assignment.replaces_excluded(study.design),
+        "digests": {version: sha256(source) for version, source in study.sources.items()},
+        "waves": amendments.other_waves(study),
+        "coauthors": study.coauthors.select_related("user").order_by("user__username"),
         "link": link + (PROLIFIC_QUERY if method == "prolific" else ""),
         "is_local": urlsplit(link).hostname in ("localhost", "127.0.0.1", "::1"),
         "pilot_link": request.build_absolute_uri(pilot.get_absolute_url()),
@@ -84,6 +95,8 @@ def overview(request: ConsoleRequest, study: Study) -> HttpResponse:
 @study_view
 def act(request: ConsoleRequest, study: Study, verb: str) -> HttpResponse:
     user, given = request.user, request.POST
+    if verb in ("coauthor", "delete") and coauthors.role_of(user, study) != "owner":
+        raise InputError("Only the study's owner can do that.")
     if verb in ("closed", "purge", "delete") and not given.get("sure"):
         raise InputError("That cannot be undone. Tick the box beside the button if you mean it.")
     match verb:
@@ -101,14 +114,23 @@ def act(request: ConsoleRequest, study: Study, verb: str) -> HttpResponse:
 
             list(pilot.run(study, PILOTED_AT_ONCE))
             return redirect(reverse("studies:monitor", args=[study.slug], query={"who": "pilot"}))
-        case "copy":
-            return redirect(lifecycle.create(study.design, study.slug, user))
+        case "wave":
+            return redirect(amendments.next_wave(study, user))
+        case "coauthor":
+            coauthors.set_role(study, user, given.get("username", ""), given.get("role", ""))
+            return redirect(f"{study.get_absolute_url()}#coauthors")
         case "delete":
             lifecycle.delete(study)
             return redirect("studies:index")
         case _:
             raise Http404
     return redirect(study)
+
+
+@require_POST
+@study_view
+def copy(request: ConsoleRequest, study: Study) -> HttpResponse:
+    return redirect(lifecycle.create(study.design, study.slug, request.user))
 
 
 def _whole_number(text: str) -> int:

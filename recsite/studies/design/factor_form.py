@@ -90,6 +90,8 @@ class FactorForm(forms.Form):
         except InputError as error:
             for _, message in editing.faults(error):
                 self.add_error(None, message)
+            self.data = self.data.copy()  # type: ignore[attr-defined]
+            self.data["based_on"] = self.study.digest
         return not self.errors
 
     def _varied(self) -> list[Varied]:

@@ -51,6 +51,9 @@ def of_study(study: Study, include_pilot: bool, recruiter_ids: bool) -> Iterator
                 "slug": study.slug,
                 "state": study.state,
                 "design_sha256": study.digest,
+                "design_version": study.design_version,
+                "wave": study.wave,
+                "other_waves": [wave.slug for wave in study.other_waves()],
                 "launched": study.launched and timestamp(study.launched),
                 "launched_with_version": study.version or None,
                 "snapshots": dict(study.pins.values_list("catalog", "snapshot")),
@@ -58,7 +61,9 @@ def of_study(study: Study, include_pilot: bool, recruiter_ids: bool) -> Iterator
                 "includes_pilot": include_pilot,
             },
         }
-        yield from _zip(tables, visits, about, design=study.source)
+        designs = {f"design-v{version}.toml": text for version, text in study.sources.items()}
+        designs["design.toml"] = designs.pop(f"design-v{study.design_version}.toml")
+        yield from _zip(tables, visits, about, **designs)
 
 
 def of_visits(owned: QuerySet[Catalog]) -> Iterator[bytes]:
@@ -86,7 +91,7 @@ def _tables(
 
 
 def _zip(
-    tables: list[CsvTable], visits: QuerySet[Visit], about: dict[str, Any], design: str = ""
+    tables: list[CsvTable], visits: QuerySet[Visit], about: dict[str, Any], **designs: str
 ) -> Iterator[bytes]:
     package = {
         "name": "recsite-export",
@@ -99,7 +104,7 @@ def _zip(
     }
     files: dict[str, Iterable[str]] = {
         "datapackage.json": [json.dumps(package, indent=2)],
-        **({"design.toml": [design]} if design else {}),
+        **{name: [text] for name, text in designs.items()},
         **{f"{table.name}.csv": csv_chunks(table.cells()) for table in tables},
         "events.jsonl": map("".join, batches(log_tables.event_lines(visits))),
     }

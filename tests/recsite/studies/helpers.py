@@ -74,6 +74,22 @@ class Walker(SimulatedParticipant):
         return self
 
 
+class Tab:
+    """A form of the design editor, open in a browser."""
+
+    def __init__(self, client, study, part, index=None):
+        self.client, self.study = client, study
+        self.path = f"{study.get_absolute_url()}design/{part}/" + f"{index}/" * (index is not None)
+        self.response = client.get(self.path)
+
+    def save(self, **changes):
+        shown = {field.name: field.value() for field in self.response.context["form"]} | changes
+        data = {name: v for name, v in shown.items() if v is not None and v is not False}
+        self.response = self.client.post(self.path, data, follow=True)
+        self.study.refresh_from_db()
+        return self.response.text
+
+
 def arrive(study, name):
     """Enrol through the verbs alone, where pages would be too slow."""
     return participation.enrol(study.cohort("real"), Applicant(str(name), ""))

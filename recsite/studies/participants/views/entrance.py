@@ -37,7 +37,8 @@ def entrance(request: HttpRequest, key: str, ticket: str = "") -> HttpResponse:
         # They have seen a condition, and could otherwise draw another.
         raise NoPlace("You have withdrawn", "You cannot take part a second time.", 410)
     catalogs = participation.catalogs_of(cohort.study)
-    if request.POST.get("consent") == "yes":
+    amended = request.POST.get("version") not in (None, str(cohort.study.design_version))
+    if request.POST.get("consent") == "yes" and not amended:
         return redirect(participation.enrol(cohort, applicant))
     participation.check_entry(cohort, applicant)
     consent = worded(cohort.study.design.consent, nouns(cohort.study))
@@ -45,7 +46,13 @@ def entrance(request: HttpRequest, key: str, ticket: str = "") -> HttpResponse:
     who = {name: request.GET[name] for name in PROLIFIC if name in request.GET}
     decline = reverse("studies:declined", args=[key], query={"ticket": ticket} if ticket else who)
     return cohort_page(
-        request, "consent", cohort, consent=consent, made_up=made_up, decline=decline
+        request,
+        "consent",
+        cohort,
+        consent=consent,
+        made_up=made_up,
+        decline=decline,
+        amended=amended,
     )
 
 

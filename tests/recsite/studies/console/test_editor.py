@@ -5,10 +5,10 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from explain.settings import Settings
 from recsite.accounts.models import User
-from recsite.studies.design.editing import PARTS, SETTING_LABELS, PartForm
+from recsite.studies.design.editing import PARTS, SETTING_LABELS
 from recsite.studies.models import Participant, Study
 from tests.recsite.catalog.catalogs import make_catalog
-from tests.recsite.studies.helpers import CONTACT, Walker, make_study
+from tests.recsite.studies.helpers import CONTACT, Tab, Walker, make_study
 
 
 @pytest.fixture
@@ -18,21 +18,7 @@ def draft(catalog, researcher):
 
 @pytest.fixture
 def edit(client, draft):
-    """Sends a part's form as a browser would, with some fields changed."""
-
-    def send(part, index=None, **changes):
-        form = PartForm(None, draft, part, index)
-        shown = {field.name: field.value() for field in form} | changes
-        data = {
-            name: value for name, value in shown.items() if value is not None and value is not False
-        }
-        path = f"{draft.get_absolute_url()}design/{part}/" + ("" if index is None else f"{index}/")
-        assert client.get(path, follow=True).status_code == 200
-        response = client.post(path, data, follow=True)
-        draft.refresh_from_db()
-        return response.text
-
-    return send
+    return lambda part, index=None, **changes: Tab(client, draft, part, index).save(**changes)
 
 
 def test_every_setting_has_a_label():
@@ -68,7 +54,7 @@ def test_a_new_scale_can_be_the_outcome_of_a_new_hypothesis(draft, edit):
 
 
 def test_questions_move_and_go(draft, edit):
-    edit("background", 0, verb="down")
+    edit("background", 0, verb="down", based_on=draft.digest)
     edit("background", 2, verb="remove")
     assert [each.key for each in draft.design.background[:3]] == ["gender", "age", "knowledge_1"]
 
@@ -83,7 +69,8 @@ def test_questions_move_and_go(draft, edit):
         ("closing", 1, {"text": "Pick", "scale": "1st"}, "Begin with a letter"),
         ("recruiting", None, {"completion_url": "ftp://127.0.0.1"}, "whole address"),
         ("analysis", None, {"significance": 0}, "greater than 0"),
-        ("texts", None, {"title": "Mine", "based_on": "stale"}, "has changed since"),
+        ("background", 0, {"verb": "down", "based_on": "stale"}, "has changed since"),
+        ("closing", 1, {"text": "?", "type": "slider", "limits": "low\nhigh"}, "Enter a number"),
     ],
 )
 def test_a_bad_change_is_explained_and_not_stored(draft, edit, part, index, changes, message):
@@ -118,7 +105,7 @@ def test_launching_needs_a_contact_and_consent_and_freezes_the_design(client, dr
     page = launch()
     file = b"".join(client.get(f"{draft.get_absolute_url()}design.toml").streaming_content)
     assert hashlib.sha256(file).hexdigest() in page
-    assert "frozen" in edit("texts", title="Too late")
+    assert "frozen" in client.get(f"{draft.get_absolute_url()}design/analysis/", follow=True).text
     assert draft.source.encode() == file
 
 
