@@ -1,12 +1,16 @@
 """What any release stored opens, whole, in this version."""
 
+import hashlib
 import json
 import lzma
+import random
+import zipfile
 from pathlib import Path
 
 import pytest
 
 from recsite import __version__
+from tests.crowd import take_part
 from tests.recsite.shop.shopper import Connection, Shopper
 from tests.site.contents import exported_tables
 from tests.sites import Site
@@ -56,3 +60,27 @@ def test_its_data_is_whole_and_its_people_carry_on(version, tmp_path):
     tasks = tables["study/tasks.csv"]
     assert {row["version"] for row in tasks} == {version, f"{version} {__version__}"}
     assert {row["priorities_lead"].lower() for row in tasks} == {"false"}
+
+
+RESUME = """
+from recsite.studies import lifecycle
+study = lifecycle.find("senti-org")
+lifecycle.move(study, None, lifecycle.Note.Kind.RESUMED)
+print(study.cohort("real").get_absolute_url())
+"""
+
+
+@pytest.mark.parametrize("version", RELEASES)
+def test_its_study_is_resumed_under_the_hash_that_it_was_launched_with(version, tmp_path):
+    site, kept = Site(tmp_path), json.loads(unpack(f"{version}.json"))["tables"]
+    (tmp_path / "recsite.sqlite3").write_bytes(unpack(f"{version}.sqlite3"))
+    with site.serving("--workers=1"):
+        entrance = site.run("shell", "-c", RESUME).stdout.split()[-1]
+        list(take_part(Shopper(Connection(site.url)), entrance, random.Random(0)))
+
+    *earlier, newcomer = people = exported_tables(site)["study/participants.csv"]
+    assert (len(earlier), newcomer["status"]) == (len(kept["study/participants.csv"]), "finished")
+    with zipfile.ZipFile(tmp_path / "study.zip") as export:
+        digest = hashlib.sha256(export.read("design.toml")).hexdigest()
+    assert digest in kept["study/journal.csv"][0]["text"]
+    assert {person["design_sha256"] for person in people} == {digest}
