@@ -1,9 +1,10 @@
 """Who gets a place, and in which cell. Whoever acts on an answer holds the study's lock."""
 
 from django.db import transaction
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Case, Count, Q, QuerySet, When
 
-from recsite.studies.analysis.participant_data import data_of
+from recsite.catalog.storage.writing import batches
+from recsite.studies.analysis.participant_data import BATCH, data_of
 from recsite.studies.design import counterbalancing, methods
 from recsite.studies.design.schema import Design
 from recsite.studies.models import Cohort, Participant
@@ -91,10 +92,13 @@ def use_free_places(cohort: Cohort) -> None:
 
 def _apply_rules(cohort: Cohort) -> None:
     """Note what the rules of exclusion say of each new finisher, so that a query can count them."""
-    for data in list(data_of(cohort, status=Participant.Status.FINISHED, broke_rules=None)):
-        person = data.participant
-        unchanged = cohort.participants.filter(pk=person.pk, over_quota=person.over_quota)
-        unchanged.update(broke_rules=bool(data.broken_rules))
+    new = list(data_of(cohort, status=Participant.Status.FINISHED, broke_rules=None))
+    for batch in batches(new, BATCH):
+        over_quota = [data.participant.pk for data in batch if data.participant.over_quota]
+        broken = [data.participant.pk for data in batch if data.broken_rules]
+        people = cohort.participants.filter(pk__in=[data.participant.pk for data in batch])
+        unchanged = people.exclude(pk__in=over_quota, over_quota=False)  # not since given a place
+        unchanged.update(broke_rules=Case(When(pk__in=broken, then=True), default=False))
 
 
 def _holding(cohort: Cohort) -> QuerySet[Participant]:
