@@ -18,17 +18,18 @@ AXES = {
 }
 CAVEATS = {
     "blind": "Blind. Queries are made of mention counts, which lcrm-plus models directly.",
+    "words": "Blind. Queries are reviewers' own sentences about their need, less every name.",
     "paper": "Optimistic: each query comes from a fit that saw the buyer's product.",
 }
 CHART_FORMATS = (".svg", ".png", ".pdf")
 
 
-def table(points: Points, axis: str = "size") -> str:
+def table(points: Points, axis: str = "size", overall: str = "Mean over sizes") -> str:
     """A block for each value on the axis. As in the paper, a figure lists the methods it beats."""
     lines: list[list[str]] = []
     for value, group in groupby(points, key=lambda point: point[0]):
         rows = [row for _, row in group]
-        heading = "Mean over sizes" if value is None else f"{AXES[axis]}: {value}"
+        heading = overall if value is None else f"{AXES[axis]}: {value}"
         lines.append([heading, *METRICS.values()])
         for number, row in enumerate(rows):
             cells = (_cell(row, metric, rows) for metric in METRICS)

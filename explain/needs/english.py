@@ -23,6 +23,7 @@ def _phrases(meanings: Mapping[str, list[str]]) -> Phrases[str]:
 NEGATIONS = english.NEGATIONS
 FUNCTION_WORDS = english.FUNCTION_WORDS | english.PREPOSITIONS
 FILLERS = FUNCTION_WORDS.union(_FILE["fillers"].split())
+NO_USES = frozenset(_FILE["no_uses"].split())
 POSSESSIVES = frozenset(_FILE["possessives"].split())
 CONTRASTS = frozenset(_FILE["contrasts"].split())
 ADJECTIVES = frozenset(_FILE["adjectives"].split())
@@ -44,7 +45,8 @@ CUE_WORDS = frozenset(NUMBERS).union(
 
 @lru_cache(maxsize=2**14)
 def stem(word: str) -> str:
-    return _stemmer()(word)
+    """Snowball's, but that "productivity" is no product, nor "accessibility" any access."""
+    return word if word.endswith("ity") else _stemmer()(word)
 
 
 def tone(word: str) -> float:

@@ -52,7 +52,7 @@ class ReviewIndex:
     starts: Ints  # (R + 1,) the first place of each
     words: NDArray[np.bytes_]  # (W,) as reviewers write them, sorted
     counts: Ints  # (W,)
-    purposes: Ints  # (W,) how often each follows "for"
+    purposes: Ints  # (W,) how often each is all that follows "for"
     stem_of: Ints  # (W,) a place in `stems`
     stems: NDArray[np.bytes_]  # (S,) sorted
     firsts: Ints  # (S + 1,) where each stem's part of `places` and `tones` begins
@@ -204,6 +204,7 @@ class _Reader:
         tones = _tones(places, tone, negates)[indexed]
         after_for = np.roll(words == self._for, 1)
         after_for |= np.roll(after_for & possessive, 1)
+        after_for &= ~np.roll(indexed, -1)  # "for daily use" names no use called "daily"
         places = (places + self._length).astype("u4")
         self._length = int(places[-1]) + STOP
         ends = places[words == self._end]

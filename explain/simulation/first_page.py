@@ -1,5 +1,6 @@
 """The shop's first page as a method, so that it can be evaluated beside the recommenders."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -24,17 +25,22 @@ class FirstPage(Recommender):
     settings: Settings
 
     def scores(self, queries: Floats) -> Floats:
-        """Less for each place down the page, and minus infinity for a family that is not on it."""
         products = self.products
         distinct, query_of = np.unique(np.nan_to_num(queries), axis=0, return_inverse=True)
-        scores = np.full((len(distinct), len(products)), -np.inf)
+        scores = np.empty((len(distinct), len(products)))
         for own, query in zip(scores, distinct.tolist(), strict=True):
             weights = {key: w for key, w in zip(products.domain.keys, query, strict=True) if w}
             state = State(preferences=Preferences(weights=weights))
-            shown = lay_out(rank(self.snapshot, self.settings, state)).shown
-            families = products.family[[products.row(product) for product in shown]]
-            np.maximum.at(own, families, -np.arange(len(shown)))
-        return scores[query_of][:, products.family]
+            own[:] = page_scores(products, lay_out(rank(self.snapshot, self.settings, state)).shown)
+        return scores[query_of]
+
+
+def page_scores(products: Products, shown: Sequence[str]) -> Floats:
+    """(P,) less for each place down a page, and minus infinity for a family that is not on it."""
+    scores = np.full(len(products), -np.inf)
+    families = products.family[[products.row(product) for product in shown]]
+    np.maximum.at(scores, families, -np.arange(len(shown)))
+    return scores[products.family]
 
 
 def shop_fitters(settings: Settings, seed: int) -> dict[str, Fitter]:
