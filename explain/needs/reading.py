@@ -126,7 +126,8 @@ class _Reading:
 
     def _choice(self, thing: Thing, mood: str) -> None:
         is_offered = (thing.key, thing.name) in self.lexicon.offered
-        if not is_offered or mood in ("indifferent", "past"):
+        is_owned = self.text.words[thing.start - 1 : thing.start] in (["my"], ["our"])
+        if not is_offered or is_owned or mood in ("indifferent", "past"):
             self._leave(thing)
         else:
             (self.ruled_out if mood == "negated" else self.required)[thing.key].append(thing.name)

@@ -40,6 +40,10 @@ def common_uses(snapshot: Snapshot) -> tuple[str, ...]:
     )
 
 
+def _is_named(snapshot: Snapshot, key: str) -> bool:
+    return topic_label(key) in snapshot.products.domain.uses
+
+
 def examples(snapshot: Snapshot, count: int = 4) -> tuple[str, ...]:
     """Needs to try, from the uses in which products differ most. None without reviews."""
     return _examples(snapshot.plain)[:count]
@@ -49,9 +53,11 @@ def examples(snapshot: Snapshot, count: int = 4) -> tuple[str, ...]:
 def _examples(snapshot: Snapshot) -> tuple[str, ...]:
     def merit(key: str) -> float:
         tally = snapshot.tally(key)
-        return tally.telling * np.log(tally.positive.sum())
+        return min(tally.telling, 1) * np.sqrt(tally.positive.sum())
 
-    keys = sorted(common_uses(snapshot), key=merit, reverse=True)
+    keys = sorted(
+        common_uses(snapshot), key=lambda key: (not _is_named(snapshot, key), -merit(key))
+    )
     return tuple(
         f"For {topic_label(key)}{_budget(snapshot, key) if place % 2 == 0 else ''}"
         for place, key in enumerate(keys)

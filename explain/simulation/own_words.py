@@ -27,7 +27,8 @@ from explain.snapshot import Snapshot
 MOST_BUYERS = 2000
 _NEED = re.compile(
     r"""\b(?:(?:I|we)\ (?:\w+\ )?(?:wanted|needed|(?:was|were|been)\ (?:looking|searching)\ for)
-      | (?:bought|purchased|got|chose|use|using|booked|stayed)\ (?:this|it|here)(?:\ \w+)?\ (?:for|to)
+      | (?:bought|purchased|got|chose|use|using|booked|stayed)\ (?:this|it|here)
+        (?:\ \w+)?\ (?:for|to)
       | (?:perfect|ideal|best|great|good)\ for(?!\ (?:the|this|its)\ (?:price|money)))\b""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -96,7 +97,7 @@ class OwnWords:
     @cached_property
     def needs(self) -> dict[int, str]:
         """By the review's row: its sentences about a need, less every name."""
-        found = {}
+        found: dict[int, str] = {}
         for row in np.random.default_rng(self.seed).permutation(self.experiment.buyers).tolist():
             text = Plain(self.texts[row]).text
             if len(found) < MOST_BUYERS and _NEED.search(text):

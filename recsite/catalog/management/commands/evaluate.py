@@ -1,4 +1,5 @@
 import csv
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -30,7 +31,7 @@ class Command(command.Command):
             choices=["blind", "paper", "words"],
             default="blind",
             help="blind (default): five folds. paper: leave one out, which is optimistic. "
-            "words: five folds of reviewers' own sentences, for the methods shop, bm25 and popular.",
+            "words: five folds of reviewers' own sentences, for shop, bm25 and popular.",
         )
         add(
             "--min-features",
@@ -74,7 +75,11 @@ class Command(command.Command):
             report.check_chart(options["chart"])
         snapshot = snapshots.published(options["slug"])
         axis, is_of_words = options["against"], options["protocol"] == "words"
-        experiment, points, means = (_on_words if is_of_words else _on_weights)(snapshot, options)
+        experiment, points, means = (
+            _on_words(snapshot, options)
+            if is_of_words
+            else _on_weights(snapshot, options, self.stderr.write)
+        )
         caveat = report.CAVEATS[options["protocol"]]
         labels = {"protocol": options["protocol"], "optimistic": options["protocol"] == "paper"}
         rows = [row | labels for row in report.records(points, axis, flat=options["csv"])]
@@ -112,11 +117,14 @@ def _on_words(snapshot: "CatalogSnapshot", options: dict[str, Any]) -> "Outcome"
     return experiment, [(None, row) for row in results.means()], []
 
 
-def _on_weights(snapshot: "CatalogSnapshot", options: dict[str, Any]) -> "Outcome":
+def _on_weights(
+    snapshot: "CatalogSnapshot", options: dict[str, Any], warn: Callable[[str], None]
+) -> "Outcome":
     from tqdm import tqdm
 
     from critiquing.evaluation import analyses, fitters, prepare
     from critiquing.reviewers import METHODS
+    from critiquing.reviewers.score_tables import as_given, is_table
     from explain.simulation.first_page import shop_fitters
 
     def given(*names: str) -> dict[str, Any]:
@@ -130,7 +138,7 @@ def _on_weights(snapshot: "CatalogSnapshot", options: dict[str, Any]) -> "Outcom
     pages = shop_fitters(snapshot.settings, options["seed"]) if has_pages else {}
     named = dict.fromkeys(options["method"] or [*METHODS.with_plugins(), *list(pages)[:1]])
     for fault in [] if options["method"] else METHODS.broken():
-        self.stderr.write(f"Left out: {fault}")
+        warn(f"Left out: {fault}")
     if not pages and any(name.startswith("shop") for name in named):
         raise InputError("The shop's page is evaluated only blind, and against size.")
     for table in filter(is_table, named):
