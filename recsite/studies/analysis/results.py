@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
 from critiquing.types import Floats
-from recsite.studies.analysis import statistics
+from recsite.studies.analysis import anova, statistics
+from recsite.studies.analysis.answers import Tally, tallies
 from recsite.studies.analysis.measures import Shape, shape_of
 from recsite.studies.analysis.participant_data import ParticipantData
 from recsite.studies.analysis.statistics import Descriptives, Estimate, TestResult, Untestable
@@ -35,6 +35,17 @@ class Contrast:
     trouble: str  # why there is no test
 
 
+class Outcome(NamedTuple):
+    """One outcome in every condition."""
+
+    key: str
+    label: str
+    shape: Shape
+    arms: list[Arm]
+    effects: dict[str, anova.FTest | None]  # by term
+    trouble: str  # why there are none
+
+
 class Finding(NamedTuple):
     label: str
     hypothesis: Hypothesis
@@ -55,9 +66,9 @@ class Analysis:
         self.design, self.with_exclusions = design, with_exclusions
         finished = [each for each in everyone if each.status == "finished"]
         self.participants = [each for each in finished if not (with_exclusions and each.excluded)]
-        self.contrast = cache(self._contrast)
+        self.contrast, self.values = cache(self._contrast), cache(self._values)
 
-    def values(self, outcome: str, condition: str) -> Floats:
+    def _values(self, outcome: str, condition: str) -> Floats:
         """One for each participant, and NaN where they have none."""
         found = (
             next((t.outcomes.get(outcome) for t in each.tasks if t.condition == condition), None)
@@ -103,30 +114,53 @@ class Analysis:
         return found
 
     @property
-    def pairs(self) -> list[tuple[str, str]]:
-        """The conditions that the hypotheses compare or, with none, every two."""
-        named = [(each.condition, each.baseline) for each in self.design.hypotheses]
-        return list(dict.fromkeys(named or combinations(self.design.condition_names, 2)))
+    def terms(self) -> list[str]:
+        """The names of the main effects and interactions. Two conditions need none."""
+        crossing = self.design.crossing
+        return [
+            " × ".join(scale_label(crossing.factors[place].name) for place in term)
+            for term in anova.terms(crossing)
+            if len(self.design.conditions) > 2
+        ]
+
+    @cached_property
+    def outcomes(self) -> list[Outcome]:
+        return [self._outcome(key) for key in self.design.outcomes]
+
+    def _outcome(self, key: str) -> Outcome:
+        shape, names = shape_of(key), self.design.condition_names
+        columns = [self.values(key, name) for name in names]
+        arms = [
+            Arm(name, given, statistics.summarize(given, shape))
+            for name, given in zip(names, (c[~np.isnan(c)] for c in columns), strict=True)
+        ]
+        try:
+            table, crossing = np.column_stack(columns), self.design.crossing
+            tests, trouble = anova.anova(table, shape, crossing) if self.terms else [], ""
+        except Untestable as reason:
+            tests, trouble = [], str(reason)
+        effects = dict(zip(self.terms, tests, strict=False))
+        return Outcome(key, self.design.outcomes[key], shape, arms, effects, trouble)
 
     @property
-    def manipulation_checks(self) -> list[list[Contrast]]:
-        scales = dict.fromkeys(q.scale for q in self.design.after_task if q.check == "manipulation")
-        return [[self.contrast(scale, *pair) for scale in scales] for pair in self.pairs if scales]
+    def manipulation_checks(self) -> list[Outcome]:
+        scales = {each.scale for each in self.design.after_task if each.check == "manipulation"}
+        return [each for each in self.outcomes if each.key in scales]
 
     @property
-    def all_outcomes(self) -> list[list[Contrast]]:
-        """For each pair of conditions."""
-        return [[self.contrast(key, *pair) for key in self.design.outcomes] for pair in self.pairs]
+    def manipulation_contrasts(self) -> list[Contrast]:
+        """For a study of two conditions."""
+        return [self.contrast(each.key, *self.design.pairs[0]) for each in self.manipulation_checks]
 
-    @property
-    def descriptions(self) -> list[tuple[str, Shape, Descriptives]]:
-        """Every outcome of the first condition, for a study that has no other."""
-        condition, found = self.design.conditions[0].name, []
-        for key, label in self.design.outcomes.items():
-            values = self.values(key, condition)
-            summary = statistics.summarize(values[~np.isnan(values)], shape_of(key))
-            found.append((label, shape_of(key), summary))
-        return found
+    @cached_property
+    def pairs(self) -> list[list[Contrast]]:
+        """Every outcome, for each pair of conditions."""
+        design = self.design
+        return [[self.contrast(key, *pair) for key in design.outcomes] for pair in design.pairs]
+
+    @cached_property
+    def answers(self) -> dict[str, list[Tally]]:
+        return tallies(self.design, self.participants)
 
     @cached_property
     def reliabilities(self) -> list[Reliability]:

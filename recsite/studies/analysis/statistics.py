@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import special, stats
-from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 from statsmodels.stats.weightstats import CompareMeans, DescrStatsW
 
@@ -14,6 +13,8 @@ from critiquing.types import Floats
 from recsite.studies.analysis.measures import Shape
 
 FEWEST = 5  # in each condition
+EXACT_BELOW = 50  # a rank test is exact for fewer values, if none are tied, as in R
+TOO_FEW = f"Too little data: a test needs {FEWEST} participants in each condition."
 LEVEL = 0.95  # as in SciPy and statsmodels, unless they are told otherwise
 
 
@@ -63,7 +64,7 @@ def summarize(values: Floats, shape: Shape) -> Descriptives:
 def compare(a: Floats, b: Floats, shape: Shape, paired: bool) -> TestResult:
     """The test that suits this kind of outcome. Paired values come in the same order."""
     if min(len(a), len(b)) < FEWEST:
-        raise Untestable(f"Too little data: a test needs {FEWEST} participants in each condition.")
+        raise Untestable(TOO_FEW)
     tests = {
         "score": (_welch, _paired_t),
         "skewed": (_mann_whitney, _wilcoxon),
@@ -79,8 +80,10 @@ def compare(a: Floats, b: Floats, shape: Shape, paired: bool) -> TestResult:
 
 
 def holm(ps: Sequence[float]) -> list[float]:
-    """Holm's adjusted p-values, in the order given."""
-    return multipletests(ps, method="holm")[1].tolist()
+    """Holm's adjusted p-values, in the order given. statsmodels collects garbage at each call."""
+    order = np.argsort(ps)
+    adjusted = np.maximum.accumulate(np.take(ps, order) * np.arange(len(ps), 0, -1))
+    return adjusted.clip(max=1)[np.argsort(order)].tolist()
 
 
 def cronbach_alpha(scores: Floats) -> Estimate | None:
@@ -124,17 +127,19 @@ def _printed(t: float, df: float) -> str:
 
 
 def _mann_whitney(a: Floats, b: Floats) -> TestResult:
-    n, m, (u, p) = len(a), len(b), stats.mannwhitneyu(a, b)
+    n, m = len(a), len(b)
+    exact = max(n, m) < EXACT_BELOW and len({*a, *b}) == n + m
+    u, p = stats.mannwhitneyu(a, b, method="exact" if exact else "asymptotic")
     variance = _dominance(a, b).var(ddof=1) / n + _dominance(b, a).var(ddof=1) / m
     r = _correlation(2 * u / (n * m) - 1, variance, n + m - 2)
     return TestResult("Mann–Whitney test", f"U = {u:.10g}", p, "Rank-biserial r", r)
 
 
 def _wilcoxon(a: Floats, b: Floats) -> TestResult:
-    changes = (a - b)[a != b]
+    changes = (a - b).round(9)[a != b]  # so that equal changes tie
     n, ranks = len(changes), stats.rankdata(abs(changes))
     v, total = ranks[changes > 0].sum(), ranks.sum()
-    untied = n <= 50 and len(set(ranks)) == len(a)
+    untied = n < EXACT_BELOW and len(set(ranks)) == len(a)
     p = stats.wilcoxon(changes, correction=True, method="exact" if untied else "approx").pvalue
     r = _correlation(2 * v / total - 1, 4 * _dominance(changes, -changes).var() / n, n - 1)
     return TestResult("Wilcoxon signed-rank test", f"V = {v:.10g}", p, "Rank-biserial r", r)

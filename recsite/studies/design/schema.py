@@ -4,6 +4,7 @@ import tomllib
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property, lru_cache
+from itertools import combinations
 from statistics import fmean
 from typing import Annotated, Any, Literal, Self
 
@@ -196,6 +197,14 @@ class Design(Record):
     def are_neighbours(self, a: Condition, b: Condition) -> bool:
         """Whether they differ in no more than one factor."""
         return sum(x != y for x, y in zip(a.levels, b.levels, strict=True)) <= 1
+
+    @property
+    def pairs(self) -> list[tuple[str, str]]:
+        """The conditions that hypotheses compare, then all others that differ in one factor."""
+        named = [(each.condition, each.baseline) for each in self.hypotheses]
+        near = combinations(self.conditions, 2)
+        others = [(a.name, b.name) for a, b in near if self.are_neighbours(a, b)]
+        return list(dict.fromkeys(named + [each for each in others if each[::-1] not in named]))
 
     def are_paired(self, a: str, b: str) -> bool:
         """Whether the same people get both of these conditions."""

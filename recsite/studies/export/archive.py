@@ -20,6 +20,7 @@ from recsite.spreadsheet import csv_chunks
 from recsite.studies.design import catalogs, methods
 from recsite.studies.export import log_tables, procedure_tables, study_tables
 from recsite.studies.export.codebook import CsvTable, timestamp
+from recsite.studies.export.r_script import r_script
 from recsite.studies.models import Cohort, Study
 
 FORMAT = 1
@@ -63,7 +64,7 @@ def of_study(study: Study, include_pilot: bool, recruiter_ids: bool) -> Iterator
         }
         designs = {f"design-v{version}.toml": text for version, text in study.sources.items()}
         designs["design.toml"] = designs.pop(f"design-v{study.design_version}.toml")
-        yield from _zip(tables, visits, about, **designs)
+        yield from _zip(tables, visits, about, designs | {"analysis.R": r_script(study.design)})
 
 
 def of_visits(owned: QuerySet[Catalog]) -> Iterator[bytes]:
@@ -72,7 +73,7 @@ def of_visits(owned: QuerySet[Catalog]) -> Iterator[bytes]:
         visits = Visit.objects.using(database).filter(
             exit_url="", exportable=True, snapshot__catalog__in=owned.values("pk")
         )
-        yield from _zip(_tables([], visits, False), visits, {"title": "Visits to Recsite"})
+        yield from _zip(_tables([], visits, False), visits, {"title": "Visits to Recsite"}, {})
 
 
 def _tables(
@@ -91,7 +92,7 @@ def _tables(
 
 
 def _zip(
-    tables: list[CsvTable], visits: QuerySet[Visit], about: dict[str, Any], **designs: str
+    tables: list[CsvTable], visits: QuerySet[Visit], about: dict[str, Any], texts: dict[str, str]
 ) -> Iterator[bytes]:
     package = {
         "name": "recsite-export",
@@ -104,7 +105,7 @@ def _zip(
     }
     files: dict[str, Iterable[str]] = {
         "datapackage.json": [json.dumps(package, indent=2)],
-        **{name: [text] for name, text in designs.items()},
+        **{name: [text] for name, text in texts.items()},
         **{f"{table.name}.csv": csv_chunks(table.cells()) for table in tables},
         "events.jsonl": map("".join, batches(log_tables.event_lines(visits))),
     }

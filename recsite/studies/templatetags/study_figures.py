@@ -41,3 +41,8 @@ def plotted(contrast: "Contrast", points: int) -> "Plot":
     from recsite.studies.analysis.plots import plot
 
     return plot(contrast, points)
+
+
+@register.filter
+def about_a_product(text: str) -> str:
+    return text.replace("{product}", "product")

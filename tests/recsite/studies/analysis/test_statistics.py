@@ -1,6 +1,7 @@
 import json
 import shutil
 import subprocess
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -76,7 +77,8 @@ def test_the_interval_of_a_difference_of_rates_equals_statsmodels():
 
 @pytest.mark.parametrize(("a", "b"), [COUNTS, (A, LATER)], ids=["ties", "no ties"])
 def test_rank_tests_equal_pingouin(a, b):
-    for paired, reference in ((False, pingouin.mwu), (True, pingouin.wilcoxon)):
+    mwu = partial(pingouin.mwu, method="exact" if a is A else "asymptotic")
+    for paired, reference in ((False, mwu), (True, pingouin.wilcoxon)):
         ours, expected = compare(a, b, "skewed", paired), reference(a, b).iloc[0]
         assert (ours.p, ours.effect.value) == approx((expected["p_val"], expected["RBC"]))
         assert ours.effect.low < ours.effect.value < ours.effect.high
@@ -160,3 +162,12 @@ def test_the_sample_size_for_rates_gives_about_the_power_asked_for(paired):
         )
         found.append(test.pvalue < 0.05)
     assert 0.76 < np.mean(found) < 0.88
+
+
+@pytest.mark.parametrize("sizes", [(5, 6), (12, 9), (49, 49), (50, 50), (5, 60)], ids=str)
+def test_rank_tests_are_exact_just_when_r_s_are(sizes):
+    a, b = (np.random.default_rng(n).normal(n / 2, 1, size) for n, size in enumerate(sizes))
+    paired = len(a) == len(b)
+    ours = [compare(a, b, "skewed", each).p for each in (False, paired)]
+    tests = f"wilcox.test(a, b)$p.value, wilcox.test(a, b, paired={int(paired)})$p.value"
+    assert ours == approx(r(f"c({tests})", a=a, b=b))
