@@ -11,7 +11,7 @@ COMMANDS = {
     "ask": "Print how many reviews are for and against something, and their sentences.",
     "backup": "Copy everything that the site holds into one file, while it runs.",
     "check_method": "Check that a plug-in's recommender or category rule keeps the contract.",
-    "create_study": "Make a study from a design file, or from the ready-made senti-org.",
+    "create_study": "Make a study from a design file, or a ready-made one: senti-org or finders.",
     "discover_features": "Print a domain file to edit, with the features that reviews judge and "
     "their words.",
     "evaluate": "Measure how often each method recommends the product that a satisfied reviewer "

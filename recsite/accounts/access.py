@@ -1,12 +1,14 @@
 """Who may use the console, and upload to it."""
 
 from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.cache import never_cache
+from django_htmx.http import HttpResponseClientRefresh
 
 from recsite.accounts.models import User
 
@@ -21,7 +23,16 @@ class ConsoleRequest(HttpRequest):
 
 def console_view(view: View) -> View:
     """For the signed-in only, and never kept by a cache."""
-    return never_cache(login_required(view))
+    signed_in_only = login_required(view)
+
+    @wraps(view)
+    def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        if request.headers.get("HX-Request") and not request.user.is_authenticated:
+            # A redirect would put the sign-in form inside the page. Reloading leads to it and back.
+            return HttpResponseClientRefresh()
+        return signed_in_only(request, *args, **kwargs)
+
+    return never_cache(guarded)
 
 
 def no_uploads_from_strangers(get_response: View) -> View:

@@ -2,8 +2,10 @@
 
 import hashlib
 import secrets
+from contextlib import suppress
 from datetime import timedelta
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
 from django.urls import reverse
@@ -12,6 +14,7 @@ from django.utils import timezone
 from recsite.accounts.models import Invitation, User
 
 LIFETIME = timedelta(days=7)
+ADDRESS_FILE = "address"
 
 
 def _digest(token: str) -> str:
@@ -27,6 +30,19 @@ def invite() -> str:
         for_operator=not User.objects.exists(),
     )
     return reverse("accounts:join", args=[token])
+
+
+def remember_address(address: str) -> None:
+    """Where the site is being served, so that a command can print a link to it."""
+    with suppress(OSError):  # with a database server, the folder need not be writable
+        (settings.DATA_DIR / ADDRESS_FILE).write_text(address)
+
+
+def site_address() -> str:
+    """The public one, or else the one at which the site was last served."""
+    file = settings.DATA_DIR / ADDRESS_FILE
+    local = file.read_text() if file.is_file() else f"http://127.0.0.1:{settings.DEFAULT_PORT}"
+    return settings.PUBLIC_URL or local
 
 
 def still_open(token: str) -> QuerySet[Invitation]:

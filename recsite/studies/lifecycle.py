@@ -187,13 +187,15 @@ def purge_recruiter_ids(study: Study, user: User | None) -> None:
 
 
 @transaction.atomic
-def set_exclusion(participant: Participant, user: User | None, exclude: bool, reason: str) -> None:
-    """Exclude or include someone, whatever the rules say."""
+def set_exclusion(
+    participant: Participant, user: User | None, exclude: bool | None, reason: str
+) -> None:
+    """Exclude or include someone, whatever the rules say. None leaves them to the rules again."""
     study = participant.cohort.study.locked()
     changing = Participant.objects.filter(~Q(verdict=exclude), pk=participant.pk)
-    if changing.update(verdict=exclude, reason=reason):
-        kind = Note.Kind.EXCLUDED if exclude else Note.Kind.INCLUDED
-        note(study, user, kind, reason, participant)
+    if changing.update(verdict=exclude, reason="" if exclude is None else reason):
+        kinds = {True: Note.Kind.EXCLUDED, False: Note.Kind.INCLUDED, None: Note.Kind.RULES}
+        note(study, user, kinds[exclude], reason, participant)
 
 
 def unchanged(study: Study, digest: str) -> Study:

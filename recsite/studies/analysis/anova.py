@@ -1,7 +1,6 @@
 """Main effects and interactions, for factors between subjects, within them, or both."""
 
 from collections.abc import Iterator, Sequence
-from functools import reduce
 from itertools import combinations
 from typing import NamedTuple
 
@@ -38,7 +37,8 @@ def anova(values: Floats, shape: Shape, crossing: Crossing) -> list[FTest | None
     values = np.log1p(values) if shape == "skewed" else values
     groups = [(group, values[:, group]) for group in crossing.groups]
     groups = [(group, given[~np.isnan(given).any(axis=1)]) for group, given in groups]
-    if (sizes := [len(given) for _, given in groups]) and min(sizes) < FEWEST:
+    sizes = [len(given) for _, given in groups]
+    if min(sizes) < FEWEST:
         raise Untestable(TOO_FEW)
     between, within = crossing.places("between"), crossing.places("within")
     firsts = np.repeat([group[0] for group, _ in groups], sizes)
@@ -61,14 +61,13 @@ def _subsets(places: Sequence[int]) -> Iterator[tuple[int, ...]]:
 
 def _coding(crossing: Crossing, term: Sequence[int]) -> Floats:
     """(conditions, df) orthogonal contrasts of equal length. The empty term is the intercept."""
-    levels = {factor: crossing.levels(factor) for factor in term}
-    helmert = {factor: linalg.helmert(len(levels[factor])).T for factor in term}
-    return np.array(
-        [
-            reduce(np.kron, (helmert[f][levels[f].index(each[f])] for f in term), np.ones(1))
-            for each in crossing.conditions
-        ]
-    )
+    rows: list[Floats] = [np.ones(1)] * len(crossing.conditions)
+    for factor in term:
+        levels = crossing.levels(factor)
+        helmert = dict(zip(levels, linalg.helmert(len(levels)).T, strict=True))
+        codes = (helmert[each[factor]] for each in crossing.conditions)
+        rows = list(map(np.kron, rows, codes))
+    return np.array(rows)
 
 
 def _f_test(contrasts: Floats, predictors: Floats, tested: Floats) -> FTest | None:

@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.core.paginator import Paginator
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_http_methods, require_safe
 
 from recsite.accounts.access import ConsoleRequest
@@ -16,14 +16,14 @@ from recsite.studies.analysis.participant_data import ParticipantData, TaskData,
 from recsite.studies.console.common import chosen_cohort, study_page, study_view
 from recsite.studies.design.schema import Design
 from recsite.studies.models import Study
-from recsite.studies.participants import participation
+from recsite.studies.participants import assignment, participation
 from recsite.studies.participants.questionnaires import worded
 
 PEOPLE_PER_PAGE = 50
 
 
 class ExclusionForm(forms.Form):
-    exclude = forms.BooleanField(required=False, widget=forms.HiddenInput)
+    exclude = forms.NullBooleanField(widget=forms.HiddenInput)  # empty: the rules decide
     reason = forms.CharField(
         label="Reason to change that",
         max_length=300,
@@ -35,9 +35,9 @@ class ExclusionForm(forms.Form):
 @study_view
 def monitor(request: ConsoleRequest, study: Study) -> HttpResponse:
     cohort = chosen_cohort(request, study)
-    context: dict[str, Any] = {"design": study.design, "cohort": cohort, "funnel": Funnel(cohort)}
-    if request.headers.get("HX-Target") == "funnel":
-        return render(request, "studies/console/monitor.html#funnel", context)
+    funnel, counted = Funnel(cohort), assignment.counted(cohort)
+    excluded = max(0, funnel.everyone.finished + funnel.everyone.over_quota - counted)
+    context = {"cohort": cohort, "funnel": funnel, "counted": counted, "excluded": excluded}
     newest_first = cohort.participants.order_by("-number").values_list("pk", flat=True)
     page = Paginator(newest_first, PEOPLE_PER_PAGE).get_page(request.GET.get("page"))
     people = [_described(data) for data in data_of(cohort, pk__in=list(page))]
@@ -49,7 +49,10 @@ def monitor(request: ConsoleRequest, study: Study) -> HttpResponse:
 def participant(request: ConsoleRequest, study: Study, kind: str, number: int) -> HttpResponse:
     person = get_object_or_404(study.people(kind), number=number)
     (data,) = data_of(person.cohort, pk=person.pk)
-    form = ExclusionForm(request.POST or None, initial={"exclude": not data.excluded})
+    form = ExclusionForm(
+        request.POST or None,
+        initial={"exclude": not data.excluded if person.verdict is None else None},
+    )
     if form.is_valid():
         lifecycle.set_exclusion(person, request.user, **form.cleaned_data)
         return redirect(request.path)
@@ -88,7 +91,7 @@ def _answers(design: Design, answers: dict[str, str], noun: str) -> list[tuple[s
     return [
         (
             worded(each.text, noun),
-            each.choices(design.points).get(text, text),
+            each.in_words(text, design.points),
             each.passes(text, design.points) is False,
         )
         for key, each in design.questions.items()

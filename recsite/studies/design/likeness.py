@@ -12,19 +12,24 @@ from recsite.studies.design.schema import Condition
 from recsite.studies.models import Study
 
 # Settings that change what a page says or offers, though its products be the same.
-SEEN = {"interface": "the interface", "own_words": "own words", "verdicts": "verdicts"}
+SEEN = {
+    "interface": "the interface",
+    "own_words": "own words",
+    "answers_questions": "questions to the reviews",
+    "shows_verdicts": "verdicts",
+}
 
 
 class Likeness(NamedTuple):
     first: str
     second: str
     catalog: str
-    overlap: Overlap
+    overlap: Overlap | None  # None where one has only filters, and so recommends nothing
     seen: list[str]  # what else sets them apart for a participant
 
     @property
     def nearly_the_same(self) -> bool:
-        return self.overlap.is_nearly_whole and not self.seen
+        return not self.seen and (self.overlap is None or self.overlap.is_nearly_whole)
 
 
 def likenesses(study: Study) -> list[Likeness]:
@@ -36,7 +41,9 @@ def likenesses(study: Study) -> list[Likeness]:
             a.name,
             b.name,
             slug,
-            overlap(_walks(pins[slug], a.settings), _walks(pins[slug], b.settings)),
+            overlap(_walks(pins[slug], a.settings), _walks(pins[slug], b.settings))
+            if a.settings.ranks and b.settings.ranks
+            else None,
             _seen(a, b),
         )
         for slug in dict.fromkeys(each.catalog for each in design.scenarios)
@@ -51,6 +58,7 @@ def _walks(snapshot_id: int, settings: Settings) -> list[Walk]:
 
 
 def _seen(a: Condition, b: Condition) -> list[str]:
-    ours, theirs = (dict(each.settings) | dict(each) for each in (a, b))
-    labels = SEEN | {"instructions": "their instructions"}
-    return [label for name, label in labels.items() if ours.get(name) != theirs.get(name)]
+    seen = [SEEN[name] for name in SEEN if getattr(a.settings, name) != getattr(b.settings, name)]
+    if SEEN["interface"] in seen:
+        del seen[1:]  # which the rest may only follow from
+    return seen + ["their instructions"] * (a.instructions != b.instructions)

@@ -307,7 +307,8 @@ def read(content: bytes) -> Design:
 
 
 def ready_made() -> dict[str, Design]:
-    return {path.stem: read(path.read_bytes()) for path in sorted(READY_MADE.glob("*.toml"))}
+    paths = sorted(READY_MADE.glob("*.toml"), reverse=True)  # senti-org first
+    return {path.stem: read(path.read_bytes()) for path in paths}
 
 
 def _from_format_1(data: dict[str, Any]) -> dict[str, Any]:

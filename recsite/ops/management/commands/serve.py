@@ -27,6 +27,7 @@ class Command(command.Command):
         listener = server.Listener.claim(host, port)
         load_samples()
         address = settings.PUBLIC_URL or listener.url
+        invitations.remember_address(address)
         lines = [f"Recsite is at {address}/"]
         join = None if User.objects.exists() else address + invitations.invite()
         if join:

@@ -1,0 +1,26 @@
+import zipfile
+from io import StringIO
+
+import pytest
+from django.core.management import call_command
+
+from recsite.studies.design.likeness import likenesses
+from recsite.studies.models import Study
+from tests.recsite.studies.helpers import table
+
+
+@pytest.mark.django_db(transaction=True)
+def test_finders_pilots_and_exports_with_each_interface(catalog, tmp_path):
+    for line in (
+        "create_study finders --catalog cams",
+        "pilot_study finders --participants 6",
+        f"export_logs --study finders --include-pilot --out {tmp_path}/out.zip",
+    ):
+        call_command(*line.split(), stdout=StringIO())
+    with zipfile.ZipFile(tmp_path / "out.zip") as export:
+        tasks = table(export, "tasks")
+    assert sorted(row["interface"] for row in tasks) == sorted(["ask", "filters", "senti-org"] * 2)
+    assert all(row["status"] == "finished" and row["chosen"] for row in tasks)
+    study = Study.objects.get()
+    assert list(study.design.differences()) == ["interface"]
+    assert not any(each.nearly_the_same for each in likenesses(study))
