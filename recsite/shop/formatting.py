@@ -172,7 +172,7 @@ class Formatter:
             stars="" if math.isnan(stars) else f"{stars:.1f}",
             reviews=f"{count:,} review{'s' * (count != 1)}" if count else "",
             values=values | chosen,
-            specs=" · ".join(filter(None, [*places, *specs])),
+            specs="\N{NO-BREAK SPACE}· ".join(filter(None, [*places, *specs])),
             url=info.url,
         )
 

@@ -8,6 +8,7 @@ from django.urls import reverse
 
 from explain.actions import Start
 from explain.conversation import advance
+from explain.needs.uses import examples
 from recsite.catalog.models import Catalog
 from recsite.shop.context import ShopContext
 from recsite.shop.formatting import formatter_of
@@ -30,6 +31,7 @@ def warm_up() -> None:
             formatter = formatter_of(catalog.published_id or 0)
             snapshot = formatter.snapshot
             text = snapshot.domain.noun if snapshot.settings.own_words else ""
+            examples(snapshot)
             start = Start(product=snapshot.products.ids[0], text=text)
             turn = advance(snapshot, snapshot.settings, None, start)
             at = ShopContext(catalog, formatter, snapshot.settings, None).at(turn, None, ())

@@ -87,7 +87,7 @@ def test_a_purchase_decision(sample_site, new_page, options):
     page.goto(sample_site.url)
     link(page, "Sample cameras").click()
     page.get_by_label("What is your budget?").fill("600")
-    page.get_by_role("checkbox", name="Zoom").check()
+    page.get_by_role("checkbox", name=re.compile("^Zoom")).check()
     step(page, button(page, "Show my best match").click)
     first_price = price(page)
     step(page, button(page, "Cheaper").click)
@@ -310,7 +310,8 @@ def test_every_page_is_accessible(sample_site, new_page, assert_accessible, widt
         link(page, name).click()
         expect(page.locator("#panel-title")).to_be_focused()
         assert_accessible(page)
-        page.keyboard.press("Escape")
+        page.go_back()
+        expect(page.locator("dialog")).to_be_hidden()
     for rest in (
         "all/",
         "chart/",

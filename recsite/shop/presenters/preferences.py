@@ -9,6 +9,7 @@ from django.utils.text import capfirst
 
 from critiquing.domain import PRICE
 from explain.needs.topics import is_topic
+from explain.needs.uses import examples
 from recsite.shop.context import ShopContext, StepContext
 from recsite.shop.forms.fields import FieldError, search_text
 from recsite.shop.forms.preferences import CHOOSABLE, ENDS, fields_of, setting_choices
@@ -33,7 +34,7 @@ def start(shop: ShopContext, given: QueryDict, error: FieldError | None = None) 
     values = {
         "error": error,
         "text": given.get("text", ""),
-        "examples": [],
+        "examples": shop.takes_words and examples(formatter.snapshot),
         "has_form": shop.settings.critiques or not shop.takes_words,
         "sign": formatter.sign,
         "budget": given.get(f"max.{PRICE}", ""),

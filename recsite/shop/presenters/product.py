@@ -19,6 +19,7 @@ from recsite.shop.presenters.parts import wishes
 from recsite.shop.presenters.parts.offers import buttons, offer, standouts
 from recsite.shop.presenters.parts.opinions import opinions_of
 from recsite.shop.presenters.parts.specifications import specifications
+from recsite.shop.presenters.parts.verdict import verdict
 from recsite.shop.presenters.reviews import with_sides
 
 FIRST_REVIEWS = 3
@@ -36,6 +37,7 @@ def product(at: StepContext, query: QueryDict, row: int) -> Presentation:
         "is_top": top == card.id,
         "top": against and formatter.card(against),
         "dismissed": card.id in at.turn.state.dismissed,
+        "verdict": verdict(at, card),
         "specifications": specifications(at, card),
         "opinions": [each for each in heard.values() if each.known or is_topic(each.key)],
         "unsaid": formatter.listed(

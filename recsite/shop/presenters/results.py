@@ -32,7 +32,7 @@ from recsite.shop.presenters.parts.opinions import opinions_of
 
 UNFOLDED = 3
 OPINIONS_ON_TOP = 5
-ASKED_FOR = 4  # a feature with a limit or a critique is shown as if it weighed at least this
+ASKED_FOR = 3.5  # a feature with a limit or a critique is shown as if it weighed at least this
 
 
 def step_page(at: StepContext) -> Presentation:
@@ -72,6 +72,7 @@ def _results(at: StepContext) -> dict[str, Any]:
         "quick": buttons(at, card, page.quick),
         "rivals_first": page.others_first,
         "sections": sections,
+        "is_ranked_list": at.settings.layout == "list",
     }
 
 

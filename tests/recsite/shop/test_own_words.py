@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from explain.needs.text import LONGEST_TEXT
@@ -102,3 +104,21 @@ def test_nothing_mined_can_be_reached_under_org_or_with_its_setting_off(shopper,
     takes_words = settings.get("own_words", True)
     assert all(('name="text"' in each.html) == takes_words for each in (start, page))
     assert (shopper.post(*page.form("need", text="cheaper")).status == 200) == takes_words
+
+
+def test_an_example_from_the_reviews_starts_a_search(db, shopper):
+    uses = {"a": "We took it on safari for wildlife.", "b": "It is great for travel."}
+    reviews = [review(k, f"{text} Day {n}.") for k, text in uses.items() for n in range(30)]
+    publish([product(key, price=100.0) for key in uses], reviews, listed=True)
+    [do] = shopper.open("/shop/cams/").buttons("start:example:For travel")
+    assert shopper.press(do).buttons("choose") == ["choose:1"]
+
+
+def test_each_claim_of_a_verdict_opens_to_as_many_reviews_as_it_counts(catalog, shopper):
+    here, claims = shopper.start("cams").path, []
+    for row in range(3):
+        page = shopper.open(f"{here}product/{row}/")
+        claims += re.findall(r'"([^"]*)" class="claim".*?(\d+ in favour), (\d+ against)', page.html)
+    assert len(claims) > 5
+    for link, *counts in claims:
+        assert " ".join(counts) in shopper.open(link).text
