@@ -7,11 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from critiquing.preferences import LEAST_WEIGHT, MOST_WEIGHT
+from critiquing.types import InputError
+from explain.actions import Dismiss
 from explain.conversation import advance
 from explain.settings import Settings
-from explain.simulation.shoppers import WeighingShopper
+from explain.simulation.shoppers import Shopper, WeighingShopper
 from explain.snapshot import Snapshot
-from explain.turns import Page
+from explain.turns import Page, Turn
 
 SHOPPERS = 30
 MOVES = 2
@@ -55,9 +57,16 @@ def walks(snapshot: Snapshot, settings: Settings) -> list[Walk]:
         shopper = WeighingShopper(products, weights, "additive", [number])
         turn = first = advance(snapshot, settings, None, shopper.start())
         for _ in range(MOVES):
-            turn = advance(snapshot, settings, turn, shopper.respond(turn))
+            turn = _move(snapshot, settings, turn, shopper) if turn.page.shown else turn
         found.append((Sight.of(first.page), Sight.of(turn.page)))
     return found
+
+
+def _move(snapshot: Snapshot, settings: Settings, turn: Turn, shopper: Shopper) -> Turn:
+    try:
+        return advance(snapshot, settings, turn, shopper.respond(turn))
+    except InputError:  # as when they ask for a better opinion where none is shown
+        return advance(snapshot, settings, turn, Dismiss(product=turn.page.shown[0]))
 
 
 def overlap(ours: Sequence[Walk], theirs: Sequence[Walk]) -> Overlap:

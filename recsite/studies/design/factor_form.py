@@ -27,7 +27,7 @@ class Varied(NamedTuple):
 
 
 class FactorForm(forms.Form):
-    """A setting becomes a factor when two or more of its values are ticked."""
+    """A setting becomes a factor when two or more of its values are ticked. One sets it in all."""
 
     based_on = forms.CharField(widget=forms.HiddenInput)
     own_name = forms.CharField(label="Name", max_length=40, required=False)
@@ -90,6 +90,9 @@ class FactorForm(forms.Form):
         except InputError as error:
             for _, message in editing.faults(error):
                 self.add_error(None, message)
+            # If the design had changed meanwhile, they now know, and may send the form again.
+            self.data = self.data.copy()  # type: ignore[attr-defined]
+            self.data["based_on"] = self.study.digest
             self.data = self.data.copy()  # type: ignore[attr-defined]
             self.data["based_on"] = self.study.digest
         return not self.errors
@@ -108,6 +111,13 @@ class FactorForm(forms.Form):
 
 def crossed(design: Design, varied: list[Varied]) -> Design:
     """With a condition for each combination of levels, made from the likest that there was."""
+    fixed = {
+        v.name: v.levels[0]
+        for v in varied
+        if len(v.levels) == 1 and v.name in Settings.model_fields
+    }
+    varied = [each for each in varied if each.name not in fixed]
+    design = _with_settings(design, _settings(fixed))
     if not varied:
         conditions = [each.model_dump() | {"levels": ()} for each in design.conditions]
         return design.revised(factors=(), conditions=conditions)
@@ -126,18 +136,13 @@ def crossed(design: Design, varied: list[Varied]) -> Design:
         old = max(design.conditions, key=lambda each: likeness(each.name, new))
         # A setting that is no longer varied goes back to being the same in all.
         start = old if same_factors else design.conditions[0]
-        settings = {
-            k: YES_NO.get(v, v) if _is_switch(k) else v
-            for k, v in new.items()
-            if k in Settings.model_fields
-        }
         kept = same_factors and likeness(old.name, new) == len(new)
         conditions.append(
             old.model_dump()
             | {
                 "name": old.name if kept else _name(new),
                 "levels": list(new.values()),
-                "settings": start.settings.model_dump() | settings,
+                "settings": start.settings.model_dump() | _settings(new),
             }
         )
 
@@ -156,6 +161,22 @@ def crossed(design: Design, varied: list[Varied]) -> Design:
             )
     factors = [{"name": each.name, "subjects": each.subjects} for each in varied]
     return design.revised(factors=factors, conditions=conditions, hypotheses=hypotheses)
+
+
+def _with_settings(design: Design, settings: dict[str, Any]) -> Design:
+    conditions = design.model_dump()["conditions"]
+    return design.revised(
+        conditions=[c | {"settings": c["settings"] | settings} for c in conditions]
+    )
+
+
+def _settings(levels: dict[str, str]) -> dict[str, Any]:
+    """Those of these levels that are the values of settings."""
+    return {
+        name: YES_NO[level] if _is_switch(name) else level
+        for name, level in levels.items()
+        if name in Settings.model_fields
+    }
 
 
 def _values(study: Study, setting: str) -> dict[str, str]:

@@ -76,11 +76,20 @@ def test_crossing_makes_the_conditions_and_keeps_the_hypotheses(client, catalog,
         ("senti-org + resemblance", "org + resemblance")
     }
     assert "no longer differ" in cross(client, study, resemblance=["yes", "no"])
-    assert "two or more levels" in cross(client, study, interface=INTERFACES, rule=["default"])
+    assert "two or more levels" in cross(client, study, interface=INTERFACES, own_name="a", own="b")
     many = ["lcrm", "popular", "random", "lcrm-plus", "prm-knn"]
     assert "10 conditions" in cross(client, study, interface=INTERFACES, recommender=many)
+    assert f'value="{study.digest}"' in cross(client, study, interface=INTERFACES, based_on="old")
     assert study.design == design
-    cross(client, study, interface=INTERFACES, own_name="Time pressure", own="low\nhigh")
+    cross(
+        client,
+        study,
+        interface=INTERFACES,
+        own_name="Time pressure",
+        own="low\nhigh",
+        rule=["published"],
+    )
+    assert {each.settings.rule for each in study.design.conditions} == {"published"}
     assert study.design.factors[1].name == "time_pressure"
     assert list(study.design.differences()) == ["interface"]
     cross(client, study)
@@ -160,3 +169,8 @@ def test_conditions_that_show_the_same_pages_are_warned_of(client, catalog, rese
     assert grouped.seen == ["the interface"] and grouped.overlap.titles == 0
     page = client.get(f"{study.get_absolute_url()}overlap/", headers={"HX-Request": "true"}).text
     assert page.count("show nearly the same pages") == 1 and "<html" not in page
+
+
+def test_the_ready_made_conditions_differ_though_one_offers_no_opinions(catalog):
+    (pair,) = likenesses(make_study(launch=False))
+    assert pair.overlap.titles < 0.85 and not pair.nearly_the_same

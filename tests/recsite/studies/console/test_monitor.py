@@ -1,6 +1,7 @@
 import pytest
 from django.test import Client
 
+from recsite.accounts.models import User
 from recsite.studies.analysis.participant_data import data_of
 from recsite.studies.models import Answer
 from tests.recsite.studies.helpers import NO_QUESTIONS, Walker, make_study
@@ -61,3 +62,13 @@ def test_a_lapsed_sign_in_reloads_the_page_instead_of_filling_it(catalog, resear
     response = Client().get(path, headers={"HX-Request": "true"})
     assert response["HX-Refresh"] == "true" and not response.content
     assert f"next={path}" in Client().get(path).url
+
+
+def test_a_reader_gets_no_link_with_which_to_withdraw_someone(client, catalog, researcher):
+    study = make_study(User.objects.create_user("owner"), **NO_QUESTIONS)
+    coauthor = study.coauthors.create(user=researcher, edits=False)
+    key, path = Walker(study).until("task").row.key, f"{study.get_absolute_url()}monitor/real/1/"
+    assert key not in client.get(path).text
+    coauthor.edits = True
+    coauthor.save()
+    assert key in client.get(path).text

@@ -137,7 +137,7 @@ def run_r(study, folder):
 def same(table, columns, ours, **keys):
     """R finds an odds ratio only roughly."""
     for name, value in keys.items():
-        table = table[table[name].fillna("") == value]
+        table = table[table[name] == value if value else table[name].isna()]
     (row,) = table[columns.split()].to_numpy(float)
     tolerance = 1e-2 if set(table.get("size", ())) == {"odds ratio"} else 1e-6
     assert list(ours) == approx(list(row), rel=tolerance, abs=1e-9, nan_ok=True), keys
