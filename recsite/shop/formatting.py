@@ -32,6 +32,7 @@ class Card:
     row: int
     name: str
     price: str
+    in_stock: bool
     stars: str
     reviews: str  # "1,204 reviews", or empty
     values: dict[str, str]  # the known ones
@@ -169,6 +170,7 @@ class Formatter:
             row=row,
             name=self.name(product),
             price=values.get(PRICE, ""),
+            in_stock=bool(products.in_stock[row]),
             stars="" if math.isnan(stars) else f"{stars:.1f}",
             reviews=f"{count:,} review{'s' * (count != 1)}" if count else "",
             values=values | chosen,

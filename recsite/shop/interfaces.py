@@ -17,6 +17,9 @@ def take_turn(
     """`advance`, less what the interface does not offer or show."""
     if not _is_offered(settings, action):
         raise InputError("That cannot be done in this search.")
+    products = snapshot.products
+    if isinstance(action, actions.Choose) and not products.in_stock[products.row(action.product)]:
+        raise InputError(f"That {products.domain.noun} is out of stock.")
     turn = advance(snapshot, settings, before, action, seed)
     if settings.ranks:
         return turn if settings.critiques else _with_page(turn, quick=())

@@ -9,6 +9,7 @@ from django.http import QueryDict
 
 from critiquing.preferences import Aspect, Facet
 from explain.categories.tradeoffs import differences
+from recsite.catalog.storage import snapshots
 from recsite.shop.context import StepContext
 from recsite.shop.formatting import Card
 from recsite.shop.models import Event
@@ -83,7 +84,16 @@ def _sections(
         cells = [each[key] for each in heard]
         if (key, "opinion") in leaders if only_differences else any(cell.known for cell in cells):
             opinions.append(line(formatter.subjects[key], key, "opinion", cells))
-    return [("Specifications", values), ("What reviewers say", opinions)]
+    listings, others = snapshots.specifications(formatter.snapshot, ids), []
+    for label in dict.fromkeys(label for each in ids for label in listings[each]):
+        texts = [listings[each].get(label, "") for each in ids]
+        if len(set(texts)) > 1 or not only_differences:
+            others.append(line(label, "", "value", texts))
+    return [
+        ("Specifications", values),
+        ("What reviewers say", opinions),
+        ("More from the listings", others),
+    ]
 
 
 def _leaders(at: StepContext, ids: list[str]) -> dict[Facet, set[str]]:

@@ -1,6 +1,8 @@
 import re
+from dataclasses import replace
 
 import pytest
+from django.core.management import call_command
 
 from critiquing.domain import parse_domain
 from recsite.catalog.importers.records import ProductRecord
@@ -233,3 +235,25 @@ def test_warming_up_loads_the_listed_catalogs(catalog, django_assert_num_queries
     with django_assert_num_queries(0):
         formatter_of(catalog.published_id).snapshot.recommender("lcrm-plus")
     assert not caplog.records
+
+
+def test_a_product_out_of_stock_keeps_its_page_but_cannot_be_chosen(db, shopper):
+    gone = replace(product("a", price=100.0), in_stock=False, url="https://shop.example/a")
+    publish([gone, product("b", price=200.0)], listed=True)
+    here = shopper.press(shopper.start("cams").buttons("save")[0]).path
+    here = shopper.press("save:0").path
+    for rest in ("all/", "compare/", "product/0/"):
+        page = shopper.open(here + rest)
+        assert "Out of stock" in page.text and "choose:0" not in page.buttons()
+    assert "shop.example" not in page.html and shopper.press("choose:0").status == 400
+
+
+def test_the_rest_of_a_listing_is_on_the_page_and_in_the_comparison(db, shopper, tmp_path):
+    (file := tmp_path / "cams.csv").write_text(
+        "name,price,Mount,Finish\nA1,9,EF,Matt\nB2,9,,Matt\n"
+    )
+    call_command("import_catalog", "cams", "--domain=cameras", "--products", file)
+    here = shopper.start("cams").path
+    assert "Mount EF Finish Matt" in shopper.open(f"{here}product/0/").text
+    text = shopper.open(f"{here}compare/?p=0&p=1&differences=only").text
+    assert "Mount EF Not stated" in text and "Finish" not in text

@@ -102,7 +102,7 @@ def brief_offer(
             rest.append(each)
     gains, losses = ([each for each in rest if each.better == side] for side in (True, False))
     by_turns = [each for pair in zip_longest(gains, losses) for each in pair if each]
-    unknown = _unknown(at, comparison)[:1]
+    unknown = _unknown(at, card, comparison)[:1]
     kept = by_turns[: max(2, MOST_MARKS - len(warned) - len(unknown))]
     return shown._replace(
         marks=[*(mark(at, card, against, e) for e in (*gains, *losses) if e in kept), *unknown],
@@ -130,15 +130,16 @@ def marks(at: StepContext, card: Card, comparison: Comparison) -> list[Mark]:
         comparison.tradeoffs, key=lambda each: (not each.better, -weights[each.feature])
     )
     found = [mark(at, card, comparison.against, each) for each in ordered]
-    return found + _unknown(at, comparison)
+    return found + _unknown(at, card, comparison)
 
 
-def _unknown(at: StepContext, comparison: Comparison) -> list[Mark]:
+def _unknown(at: StepContext, card: Card, comparison: Comparison) -> list[Mark]:
     formatter, found = at.formatter, []
     if unstated := [key for key in comparison.unstated if key != PRICE]:
         found.append(Mark(capfirst(f"{formatter.listed(unstated)} not stated"), "unknown"))
     stated = at.turn.state.preferences.weights
-    if unreviewed := [key for key in comparison.unreviewed if stated.get(key, 0) > DEFAULT_WEIGHT]:
+    priorities = (key for key in comparison.unreviewed if stated.get(key, 0) > DEFAULT_WEIGHT)
+    if unreviewed := [key for key in priorities if key not in card.values]:
         found.append(Mark(f"The reviews don’t say: {formatter.listed(unreviewed)}", "unknown"))
     return found
 
