@@ -1,0 +1,1 @@
+"""What a catalog's owner can learn from the log of its shoppers."""
