@@ -30,6 +30,8 @@ INSTALLED_APPS = [
     "recsite.catalog",
     "recsite.shop",
     "recsite.studies",
+    "recsite.embedding",
+    "recsite.insight",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",

@@ -41,7 +41,8 @@ def no_uploads_from_strangers(get_response: View) -> View:
     def middleware(request: HttpRequest) -> HttpResponse:
         length = request.META.get("CONTENT_LENGTH", "")
         too_long = length.isdecimal() and int(length) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE
-        if too_long and not request.user.is_authenticated:
+        # The API has its own limits, and reads no long body before it has checked a token.
+        if too_long and not (request.user.is_authenticated or request.path.startswith("/api/v1/")):
             message = "That is too large. To upload a file, sign in first."
             return HttpResponse(message, content_type="text/plain", status=413)
         return get_response(request)

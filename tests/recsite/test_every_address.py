@@ -4,6 +4,7 @@ import random
 import re
 from dataclasses import replace
 from types import SimpleNamespace
+from urllib.parse import quote
 
 import pytest
 from django.apps import apps
@@ -25,13 +26,23 @@ pytestmark = pytest.mark.django_db(transaction=True)
 MARKUP = "\"'><planted on=x>{{7|add:7000}}"
 SECRET = "Confidential"
 PARAMETER = re.compile(r"<\w+:(\w+)>")
-OPEN_TO_ALL = {"health", "", "privacy/", "console/sign-in/"}
+OPEN_TO_ALL = {
+    "health",
+    "",
+    "privacy/",
+    "console/sign-in/",
+    "embed.js",
+    "robots.txt",
+    "sitemap.xml",
+}
 OPEN_TO_RESEARCHERS = {
     *("console/", "console/account/", "console/catalogs/", "console/new-catalog/"),
     *("console/studies/", "console/studies/visits.zip"),
 }
 # These addresses are themselves the secret, so outsiders try them with another one of ours.
 BY_PRIVATE_LINK = ("study/", "take-part/", "console/join/")
+# These are of listed catalogs only, and have their own tests of who may open them.
+ONCE_LISTED = ("api/", "embed/", "shop/<slug:slug>/products/", "shop/<slug:slug>/logo.png")
 
 
 def routes(patterns=None, prefix=""):
@@ -101,6 +112,7 @@ def address(route, visit):
     values = dict.fromkeys(["key", "token", "ticket"], visit.key)
     values |= {"slug": "private", "feature": "zoom", "kind": "real", "verb": "paused"}
     values |= {"number": 1, "position": 1, "row": 0, "index": 0, "condition": 0}
+    values |= {"sku": f"0{MARKUP}", "rest": "catalogs/private"}
     values["part"] = "conditions" if "index" in route else "texts"
     return "/" + PARAMETER.sub(lambda match: str(values[match[1]]), route)
 
@@ -110,7 +122,8 @@ def content(response):
 
 
 def stored():
-    ours = (m for m in apps.get_models() if m._meta.app_label in ("catalog", "shop", "studies"))
+    labels = ("catalog", "shop", "studies", "embedding", "insight")
+    ours = (m for m in apps.get_models() if m._meta.app_label in labels)
     return {model: list(model.objects.order_by("pk").values()) for model in ours}
 
 
@@ -138,7 +151,7 @@ def test_the_same_addresses_open_for_those_whose_they_are(world):
     """So the refusals above are not of addresses that lead nowhere."""
     visit = Visit.objects.get(exit_url="")
     for route in routes():
-        if not route.startswith(BY_PRIVATE_LINK):
+        if not route.startswith(BY_PRIVATE_LINK + ONCE_LISTED):
             assert world.owner.client.get(address(route, visit)).status_code != 404, route
 
 
@@ -149,6 +162,8 @@ def test_markup_stays_text_on_every_page(world):
     queue += [(browser(), world.entrance), (browser(), finished.get_absolute_url())]
     queue += [(world.participant, link) for link in world.participant.page.links]
     queue += [(world.owner, f"/shop/private/?q={SECRET}{MARKUP}")]
+    Catalog.objects.update(listed=True)
+    queue += [(browser(), f"/embed/private/{'0' * 32}/?sku=0{quote(MARKUP)}")]
     shown_at = set()
     for shopper, path in queue:
         response = shopper.client.get(path)
@@ -162,4 +177,5 @@ def test_markup_stays_text_on_every_page(world):
     assert shown_at >= {
         *("shop:step", "shop:product", "shop:reviews", "shop:compare", "shop:chart"),
         *("catalog:overview", "studies:entrance", "studies:participant", "studies:replay"),
+        *("embedding:product", "embedding:frame", "embedding:setup", "insight:page"),
     }

@@ -5,6 +5,7 @@ import time
 
 from django.db import Error, connection
 from django.db.models.functions import Now
+from django.dispatch import Signal
 
 from recsite.catalog.models import File, Job
 
@@ -12,6 +13,7 @@ POLL_SECONDS = 1.0
 RETRY_SECONDS = 3.0
 
 log = logging.getLogger(__name__)
+idle = Signal()  # for other apps' chores, which must each be short
 
 
 def work(*, once: bool = False) -> None:
@@ -26,6 +28,7 @@ def work(*, once: bool = False) -> None:
             connection.close()
             time.sleep(RETRY_SECONDS)
             continue
+        idle.send_robust(None)
         if once:
             return
         time.sleep(POLL_SECONDS)

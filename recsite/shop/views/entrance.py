@@ -19,7 +19,7 @@ from recsite.shop.forms.buttons import read_start, token_of
 from recsite.shop.forms.fields import FieldError, search_text
 from recsite.shop.forms.preferences import read_settings
 from recsite.shop.forms.sharing import still_valid
-from recsite.shop.models import Visit
+from recsite.shop.models import Event, Visit
 from recsite.shop.presenters import preferences
 from recsite.shop.presenters.results import step_page
 from recsite.shop.replay import still
@@ -85,6 +85,10 @@ def start(request: HttpRequest, slug: str) -> HttpResponse:
     exportable = not request.session.get("opted_out")
     step = visits.begin(shop.formatter.snapshot.id, settings, action, token, exportable)
     access.grant(request, step.visit)
+    if shop.formatter.names.not_found(search := search_text(request.POST)):
+        # Until now there was no visit to log it in.
+        failed = Event(kind="list", detail={"q": search}, token=visits.digest(token))
+        visits.report(step.visit, [failed])
     return leave(request, step.get_absolute_url())
 
 

@@ -26,7 +26,7 @@ def respond(
     """The whole page or, to htmx, the part that it asked for."""
     layout = LAYOUTS.get(request.headers.get("HX-Target", ""), "shop/layouts/page.html")
     frame = {"layout": layout, "address": request.path, "csrf": get_token(request)}
-    values = shop.values() | frame | {"token": new_key()} | shown.values
+    values = shop.values() | frame | {"token": new_key(), "request": request} | shown.values
     response = HttpResponse(render_to_string(shown.template, values), status=status)
     if layout == LAYOUTS["stage"] and request.method == "GET":
         response["HX-Replace-Url"] = request.get_full_path()  # after a redirect
