@@ -3,7 +3,7 @@
 import json
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from critiquing.types import InputError
 from recsite import __version__
 from recsite.cli import COMMANDS
 from recsite.ops import database
+from recsite.spreadsheet import csv_chunks
 
 
 class Command(BaseCommand):
@@ -51,6 +52,17 @@ class Command(BaseCommand):
     def report(self, data: object, text: str) -> None:
         """Print the result: `data` under `--json`, and otherwise `text`."""
         self.stdout.write(json.dumps(data, allow_nan=False) if self.wants_json else text)
+
+    def report_table(self, rows: Iterator[Sequence[object]]) -> None:
+        """Print a header and its rows: as records under `--json`, and otherwise as UTF-8 CSV."""
+        if self.wants_json:
+            header = next(rows)
+            self.report([dict(zip(header, row, strict=True)) for row in rows], "")
+            return
+        if reconfigure := getattr(self.stdout, "reconfigure", None):
+            reconfigure(encoding="utf-8", newline="")
+        for chunk in csv_chunks(rows):
+            self.stdout.write(chunk, ending="")
 
 
 @contextmanager

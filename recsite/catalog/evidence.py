@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from django.core.paginator import Page, Paginator
+from django.db.models import Q
 from numpy.typing import NDArray
 
 from critiquing.types import InputError, Ints
@@ -63,6 +64,14 @@ class WholeReview(NamedTuple):
     parts: list[Part]
     sides: dict[str, Side]  # on each feature that it mentions or marks
     quotation: Quotation | None  # on the feature that was asked about
+
+
+class JudgedReview(NamedTuple):
+    """A review as its catalog's owner checks it."""
+
+    number: int
+    whole: WholeReview
+    quotations: dict[str, Quotation]  # on each feature that it mentions or marks
 
 
 class _Stored(NamedTuple):
@@ -126,6 +135,39 @@ def reviews(
     if feature:
         found = found[index.entries["side"][:, snapshot.domain.column(feature)] != UNMENTIONED]
     return _page(snapshot, index, Paginator(found.tolist(), per_page).get_page(page), feature)
+
+
+def judged(
+    snapshot: CatalogSnapshot,
+    product_id: str,
+    *,
+    feature: str | None,
+    words: str,
+    page: int | str | None,
+    per_page: int = 20,
+) -> "Page[Any]":
+    """A page of `JudgedReview`, newest first, of those that speak of a feature and hold `words`."""
+    index = _index(snapshot, product_id)
+    numbers, wanted = index.entries["number"], np.ones(len(index.entries), bool)
+    if feature:
+        wanted &= index.entries["side"][:, snapshot.domain.column(feature)] != UNMENTIONED
+    if words:
+        holds = Q(text__icontains=words) | Q(title__icontains=words)
+        rows = Review.objects.filter(holds, catalog_id=snapshot.catalog_id)
+        some = (rows.filter(number__in=batch) for batch in batches(numbers.tolist(), 900))
+        wanted &= np.isin(
+            numbers, [n for each in some for n in each.values_list("number", flat=True)]
+        )
+    found: Page[Any] = Paginator(np.flatnonzero(wanted).tolist(), per_page).get_page(page)
+    found.object_list = [
+        JudgedReview(
+            entry.review.number,
+            _whole(snapshot, entry, None),
+            {key: _quote(snapshot, entry, key) for key in entry.sides},
+        )
+        for entry in _read(snapshot, [(index, place) for place in found.object_list])
+    ]
+    return found
 
 
 def quotations(

@@ -1,6 +1,6 @@
-"""A large import without mining, beside Python's own time to parse the file and insert its rows.
+"""A large import and its updates, beside Python's own time to parse the file and insert its rows.
 
-python -m tests.benchmarks.catalog_import [--products N] [--reviews N] [--sentences N N]
+python -m tests.benchmarks.catalog_import [--products N] [--reviews N] [--sentences N N] [--mine]
 """
 
 import argparse
@@ -15,7 +15,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from tests.recsite.catalog.kettles import REMARKS
+from tests.recsite.catalog.kettles import REMARKS, write_csv
 from tests.sites import Site
 
 
@@ -52,10 +52,15 @@ def floor(folder):
     return time.perf_counter() - began, time.process_time() - cpu
 
 
-def timed_import(site, folder):
+def write_prices(folder):
+    with (folder / "products.csv").open(newline="") as file:
+        rows = [[row["id"], int(row["price"]) + 5] for row in csv.DictReader(file)]
+    return write_csv(folder / "prices.csv", ["id", "price"], rows)
+
+
+def timed_import(site, arguments):
     """Seconds on the clock and of CPU, peak megabytes, and another writer's longest wait."""
-    files = ["--products", folder / "products.csv", "--reviews", folder / "reviews.csv"]
-    command = [*site.program, "import_catalog", "large", "--domain=cameras", "--no-mining", *files]
+    command = [*site.program, "import_catalog", "large", "--domain=cameras", *arguments]
     began, longest = time.perf_counter(), 0.0
     process = subprocess.Popen(command, env=site.env, stdout=subprocess.DEVNULL)
     with closing(sqlite3.connect(site.data_dir / "recsite.sqlite3", timeout=60)) as shopper:
@@ -76,6 +81,7 @@ def main():
     parser.add_argument("--products", type=int, default=50_000)
     parser.add_argument("--reviews", type=int, default=1_000_000)
     parser.add_argument("--sentences", type=int, nargs=2, default=(3, 10), help="Least and most.")
+    parser.add_argument("--mine", action="store_true", help="Mine the reviews too.")
     parser.add_argument("--keep", type=Path, help="Keep the generated files here for next time.")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
@@ -89,8 +95,12 @@ def main():
         print("| Run | Seconds | CPU seconds | Peak MB | Another writer's longest wait |")
         print("|---|---|---|---|---|")
         print(f"| Parse and insert (the floor) | {least:.1f} | {least_cpu:.1f} | | |")
-        for name in ("Import", "The same files again"):
-            seconds, cpu, peak, wait = timed_import(site, folder)
+        files = ["--products", folder / "products.csv", "--reviews", folder / "reviews.csv"]
+        runs = {"Import": files, "The same files again": files}
+        runs["A new price for every product"] = ["--products", write_prices(folder)]
+        for name, arguments in runs.items():
+            mining = [] if options.mine else ["--no-mining"]
+            seconds, cpu, peak, wait = timed_import(site, [*arguments, *mining])
             times = f"{seconds:.1f} ({seconds / least:.1f}x) | {cpu:.1f} ({cpu / least_cpu:.1f}x)"
             print(f"| {name} | {times} | {peak:.0f} | {1000 * wait:.0f} ms |", flush=True)
 

@@ -2,9 +2,11 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.recsite.catalog.kettles import write_kettles
+from tests.recsite.catalog.owner import CAMERAS, REVIEWS
 
 WORKER_MS = 120_000
 
@@ -80,3 +82,50 @@ def test_on_a_phone_without_javascript(sample_site, researcher_page, tmp_path):
     page.get_by_role("button", name="Continue").click(timeout=WORKER_MS)
     click(page, "Import")
     expect(page.get_by_text("30 products · 300 reviews")).to_be_visible(timeout=WORKER_MS)
+
+
+@pytest.mark.parametrize("width", [1280, 390])
+def test_an_owner_updates_corrects_and_undoes(
+    sample_site, researcher_page, assert_accessible, tmp_path, width
+):
+    page = researcher_page(sample_site, width=width)
+    (first := tmp_path / "range.csv").write_text(CAMERAS)
+    (reviews := tmp_path / "reviews.csv").write_text(REVIEWS)
+    (prices := tmp_path / "prices.csv").write_text("SKU,Price\nB,20000\nC,30000\nD,40000\n")
+    upload(page, sample_site, [first, reviews])
+    page.get_by_label("features for cameras").check()
+    click(page, "Upload")
+    page.get_by_text("Numbers, dates, units").click()
+    with page.expect_navigation():
+        page.get_by_label("Currency", exact=True).last.press("Enter")
+    expect(page.get_by_role("heading", name="Are your files read correctly?")).to_be_visible()
+    click(page, "Import")
+
+    page.get_by_role("link", name="Upload new files").click(timeout=WORKER_MS)
+    page.get_by_label("Product file").set_input_files(prices)
+    click(page, "Upload")
+    click(page, "See what would change")
+    page.get_by_label("Yes, I have checked").check(timeout=WORKER_MS)
+    assert_accessible(page)
+    click(page, "Publish")
+    click(page, "History", "link")
+    assert_accessible(page)
+    click(page, "Bring back…", "link")
+    click(page, "Bring it back")
+
+    click(page, "Products", "link")
+    expect(page.get_by_role("listitem").filter(has_text="Belmar")).to_contain_text("200 USD")
+    assert_accessible(page)
+    page.get_by_role("link", name="Belmar").click()
+    page.get_by_label("Price").fill("189.5")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("Saved.")).to_be_visible()
+    assert_accessible(page)
+    click(page, "Its 1 review", "link")
+    click(page, "It is against")
+    expect(page.get_by_text("Screen: against")).to_be_visible()
+    assert_accessible(page)
+    click(page, "Publish them")
+    page.get_by_role("link", name="Corrections", exact=True).click(timeout=WORKER_MS)
+    expect(page.get_by_role("button", name="Withdraw")).to_have_count(2)
+    assert_accessible(page)

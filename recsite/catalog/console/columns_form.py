@@ -81,9 +81,14 @@ def _measured(domain: Domain | None) -> list[str]:
 
 class ColumnsForm(forms.Form):
     def __init__(
-        self, domain: Domain | None, options: importers.Options, preview: importers.Preview
+        self,
+        domain: Domain | None,
+        options: importers.Options,
+        preview: importers.Preview,
+        updates: bool,
     ) -> None:
         super().__init__(initial=options.model_dump(exclude_defaults=True), label_suffix="")
+        self._not_found = "None: it stays as it is" if updates else "Not found"
         for name in DETAILS:
             kind = partial(forms.ChoiceField, choices=MENUS[name]) if name in MENUS else TEXT
             label, help = OPTIONS[name].title, OPTIONS[name].description or ""
@@ -117,7 +122,7 @@ class ColumnsForm(forms.Form):
         elif examples:
             automatic = "The same as the name" if name == "id" else "Found in the text"
         else:
-            automatic = "Not found"
+            automatic = "Not found" if name.startswith("review.") else self._not_found
         choices = {AUTOMATIC: automatic, UNREAD: "Do not read"}
         choices |= {COLUMN + header: header for header in sample.headers if header}
         menu = forms.Select({"class": "form-select form-select-sm"})

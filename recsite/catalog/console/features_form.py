@@ -17,6 +17,7 @@ BLANK_ROWS = 2
 MOST_FEATURES = 100
 PRODUCTS_LOOKED_AT = 500
 KEY_LENGTH = 36
+PHRASES = ("words", "praise", "complaints")
 DIRECTIONS = [
     ("", "By reviews alone"),
     ("more", "Higher is better"),
@@ -39,6 +40,8 @@ class FeatureForm(forms.Form):
         required=False,
         widget=forms.TextInput({"placeholder": "Found by its name"}),
     )
+    praise = forms.CharField(label="Praise that needs no name, such as “quiet”", required=False)
+    complaints = forms.CharField(label="Complaints that need none, such as “noisy”", required=False)
     help = forms.CharField(label="A line of help for shoppers (optional)", required=False)
 
     def __init__(self, *args: Any, domain: Domain, **kwargs: Any) -> None:
@@ -63,8 +66,11 @@ class FeatureForm(forms.Form):
             fields = _still_reading(old, data["unit"], fields)
         if old and old.more == old.label:  # a yes or no that is asked for by its name
             fields |= {"more": data["label"], "less": f"no {data['label']}"}
-        words = [word.strip() for word in data["words"].split(",") if word.strip()]
-        fields["vocabulary"] = fields.get("vocabulary", {}) | {"words": words}
+        fields["vocabulary"] = fields.get("vocabulary", {}) | {
+            name: [phrase.strip() for phrase in data[name].split(",") if phrase.strip()]
+            for name in self.changed_data
+            if name in PHRASES
+        }
         fields |= {name: data[name] for name in ("label", "unit", "target", "help")}
         try:
             self.feature = Feature(**fields | {"direction": data["direction"] or None})
@@ -86,7 +92,8 @@ class DomainForm(forms.Form):
         self.domain = domain
         initial = [
             feature.model_dump(include={"label", "direction", "unit", "target", "help"})
-            | {"key": key, "words": ", ".join(feature.vocabulary.words)}
+            | {"key": key}
+            | {name: ", ".join(getattr(feature.vocabulary, name)) for name in PHRASES}
             for key, feature in domain.features.items()
         ]
         self.rows = FeatureForms(data, initial=initial, form_kwargs={"domain": domain})

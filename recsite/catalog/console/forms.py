@@ -21,7 +21,8 @@ OTHER = "other"
 class UploadForm(forms.Form):
     products = forms.FileField(
         label="Product file",
-        help_text="CSV, Excel or JSON, or an export from Shopify or WooCommerce.",
+        help_text="CSV, a workbook, JSON, a Google Merchant feed, or an export from Shopify or "
+        "WooCommerce.",
     )
     reviews = forms.FileField(
         label="Review file (optional)",

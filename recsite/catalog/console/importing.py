@@ -182,7 +182,7 @@ def columns(request: ConsoleRequest, job: Job) -> HttpResponse:
     if "go" in request.POST and not problems:
         return _queue(job)
     context = {"catalog": job.catalog, "job": job, "problems": problems, "preview": preview}
-    context["form"] = ColumnsForm(domain, options, preview)
+    context["form"] = ColumnsForm(domain, options, preview, bool(job.catalog.published_id))
     return render(request, "catalog/columns.html", context)
 
 

@@ -1,7 +1,7 @@
 """From files to a catalog's records."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
@@ -11,13 +11,13 @@ from critiquing.types import InputError, Remedy
 from recsite.catalog.importers import mapping
 from recsite.catalog.importers.formats import json_files
 from recsite.catalog.importers.formats.reader import RowReader
-from recsite.catalog.importers.formats.rows import headers_of
+from recsite.catalog.importers.formats.rows import Row, headers_of
 from recsite.catalog.importers.options import Options
 from recsite.catalog.importers.products.listings import ListingReader
 from recsite.catalog.importers.products.table import ProductTable, product_table
 from recsite.catalog.importers.records import CatalogRecords
 from recsite.catalog.importers.report import Report
-from recsite.catalog.importers.reviews.table import Join, ReviewRows, ReviewTable
+from recsite.catalog.importers.reviews.table import Join, ReviewRows, ReviewTable, once_each
 from recsite.catalog.importers.updates import joining, uploading
 from recsite.catalog.importers.updates.deriving import derive
 from recsite.catalog.importers.updates.inventory import Inventory
@@ -51,35 +51,33 @@ class CatalogFiles:
         """The rows that are products, or the first `most` of them."""
         mapping.check_fields(self.domain, self.options)
         if self._reader:
-            options = self.options.model_copy(update={"map": self.inventory.map | self.options.map})
+            options = self.options.model_copy(
+                update={"map": self.inventory.told.map | self.options.map}
+            )
             mapper = mapping.Mapper(mapping.product_names(self.domain), options)
-            self._table = product_table(self._reader, mapper, self.options, report, most)
+            self._table = product_table(self._reader, mapper, options, report, most)
         return self._table
 
     def columns(self) -> dict[str, str]:
-        options = self._recalled(headers_of(self._table.rows))
+        options = self._recalled(self._table.rows)
         return mapping.Mapper(mapping.product_names(self.domain), options).map(self._table.rows)
 
     def listing_reader(self, domain: Domain, report: Report) -> ListingReader:
-        columns, options = self.columns(), self._recalled(headers_of(self._table.rows))
+        columns, options = self.columns(), self._recalled(self._table.rows)
         if "name" not in columns and not ("id" in columns and self.inventory.listings):
             raise mapping.missing("name", "that is known to hold the names", self._table.rows)
-        known = self.inventory.units
-        units = {key: known[column] for key, column in columns.items() if column in known}
+        units = self.inventory.told.units_of(columns)
         options = options.model_copy(update={"units": units | options.units})
         reader = ListingReader(domain, self._table, columns, options, report)
         return reader.in_currency(self.currency) if self.currency else reader
 
-    def _recalled(self, headers: Iterable[str]) -> Options:
-        """The options, with the columns that were named earlier and that this file has too."""
-        usable = {"", *headers} - set(self.options.map.values()) | {""}
-        earlier = {key: column for key, column in self.inventory.map.items() if column in usable}
-        return self.options.model_copy(update={"map": earlier | self.options.map})
+    def _recalled(self, rows: list[Row]) -> Options:
+        return self.inventory.told.recall(self.options, headers_of(rows))
 
     def review_tables(self, join: Join) -> list[ReviewTable]:
         """The reviews in a file of their own, beside the products, and within them."""
         reader, path, options = self._reader, self.reviews_path, self.options
-        named = options.model_copy(update={"map": self.inventory.map | options.map})
+        named = options.model_copy(update={"map": self.inventory.told.map | options.map})
         is_field = mapping.Mapper(mapping.review_names(self.domain), named).is_field
         sources: list[ReviewRows] = []
         is_nested = any(json_files.HAS_REVIEWS in row.cells for row in self._table.rows)
@@ -94,7 +92,7 @@ class CatalogFiles:
             sources.append(lambda _: reader.nested_reviews())
         tables = [ReviewTable(self.domain, rows, cache(join), options) for rows in sources]
         for table in tables:
-            table.options = self._recalled(headers_of(table.sample))
+            table.options = self._recalled(table.sample)
         return tables
 
     def read(
@@ -108,12 +106,13 @@ class CatalogFiles:
         if self.products_path:
             reader, name = self.listing_reader(domain, report), self.products_path.name
             upload = uploading.apply(inventory, reader, name, answers, drop_missing)
+            inventory.told.note_formats(reader.options, upload.headers)
             currency = reader.currency
         elif not inventory.listings or drop_missing:
             raise InputError("A product file is needed: reviews alone can only be added.")
-        self._remember(upload.columns)
+        inventory.told.note(self.options, upload.columns)
         derive(domain, inventory, report, upload.rows)
-        if self.products_path and not (inventory.products and (upload.rows or upload.questions)):
+        if self.products_path and not (inventory.products and (upload.rows or upload.in_doubt)):
             reasons = ", ".join(f"{reason} ({count})" for reason, count in report.skipped.items())
             problem = f"holds no {domain.name}. Left out: {reasons}."
             raise InputError(problem, file=self.products_path.name)
@@ -121,15 +120,12 @@ class CatalogFiles:
         if self.options.least_reviews:
             self._drop_seldom_reviewed(upload, self.review_tables(join), report)
             derive(domain, inventory, Report(), {})
-        reviews = joining.stream(self.review_tables(join), report)
+        tables = self.review_tables(join)
+        for table in tables:
+            inventory.told.note_formats(table.options, headers_of(table.sample))
+        reviews = once_each(tables, report)
         currency = self.options.currency.upper() or currency * (currency != self.currency)
         return Update(inventory.products, reviews, currency, upload, bool(self.options.currency))
-
-    def _remember(self, columns: dict[str, str]) -> None:
-        told = self.options
-        self.inventory.map = self.inventory.map | told.map
-        units = {columns[key]: unit for key, unit in told.units.items() if key in columns}
-        self.inventory.units = self.inventory.units | units
 
     def _drop_seldom_reviewed(
         self, upload: Upload, tables: list[ReviewTable], report: Report
@@ -137,7 +133,7 @@ class CatalogFiles:
         """Only among the products that are new."""
         least, owners = self.options.least_reviews, self.inventory.owners()
         reviews = defaultdict(set)
-        for review in joining.stream(tables, Report()):
+        for review in once_each(tables, Report()):
             reviews[owners[review.product]].add(review.identity)
         new = {listing.id: listing for listing in upload.new}
         dropped: set[str] = set()

@@ -11,7 +11,7 @@ from recsite.catalog.importers.updates.corrections import Corrections, Subject
 from recsite.catalog.models import UNTOUCHED_JOB, Catalog, Job
 from recsite.catalog.publishing import history
 from recsite.catalog.revising.plans import Plan
-from recsite.catalog.storage import files
+from recsite.catalog.storage import files, inventories
 
 NAME_CHARACTERS = 60  # of an uploaded file, so that its bytes fit any file system
 EDITABLE = (Job.State.DRAFT, Job.State.READY, Job.State.FAILED)
@@ -25,6 +25,7 @@ class Sent(NamedTuple):
 
 def upload(catalog: Catalog, sent: Mapping[str, Sent], mode: str = "update") -> Job:
     """A draft job for `products`, `reviews` or both, in place of any files that are waiting."""
+    offered = inventories.load(catalog.published).told.offered
     with transaction.atomic():
         jobs = Job.objects.select_for_update().filter(catalog=catalog)
         waiting = jobs.filter(~UNTOUCHED_JOB).first()
@@ -34,7 +35,7 @@ def upload(catalog: Catalog, sent: Mapping[str, Sent], mode: str = "update") -> 
         jobs.delete()
         job.pk, job.state, job.snapshot = None, Job.State.DRAFT, None
         if catalog.published:
-            job.plan, job.options = {"mode": mode}, {}
+            job.plan, job.options = {"mode": mode}, offered
         job.save(force_insert=True)
     attach(job, sent)
     return job

@@ -13,7 +13,7 @@ from explain.opinions import Engine, Opinion, Passage
 from recsite.catalog.models import Evidence, Product, StoredSnapshot
 from recsite.catalog.publishing.index import UNMENTIONED, index_type
 from recsite.catalog.publishing.ledger import Ledger, digest
-from recsite.catalog.publishing.mining import Mined, _encode, decode, evidence_key, texts
+from recsite.catalog.publishing.mining import Mined, decode, encode, evidence_key, texts
 from recsite.catalog.storage.writing import Writer, batches
 
 SIGNS = {"for": 1, "against": -1}
@@ -66,7 +66,7 @@ def correct_sentences(
             for opinion in _opinions(writer.catalog_id, [old]).get(old, [])
             if sides.get(opinion.feature) != "none"
         ]
-        key = digest(text := _encode(found))
+        key = digest(text := encode(found))
         with writer.transaction():
             Evidence.objects.get_or_create(digest=key, catalog_id=writer.catalog_id, opinions=text)
         _record(mined, ledger, engine, row, key, found)

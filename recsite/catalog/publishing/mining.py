@@ -72,7 +72,7 @@ def decode(stored: str) -> list[Opinion]:
     return [Opinion(*fields) for fields in json.loads(stored)]
 
 
-def _encode(found: Iterable[Opinion]) -> str:
+def encode(found: Iterable[Opinion]) -> str:
     rows = [
         (key, float(score), *map(int, spans), float(clarity), float(certainty))
         for key, score, *spans, clarity, certainty in found
@@ -139,7 +139,7 @@ def mine_reviews(
         unmined = passages(first[missing].tolist())
         results = mine_all(unmined, engine.name, engine.domain, scheduler=scheduler)
         done = 0
-        for some in batches(zip(missing, map(_encode, results), strict=True), MINED_PER_WRITE):
+        for some in batches(zip(missing, map(encode, results), strict=True), MINED_PER_WRITE):
             writer.insert(Evidence, [(int(keys[at]), writer.catalog_id, new) for at, new in some])
             for place, new in some:
                 record(place, new)

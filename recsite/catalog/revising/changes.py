@@ -1,5 +1,6 @@
 """What an update would change, in words for its owner."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -49,6 +50,15 @@ def value_in_words(feature: Feature, value: float | str | None, label: str = "")
     return f"{value:,.10g} {feature.unit}".strip()
 
 
+def _price_move(pair: tuple[ProductRecord, ProductRecord]) -> float:
+    old, new = (each.values.get(PRICE) for each in pair)
+    return (
+        abs(math.log(new / old))
+        if isinstance(old, float) and isinstance(new, float) and old * new > 0
+        else 0
+    )
+
+
 @dataclass
 class Comparison:
     """A catalog before and after an update."""
@@ -71,7 +81,10 @@ class Comparison:
         return [(self.old[key], new) for key, new in self.new.items() if key in self.old]
 
     def changes(self) -> dict[str, dict[str, Any]]:
-        """For each kind of change that there is, its `count` and its first `examples`."""
+        """For each kind of change that there is, its `count` and its first `examples`.
+
+        Products whose prices move most come first.
+        """
         found = defaultdict(list)
         for entries in (self._features(), self._products(), self._values(), self._overruled()):
             for kind, subject, detail in entries:
@@ -122,7 +135,7 @@ class Comparison:
             key: conversion(feature, self.domain.features.get(key))
             for key, feature in self.old_domain.features.items()
         }
-        for old, new in self.staying:
+        for old, new in sorted(self.staying, key=_price_move, reverse=True):
             if old.name != new.name:
                 yield "renamed", new.name, f"was {old.name}"
             if (old.in_stock is False) != (new.in_stock is False):

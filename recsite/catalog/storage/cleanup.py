@@ -31,7 +31,8 @@ def delete_snapshots(ids: Iterable[int]) -> int:
     catalog is being imported.
     """
     wanted, count = set(ids), 0
-    interrupted = Dataset.objects.filter(storedsnapshot=None).values_list("catalog_id", flat=True)
+    unfinished = Dataset.objects.filter(storedsnapshot__published_at=None, storedsnapshot__job=None)
+    interrupted = unfinished.values_list("catalog_id", flat=True)
     doomed: dict[int, list[int]] = {catalog_id: [] for catalog_id in interrupted}
     unattached = StoredSnapshot.objects.filter(job=None)
     for snapshot_id, catalog_id in unattached.values_list("pk", "catalog_id"):

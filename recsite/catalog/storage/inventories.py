@@ -8,9 +8,11 @@ import numpy as np
 
 from critiquing.domain import Domain
 from critiquing.types import InputError
+from recsite.catalog.importers.options import Options
 from recsite.catalog.importers.records import ProductRecord
 from recsite.catalog.importers.updates.features import adapt
 from recsite.catalog.importers.updates.inventory import Inventory
+from recsite.catalog.importers.updates.told import FORMATS
 from recsite.catalog.models import Product, StoredSnapshot
 from recsite.catalog.storage import files, snapshots
 
@@ -66,9 +68,9 @@ def _of_products(stored: StoredSnapshot) -> Inventory:
         )
     ]
     imported = StoredSnapshot.objects.filter(dataset_id=stored.dataset_id).earliest("created")
-    options = files.load_json(stored.dataset_id, "options") or {}
-    inventory = Inventory(currency=imported.currency, map=options.get("map", {}), products=products)
-    units = options.get("units", {})
-    inventory.units = {inventory.map.get(key, key): unit for key, unit in units.items()}
+    inventory = Inventory(currency=imported.currency, products=products)
+    options = Options(**files.load_json(stored.dataset_id, "options") or {})
+    inventory.told.note(options, options.map)
+    inventory.told.offered |= options.model_dump(include=FORMATS, exclude_defaults=True)
     inventory.put(products)
     return inventory

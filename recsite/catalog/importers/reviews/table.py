@@ -1,4 +1,4 @@
-"""Rows of reviews into records, streamed, each once for its product."""
+"""Rows of reviews into records, streamed, each once for its listing."""
 
 import re
 from collections import Counter
@@ -169,8 +169,10 @@ class ReviewTable:
                 report.put_aside(row, "date cannot be read", when)
             person = _text(get(reviewer, ""))[: limits.ID_CHARACTERS] if reviewer else ""
             # An id alone will not do, as some files only number their rows.
-            if key and (own_id := get(key)):
-                facts = f"{as_key(own_id)}\0{body}"
+            own_id = writer = ""
+            if key and (cell := get(key)):
+                facts = f"{as_key(cell)}\0{body}"
+                own_id = "" if is_unknown(cell) else as_key(cell)[: limits.ID_CHARACTERS]
             else:
                 writer = person or (author and clean(get(author, "")))
                 facts = f"{stars_text}\0{date_text}\0{writer}\0{heading}\0{body}"
@@ -188,7 +190,18 @@ class ReviewTable:
                     continue
                 seen.add(pair)
                 yield _new_review(
-                    (each, identity, stars, heading, body, date, person, aspect_stars)
+                    (
+                        each,
+                        identity,
+                        stars,
+                        heading,
+                        body,
+                        date,
+                        person,
+                        aspect_stars,
+                        own_id,
+                        writer,
+                    )
                 )
             if len(seen) > limits.REVIEW_ROWS:
                 raise InputError(f"has more than {limits.REVIEW_ROWS:,} reviews.", file=row.file)

@@ -50,7 +50,7 @@ def _read(
     for listing, stored in listings.items():
         columns = tuple((key, origin.column) for key, origin in stored.origins.items())
         layouts[stored.final, columns].append(listing)
-    options = Options(map={key: "" for key, column in inventory.map.items() if not column})
+    options = Options(map={key: "" for key, column in inventory.told.map.items() if not column})
     specifications: Specifications = {}
     for (final, columns), same in layouts.items():
         table = ProductTable([listing.row for listing in same], is_export=final)

@@ -73,11 +73,10 @@ def _read_again(inventory: Inventory, domain: Domain, keys: list[str]) -> None:
     rows = [Row("The stored listings", n, each.typed_cells()) for n, each in enumerate(stored, 1)]
     used = {key: origin.column for each in stored for key, origin in each.origins.items()}
     headers = headers_of(rows)
-    told = {key: column for key, column in (used | inventory.map).items() if column in headers}
-    told |= {key: "" for key, column in inventory.map.items() if not column}
+    told = {key: column for key, column in (used | inventory.told.map).items() if column in headers}
+    told |= {key: "" for key, column in inventory.told.map.items() if not column}
     found = mapping.Mapper(mapping.product_names(domain), Options(map=told)).map(rows)
-    units = {key: inventory.units[found[key]] for key in keys if found.get(key) in inventory.units}
-    options = Options(units=units, currency=inventory.currency)
+    options = Options(units=inventory.told.units_of(found), currency=inventory.currency)
     reader = ListingReader(domain, ProductTable(rows), found, options, Report())
     for key in filter(found.get, keys):
         lacking = {

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self
 from recsite.catalog.importers.formats.rows import Exact
 from recsite.catalog.importers.records import ProductRecord
 from recsite.catalog.importers.updates.corrections import Corrections, Subject, of_kind
+from recsite.catalog.importers.updates.told import Told
 
 OWN_FIELDS = ("name", "bullets", "url", "picture", "in_stock")  # beside the features
 
@@ -49,8 +50,7 @@ class Inventory:
     # reviews are linked to places in it, and wait there for a listing that comes back.
     homes: dict[str, str] = field(default_factory=dict)
     currency: str = ""  # as the files name it, which the owner may overrule
-    map: dict[str, str] = field(default_factory=dict)  # the columns that the owner has named
-    units: dict[str, str] = field(default_factory=dict)  # and the units, by column
+    told: Told = field(default_factory=Told)
     products: list[ProductRecord] = field(default_factory=list)  # as last derived, hidden too
 
     @property
@@ -67,9 +67,7 @@ class Inventory:
 
     def emptied(self) -> "Inventory":
         """With what its owner has said, and nothing of what files have."""
-        return Inventory(
-            corrections=self.corrections, currency=self.currency, map=self.map, units=self.units
-        )
+        return Inventory(corrections=self.corrections, currency=self.currency, told=self.told)
 
     def put(self, products: Iterable[ProductRecord], *, drop_missing: bool = False) -> None:
         """Take finished products as listings, in place of those with their ids."""
@@ -99,4 +97,5 @@ class Inventory:
         stored["listings"] = [StoredListing(**each) for each in stored["listings"]]
         stored["products"] = [ProductRecord(**each) for each in stored["products"]]
         stored["corrections"] = {Subject(*key): value for key, value in stored["corrections"]}
+        stored["told"] = Told(**stored["told"])
         return cls(**stored)

@@ -1,15 +1,8 @@
-"""Which listings each review is of, and which review it is at its source."""
+"""Which listings each review is of."""
 
-from collections.abc import Iterator, Sequence
-from copy import copy
-from itertools import chain
-
-from recsite.catalog.importers import limits, mapping
+from recsite.catalog.importers import mapping
 from recsite.catalog.importers.formats import json_files
-from recsite.catalog.importers.formats.rows import Row, as_key, clean, header_key
-from recsite.catalog.importers.records import ReviewRecord
-from recsite.catalog.importers.report import Report
-from recsite.catalog.importers.reviews.table import ReviewTable, Seen
+from recsite.catalog.importers.formats.rows import as_key, header_key
 from recsite.catalog.importers.updates.inventory import Inventory
 from recsite.catalog.importers.updates.matching import stem
 from recsite.catalog.importers.updates.uploading import Upload
@@ -38,7 +31,7 @@ def listings_by_key(inventory: Inventory, upload: Upload, column: str) -> dict[s
         *(by_cell(header) for header in mapping.matching(usual, headers) if header not in same),
         [(as_key(alias), each.id) for each in listed for alias in each.aliases],
         [(each.name, each.id) for each in listed],
-        [(product.name, product.id) for product in inventory.products],
+        [(product.name, product.listings[0]) for product in inventory.products],
         [(stem(each.id), each.id) for each in listed],
     ]
     found: dict[str, list[str]] = {}
@@ -47,29 +40,3 @@ def listings_by_key(inventory: Inventory, upload: Upload, column: str) -> dict[s
             found.setdefault(key, []).append(listing)
     found.pop("", None)
     return found
-
-
-def stream(tables: Sequence[ReviewTable], report: Report) -> Iterator[ReviewRecord]:
-    """Each review once for each of its listings."""
-    seen: Seen = set()
-    return chain(*(_with_sources(table, report, seen) for table in tables))
-
-
-def _with_sources(table: ReviewTable, report: Report, seen: Seen) -> Iterator[ReviewRecord]:
-    """A table makes a row's records before it takes the next row, so the last row is theirs."""
-    columns = table.columns()
-    cells: dict[str, str] = {}
-    key, author = columns.get("review.id", ""), columns.get("review.author", "")
-
-    def rows(to: Report) -> Iterator[Row]:
-        nonlocal cells
-        for row in table.rows(to):
-            cells = row.cells if to is report else cells
-            yield row
-
-    def sources() -> tuple[str, str]:
-        return as_key(cells.get(key, ""))[: limits.ID_CHARACTERS], clean(cells.get(author, ""))
-
-    watched = copy(table)
-    watched.rows = rows
-    return (ReviewRecord._make(each[:8] + sources()) for each in watched.records(report, seen))

@@ -30,6 +30,7 @@ class Upload:
     rows: dict[StoredListing, Row] = field(default_factory=dict)  # those that it has a row for
     new: set[StoredListing] = field(default_factory=set)
     questions: list[Question] = field(default_factory=list)
+    in_doubt: int = 0  # rows left out, for want of an answer or because of one
     headers: list[str] = field(default_factory=list)
     columns: dict[str, str] = field(default_factory=dict)
     has_reviews: bool = False  # in the same rows
@@ -52,6 +53,7 @@ def apply(
     upload.has_reviews = reader.table.reviews is not None
     overlay = _Overlay(inventory, reader, file, describes=bool(specifications))
     doubtful = {*matcher.skipped, *(question.row for question in matcher.questions)}
+    upload.in_doubt = len(doubtful)
     known = {listing.id for listing in inventory.listings}
     matched = {row.id for row in matcher.found}
     for row in rows:

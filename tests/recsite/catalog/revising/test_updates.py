@@ -209,6 +209,14 @@ def test_columns_and_units_that_were_named_are_remembered(blank):
     assert blank.reviews() == {"a": ["Fine", "Good"]}
 
 
+def test_a_table_with_the_same_headers_is_read_with_the_same_formats(blank):
+    files = "id;name;price\na;Arvo One;1.250\n", "product,rating,date,text\na,4,01/02/2024,Good\n"
+    blank.begin(*files, "--decimal=,", "--rating-scale=10", "--date-order=dmy")
+    assert blank.upload(*files)["unchanged"]
+    blank.upload(None, "product,stars,text\na,4,Fine\n")
+    assert blank.snapshot.products.opinions.stars.tolist() == [3]
+
+
 @pytest.mark.parametrize(
     ("products", "options", "warning"),
     [

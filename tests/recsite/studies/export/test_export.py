@@ -15,6 +15,8 @@ from explain.actions import Start
 from explain.settings import Settings
 from recsite import __version__
 from recsite.accounts.models import User
+from recsite.catalog.models import Catalog
+from recsite.catalog.storage import cleanup
 from recsite.shop import visits
 from recsite.shop.models import Event, Step
 from recsite.studies.analysis.participant_data import data_of
@@ -85,6 +87,12 @@ def test_a_study_exports_every_row_in_a_form_that_other_tools_read(tmp_path):
         said = subprocess.check_output(["Rscript", "-e", script], cwd=tmp_path, text=True).split()
         counts = [str(len(table(export, path.stem))) for path in sorted(tmp_path.glob("*.csv"))]
         assert said == [*counts, "logical"]
+
+
+def test_a_deleted_catalog_keeps_its_name_in_the_export():
+    Walker(study := make_study()).until("switching")
+    cleanup.withdraw(Catalog.objects.get(slug="cams"))
+    assert {row["catalog"] for row in table(exported(study), "tasks")} == {"cams"}
 
 
 def test_a_negative_number_is_exported_as_a_number_and_text_like_it_as_text():
