@@ -221,8 +221,10 @@ class _Reading:
             (self._feature if thing.key else self._unknown)(thing, mood)
         elif not thing.name or (mood == "past" and not is_fault):
             self._leave(thing)
-        elif english.tone(thing.name) < 0 and not mood and not self.lexicon.use([thing.name]):
-            self._leave(thing)  # nobody wants "slow", and it is not plain what of
+        elif thing.name in english.SIZES or (
+            english.tone(thing.name) < 0 and not mood and not self.lexicon.use([thing.name])
+        ):
+            self._leave(thing)  # it is not plain what is "large" or "slow"
         else:
             self._want(thing, mood)
 

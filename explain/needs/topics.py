@@ -121,7 +121,8 @@ class Tally:
 
 @cached()
 def _text_shares(index: ReviewIndex, product_count: int) -> Floats:
-    lengths = np.bincount(index.product, np.diff(index.starts), product_count)
+    """A review counts once however much it says, so its chances grow slower than its length."""
+    lengths = np.bincount(index.product, np.sqrt(np.diff(index.starts)), product_count)
     return lengths / max(lengths.sum(), 1)
 
 

@@ -26,7 +26,10 @@ NEEDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="ut
 
 
 def is_fair(snapshot, row, wanted):
+    from recsite.catalog.evidence import bullets
+
     products, opinions = snapshot.products, snapshot.products.opinions
+    listing = " ".join(bullets(snapshot, products.ids[row]))
 
     def pairs(name):
         return wanted.get(name, {}).items()
@@ -39,6 +42,7 @@ def is_fair(snapshot, row, wanted):
         and all(products.choices[key][row] not in names for key, names in pairs("not"))
         and (opinions.known & (opinions.mean > opinions.typical))[row, columns].all()
         and ("said" not in wanted or is_said_more(snapshot, row, wanted["said"]))
+        and re.search(wanted.get("listed", ""), listing, re.IGNORECASE) is not None
         and ("any" not in wanted or any(is_fair(snapshot, row, each) for each in wanted["any"]))
     )
 
