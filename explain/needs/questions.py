@@ -21,6 +21,7 @@ from explain.opinions.engines.rules import common
 from explain.opinions.text import Plain, brevity, sentences
 from explain.snapshot import Snapshot
 
+FAINT = 0.35  # of a point
 _WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)?")
 
 
@@ -81,9 +82,7 @@ def find_sentences(snapshot: Snapshot, key: str, texts: Sequence[str]) -> list[l
             at, start, end = spans[place]
             if at in waiting:
                 first, last = _marked(written[place], stems, index)
-                score = (
-                    _engine(snapshot.plain.products).judge_term(written[place], first, last).score
-                )
+                score = _score(snapshot, written[place], first, last)
                 cuts = start, end, start + first, start + last
                 clarity = brevity(len(written[place].split())) * abs(score - NEUTRAL) / 2
                 found[at].append(plains[at].opinion(key, score, cuts, clarity))
@@ -96,6 +95,12 @@ def side_taken(snapshot: Snapshot, found: Sequence[Opinion], stars: float) -> in
     """1 is for, -1 against, and 0 neither. Where its sentences disagree, the stars decide."""
     score = _engine(snapshot.plain.products).merge(found, None if np.isnan(stars) else stars)
     return int(np.sign(score - NEUTRAL))
+
+
+def _score(snapshot: Snapshot, sentence: str, start: int, end: int) -> float:
+    """The engine leans one way on any term that it is given, so a faint leaning is none."""
+    score = _engine(snapshot.plain.products).judge_term(sentence, start, end).score
+    return score if abs(score - NEUTRAL) >= FAINT else NEUTRAL
 
 
 def _marked(sentence: str, stems: set[str], index: ReviewIndex) -> tuple[int, int]:

@@ -3,11 +3,14 @@
 import math
 from collections import defaultdict
 
+import numpy as np
+
 from critiquing.critiques import Move, Wish
 from critiquing.domain import PRICE
 from critiquing.facets import level, smallest_difference
 from critiquing.preferences import LEAST_WEIGHT, MOST_WEIGHT, Aspect, Bound, Preferences
 from critiquing.products import FEWEST_REVIEWS
+from critiquing.ranking.matching import Sieve
 from critiquing.types import InputError
 from explain.needs import english
 from explain.needs.amounts import read_limits
@@ -25,6 +28,7 @@ MOST_NEW_TOPICS = 4
 FEWEST_MENTIONS = 5  # reviews that take a side, in the whole catalog
 ENOUGH_MENTIONS = 40  # with fewer, a word gives way to the use that the domain lists it under
 TELLING = 0.15
+FEWEST_SUITED = 6
 MOST_AVOIDED = 100
 
 
@@ -47,6 +51,7 @@ class _Reading:
         self.weights: dict[str, float] = {}
         self.implied: dict[str, float] = {}  # by a use, and so only where nothing else is said
         self.topics: dict[str, float] = {}
+        self.low: list[str] = []  # the features of which "cheap" or "light" was said
         self.required: dict[str, list[str]] = defaultdict(list)
         self.ruled_out: dict[str, list[str]] = defaultdict(list)
         self.wishes: dict[str, Move] = {}
@@ -77,7 +82,7 @@ class _Reading:
         self.unused += [text[place] for place in text.left() if place not in moods.places]
         if self.wishes or moods.says("same"):
             self.like = self.like or self.about
-        return self._understanding(dict(zip(meant, written, strict=True)))
+        return self._with_low_limits(self._understanding(dict(zip(meant, written, strict=True))))
 
     def _understanding(self, as_typed: dict[str, str]) -> Understanding:
         def listed(words: list[str]) -> tuple[str, ...]:
@@ -103,6 +108,22 @@ class _Reading:
             unused=listed([*self.unsaid, *self.unused]),
             unsaid=listed(self.unsaid) if self.settings.shows_opinions else (),
         )
+
+    def _with_low_limits(self, heard: Understanding) -> Understanding:
+        """Without a number, "cheap" means the cheapest third of what meets the rest of the need."""
+        stated, products = heard.preferences, self.products
+        for key in sorted(set(self.low) - {limit.feature for limit in stated.limits}):
+            values = level(products, key, "value")
+            among = Sieve(products, heard.preferences, ()).allowed & ~np.isnan(values)
+            for tally in map(self.snapshot.tally, self.topics):
+                suited = among & (tally.positive >= FEWEST_REVIEWS) & (tally.standing > 0)
+                among = suited if suited.sum() >= FEWEST_SUITED else among
+            if among.any() and products.has_values[products.domain.column(key)]:
+                most = np.quantile(values[among], 1 / 3, method="higher")
+                step = 10 ** np.floor(np.log10(max(most, 1)) - 1)
+                limit = Bound(feature=key, high=round(np.ceil(most / step - 1e-9) * step, 3))
+                stated = stated.updated(Preferences(limits=(limit,)))
+        return heard.model_copy(update={"preferences": stated})
 
     def _leave(self, thing: Thing) -> None:
         self.unused.append(" ".join(self.text.words[thing.start : thing.end]))
@@ -161,6 +182,9 @@ class _Reading:
             self._ask(key, ("opinion",) if self._is_better(thing) else ("value", "opinion"))
         else:
             self.weights[key] = MILD_WEIGHT if mood == "mild" else MOST_WEIGHT
+            low = english.plain_form(self.products.domain.features[key].less)
+            if low and not mood and words[0].startswith(low):
+                self.low.append(key)
 
     def _is_better(self, thing: Thing) -> bool:
         """ "A better screen" is not a bigger one."""

@@ -141,7 +141,8 @@ def _thing(
         if sense is Sense.PRODUCT:
             is_generic = share >= GENERIC or name in (lexicon.domain.noun, lexicon.domain.name)
             return None if is_generic else Thing(start, end, "unknown")
-        if words and key != PRICE and share < COMMON_HINT and is_topic(topic_key(name)):
+        is_telling = share < COMMON_HINT or len(words) > 1
+        if key != PRICE and is_telling and is_topic(topic_key(name)):
             return Thing(start, end, "topic", key, name, sense)
     if key:
         return Thing(start, end, "feature", key, name, sense)
@@ -152,6 +153,8 @@ def _thing(
 
 def _is_pair(lexicon: Lexicon, first: str, second: str) -> bool:
     """Whether two words make one topic, as reviewers put them together."""
+    if not second.isalpha():
+        return False
     both, *each = (
         len(lexicon.index.mentions([words]).reviews)
         for words in (f"{first} {second}", first, second)

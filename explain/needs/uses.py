@@ -7,17 +7,17 @@ from critiquing.domain import PRICE
 from critiquing.facets import level
 from explain.needs import english
 from explain.needs.lexicon import Sense, lexicon_of
-from explain.needs.topics import is_topic, topic_key, topic_label
+from explain.needs.topics import Tally, is_topic, topic_key, topic_label
 from explain.snapshot import Snapshot
 
-CANDIDATES = 60
+CANDIDATES, MOST_USES = 40, 24
 FEWEST_PURPOSES, PURPOSE_SHARE = 5, 0.06  # of the times that its stem is written, after "for"
 FEWEST_SUPPORTERS, APPROVAL = 10, 0.7
 
 
 @cached()
-def common_uses(snapshot: Snapshot) -> tuple[str, ...]:
-    """Topics' keys, of a plain snapshot: the domain's uses, and the words that follow "for"."""
+def common_uses(snapshot: Snapshot) -> dict[str, Tally]:
+    """Of a plain snapshot, by topic: the domain's uses, and the words that follow "for"."""
     lexicon, index = lexicon_of(snapshot), snapshot.index
     found = {name: name for name in snapshot.products.domain.uses}
     written = np.diff(index.firsts)[index.stem_of]
@@ -33,15 +33,13 @@ def common_uses(snapshot: Snapshot) -> tuple[str, ...]:
         ):
             found.setdefault(lexicon.use([word]) or index.stem(word), word)
     tallies = {key: snapshot.tally(key) for key in filter(is_topic, map(topic_key, found.values()))}
-    return tuple(
-        key
-        for key, tally in sorted(tallies.items(), key=lambda each: -each[1].positive.sum())
+    return {
+        key: tally
+        for key, tally in sorted(tallies.items(), key=lambda each: -each[1].positive.sum())[
+            :MOST_USES
+        ]
         if tally.positive.sum() >= max(FEWEST_SUPPORTERS, APPROVAL * tally.count.sum())
-    )
-
-
-def _is_named(snapshot: Snapshot, key: str) -> bool:
-    return topic_label(key) in snapshot.products.domain.uses
+    }
 
 
 def examples(snapshot: Snapshot, count: int = 4) -> tuple[str, ...]:
@@ -51,13 +49,15 @@ def examples(snapshot: Snapshot, count: int = 4) -> tuple[str, ...]:
 
 @cached()
 def _examples(snapshot: Snapshot) -> tuple[str, ...]:
-    def merit(key: str) -> float:
-        tally = snapshot.tally(key)
-        return min(tally.telling, 1) * np.sqrt(tally.positive.sum())
+    uses, named = common_uses(snapshot), snapshot.products.domain.uses
 
-    keys = sorted(
-        common_uses(snapshot), key=lambda key: (not _is_named(snapshot, key), -merit(key))
-    )
+    def merit(key: str) -> tuple[bool, float]:
+        """The domain's names for uses read best."""
+        return topic_label(key) in named, min(uses[key].telling, 1) * np.sqrt(
+            uses[key].positive.sum()
+        )
+
+    keys = sorted(uses, key=merit, reverse=True)
     return tuple(
         f"For {topic_label(key)}{_budget(snapshot, key) if place % 2 == 0 else ''}"
         for place, key in enumerate(keys)

@@ -62,7 +62,7 @@ def verdict(snapshot: Snapshot, product: str) -> Verdict:
         Point(key, domain.features[key].label, *sides)
         for key, sides in zip(domain.keys, counts, strict=True)
     ]
-    tallies = {key: snapshot.tally(key) for key in common_uses(snapshot)}
+    tallies = common_uses(snapshot)
     uses = [
         Point(key, topic_label(key), int(tally.positive[row]), int(tally.negative[row]))
         for key, tally in tallies.items()

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from django.core.management.base import CommandParser
 
+from critiquing.types import InputError
 from recsite import command
 
 if TYPE_CHECKING:
@@ -48,13 +49,13 @@ class Command(command.Command):
             )
         add = parser.add_argument
         add("--ask", default="", metavar="TEXT", help="A need or a critique, in your own words.")
-        add("--like", metavar="ID", help="Start from this product.")
+        add("--like", metavar="ID", help="Start from this product. export_catalog lists the ids.")
         add(
             "--improve",
             action="append",
             default=[],
             metavar="KEY",
-            help="Ask for the top candidate, but better in this feature. Repeatable.",
+            help="Ask for the top candidate, but better in this. Repeats make one critique.",
         )
         add("--preset", metavar="NAME", help="default or published. Without it, the catalog's.")
         add("--rule", metavar="NAME", help="How categories are made: default or published.")
@@ -68,6 +69,10 @@ class Command(command.Command):
 
         snapshot = snapshots.published(options["slug"])
         settings = _settings(snapshot.settings, options)
+        if options["like"] is not None and options["like"] not in snapshot.info:
+            raise InputError(
+                f"There is no product {options['like']!r} here. export_catalog lists the ids."
+            )
         start = Start(
             preferences=_preferences(options), product=options["like"], text=checked(options["ask"])
         )
@@ -97,10 +102,9 @@ def _preferences(options: dict[str, Any]) -> "Preferences":
     from pydantic import ValidationError
 
     from critiquing.preferences import Bound, Preferences
-    from critiquing.types import InputError
 
-    limits = [Bound(feature=key, high=value) for key, value in options["max"]]
-    limits += [Bound(feature=key, low=value) for key, value in options["min"]]
+    highs, lows = dict(sorted(options["max"], reverse=True)), dict(sorted(options["min"]))
+    limits = [Bound(feature=key, low=lows.get(key), high=highs.get(key)) for key in highs | lows]
     try:
         return Preferences(weights=dict(options["weight"]), limits=tuple(limits))
     except ValidationError as error:
@@ -164,7 +168,12 @@ def as_data(page: "Page") -> dict[str, Any]:
 
 
 def as_text(turn: "Turn", snapshot: "CatalogSnapshot") -> str:
-    page = turn.page
+    from critiquing.domain import PRICE
+    from critiquing.facets import level
+
+    page, products = turn.page, snapshot.products
+    has_prices = PRICE in products.domain.keys
+    prices = level(products, PRICE, "value").tolist() if has_prices else [math.nan] * len(products)
     headings = {
         "top": f"Top candidate of {page.matches:,}",
         "reviewers_chose": "Reviewers like you chose",
@@ -181,7 +190,11 @@ def as_text(turn: "Turn", snapshot: "CatalogSnapshot") -> str:
         notes = page.notes[product]
         remarks = [f"misses the limit on {key}" for key, _ in notes.misses]
         remarks += [f"nothing is known of its {key}" for key in notes.unknown]
-        return f"  {product}  {snapshot.info[product].name}" + "".join(f" ({r})" for r in remarks)
+        price = prices[snapshot.products.row(product)]
+        cost = "" if math.isnan(price) else f", {price:,.2f} {snapshot.currency}".rstrip()
+        return f"  {product}  {snapshot.info[product].name}{cost}" + "".join(
+            f" ({r})" for r in remarks
+        )
 
     lines = ["Weights: " + ", ".join(f"{key} {weight:.2g}" for key, weight in page.weights.items())]
     for heading, ids in sections:
