@@ -13,6 +13,7 @@ from critiquing.types import Bools, Floats, Ints
 
 # Sums that are equal on paper must tie, whatever order the processor added them in.
 DECIMALS = 10
+WEAK = 0.3
 POOR, TOO_MANY_POOR = 0.15, 3  # a worth that about one value in fifteen falls under
 
 
@@ -38,8 +39,9 @@ def fit_to_lead(
     """(P,) which of these may be the top candidate. Each demand holds only if any can meet it.
 
     A leader has a price. It is known in each priority (a column) in which another is known to be
-    good, and priorities do not excuse its being poor in several other things. It has half as many
-    known values, and then opinions, as the usual product.
+    good, and priorities do not excuse its being poor in several other things, unless each sounder
+    product is weak in a priority. It has half as many known values, and then opinions, as the usual
+    product.
     """
     known = _known(products)[: 1 + with_reviews]
 
@@ -52,7 +54,9 @@ def fit_to_lead(
             if (among & known[:, column] & (worth > MIDDLING)).any():
                 yield np.logical_or.reduce(known[:, column])
         if priorities and price not in priorities:
-            yield _sound(products)
+            worth = facet_worth(products)[: len(known), list(priorities)]
+            if (among & _sound(products) & (worth >= WEAK).all(axis=(0, 1))).any():
+                yield _sound(products)
         yield from _well_known(products)[: len(known)]
 
     for demand in demands():

@@ -22,6 +22,7 @@ from explain.snapshot import Snapshot
 BRAND = "brand"
 NAMING_WORDS = 8  # of a product's name; the rest describes it
 OWN_MENTIONS = 0.75  # of a range's name, in the reviews of its brand
+TIMES_CHANCE = 5
 SHORTEST_CORRECTED, FEWEST_SPELLINGS = 4, 3
 _CODE = re.compile(r"(?=.*\d)(?=.*[a-z]).{2,}")
 
@@ -128,13 +129,19 @@ class Lexicon:
                     return key, name
         return None
 
-    def range_named(self, word: str) -> list[int]:
-        """The rows of a maker's range, such as MacBook, whose name is no ordinary word."""
+    def range_named(self, word: str, is_name: bool) -> list[int]:
+        """The rows of a maker's range, such as MacBook, whose name is no ordinary word.
+
+        Less evidence is needed if the domain says that the word is a name for the product.
+        """
         rows = self._ranges.get(word) or self._ranges.get(word.removesuffix("s"), [])
         if BRAND not in self.products.choices or len(set(self.makers[rows])) != 1:
             return []
         makers = self.makers[self.index.product[self.index.mentions([word]).reviews]]
-        is_own = np.sum(makers == self.makers[rows[0]]) >= OWN_MENTIONS * len(makers)
+        maker, reviews = self.makers[rows[0]], self.products.opinions.reviews
+        chance = reviews[self.makers == maker].sum() / max(reviews.sum(), 1)
+        share = min(OWN_MENTIONS, TIMES_CHANCE * chance) if is_name else OWN_MENTIONS
+        is_own = np.sum(makers == maker) >= share * len(makers)
         return rows if is_own and len(rows) + len(makers) > 1 else []
 
     def standard(self, word: str) -> list[str]:

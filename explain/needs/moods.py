@@ -42,6 +42,8 @@ class Moods:
             mood = self._set_before(start, things[at - 1][1] if at else 0)
             if at and not mood and self._is_listed(things, alike, at, found[-1]):
                 mood = found[-1]
+            if at and start == things[at - 1][0]:  # "gaming" is both a type and a use
+                mood = found[-1]
             found.append(self._after.get(end, (0, mood))[1])
         return found
 

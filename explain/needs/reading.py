@@ -29,6 +29,7 @@ FEWEST_MENTIONS = 5  # reviews that take a side, in the whole catalog
 ENOUGH_MENTIONS = 40  # with fewer, a word gives way to the use that the domain lists it under
 TELLING = 0.15
 FEWEST_SUITED = 6
+PARTICULAR = 1.0  # a name this telling, such as "OLED", asks for more than its feature
 MOST_AVOIDED = 100
 
 
@@ -80,6 +81,8 @@ class _Reading:
             getattr(self, f"_{thing.kind}")(thing, mood)
         self._keep_telling_topics()
         self.unused += [text[place] for place in text.left() if place not in moods.places]
+        if self.about and moods.says("another"):
+            self.avoided.append(self.about)
         if self.wishes or moods.says("same"):
             self.like = self.like or self.about
         return self._with_low_limits(self._understanding(dict(zip(meant, written, strict=True))))
@@ -119,9 +122,9 @@ class _Reading:
                 suited = among & (tally.positive >= FEWEST_REVIEWS) & (tally.standing > 0)
                 among = suited if suited.sum() >= FEWEST_SUITED else among
             if among.any() and products.has_values[products.domain.column(key)]:
-                most = np.quantile(values[among], 1 / 3, method="higher")
-                step = 10 ** np.floor(np.log10(max(most, 1)) - 1)
-                limit = Bound(feature=key, high=round(np.ceil(most / step - 1e-9) * step, 3))
+                most = float(np.quantile(values[among], 1 / 3, method="higher"))
+                step = 10 ** math.floor(math.log10(max(most, 1)) - 1)
+                limit = Bound(feature=key, high=round(math.ceil(most / step - 1e-9) * step, 3))
                 stated = stated.updated(Preferences(limits=(limit,)))
         return heard.model_copy(update={"preferences": stated})
 
@@ -181,10 +184,18 @@ class _Reading:
         elif mood in ("more", "less", "too") or (is_comparative and mood != "negated"):
             self._ask(key, ("opinion",) if self._is_better(thing) else ("value", "opinion"))
         else:
-            self.weights[key] = MILD_WEIGHT if mood == "mild" else MOST_WEIGHT
-            low = english.plain_form(self.products.domain.features[key].less)
-            if low and not mood and words[0].startswith(low):
-                self.low.append(key)
+            self._prioritise(thing, mood)
+
+    def _prioritise(self, thing: Thing, mood: str) -> None:
+        feature, name = self.products.domain.features[thing.key], thing.name
+        self.weights[thing.key] = weight = MILD_WEIGHT if mood == "mild" else MOST_WEIGHT
+        low = english.plain_form(feature.less)
+        if low and not mood and name.startswith(low):
+            self.low.append(thing.key)
+        is_other_name = thing.sense is Sense.NAME and name.rstrip("s") not in feature.label.lower()
+        is_discussed = is_other_name and self._mentions(name) >= FEWEST_MENTIONS
+        if is_discussed and self.snapshot.tally(topic_key(name)).telling >= PARTICULAR:
+            self.topics[topic_key(name)] = weight
 
     def _is_better(self, thing: Thing) -> bool:
         """ "A better screen" is not a bigger one."""

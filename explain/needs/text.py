@@ -15,7 +15,7 @@ Span = tuple[int, int]
 
 _WORD = re.compile(
     r"""\d+(?:[.,]\d+|\ 000\b)* | (?:rs|inr|usd|eur|gbp|under|below|max)(?=\d)
-      | [^\W\d_][^\W_]* | (?<![^\W\d])-(?=\ ?\S) | [^\w\s-]""",
+      | [^\W\d_][^\W_]* | (?:(?<![^\W\d])|(?<=\d[kl])|(?<=\dgb))-(?=\ ?\S) | [^\w\s-]""",
     re.VERBOSE,
 )
 _UNWRITTEN = re.compile("['`\u2019\u0300-\u036f]|(?<=\\brs)\\.|/-")

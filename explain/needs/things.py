@@ -69,7 +69,9 @@ def find_things(text: Text, lexicon: Lexicon, cues: set[int]) -> list[Thing]:
     phrases = {start: (end, meaning) for start, end, meaning in text.find(lexicon.phrases)}
     inside = {place for start, (end, _) in phrases.items() for place in range(start + 1, end)}
     # The words that can be part of a topic of two.
-    plain = {place for place in text.left() if place not in cues and place not in inside}
+    plain = {
+        place for place in text.left() if place not in cues | inside and not text[place].isdigit()
+    }
     plain -= {
         s
         for s, (e, m) in phrases.items()
@@ -113,6 +115,9 @@ def _choices(
     for start, end, words in text.runs(3):
         if all(word in english.FILLERS for word in words) or not (choice := lexicon.choice(words)):
             continue
+        is_listed = choice[1] in lexicon.domain.features[choice[0]].reading.choices
+        if senses.get(start) is Sense.PRODUCT and not is_listed:
+            continue  # a table's type "Notebook" is not what "a notebook" asks for
         # A kind's name can be an ordinary word too: "a gaming laptop", but "for gaming".
         is_ordinary = senses.get(start, Sense.PRODUCT) not in (Sense.PRODUCT, Sense.OTHER)
         is_ordinary |= bool(lexicon.use(words))
@@ -123,7 +128,7 @@ def _choices(
             yield Thing(start, end, "choice", *choice)
     for place in text.left():
         is_free = senses.get(place, Sense.PRODUCT) is Sense.PRODUCT
-        if is_free and (rows := lexicon.range_named(text[place])):
+        if is_free and (rows := lexicon.range_named(text[place], place in senses)):
             text.take(place, place + 1)
             yield Thing(place, place + 1, "range", rows=_by_reviews(lexicon, rows))
 
@@ -153,8 +158,6 @@ def _thing(
 
 def _is_pair(lexicon: Lexicon, first: str, second: str) -> bool:
     """Whether two words make one topic, as reviewers put them together."""
-    if not second.isalpha():
-        return False
     both, *each = (
         len(lexicon.index.mentions([words]).reviews)
         for words in (f"{first} {second}", first, second)

@@ -64,9 +64,12 @@ def cameras():
 
 
 def laptops():
-    def laptop(name, price, memory, storage):
+    def laptop(name, price, memory, storage, kind):
         values = {"price": price, "memory": memory, "storage": storage, "processor": 6}
-        return name, values | {"screen": 14, "weight": 1.5}, PLAIN
+        return name, values | {"screen": 14, "weight": 1.5, "laptop_type": kind}, PLAIN
 
-    rows = [laptop("HP A1", 25_000, 8, 256), laptop("Dell B2", 150_000, 16, 1024)]
+    rows = [
+        laptop("HP A1", 25_000, 8, 256, "Notebook"),
+        laptop("Dell B2", 150_000, 16, 1024, "gaming"),
+    ]
     return worded(LAPTOPS, "INR", {"kg": 1, "g": 0.001}, rows)

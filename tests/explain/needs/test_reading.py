@@ -53,6 +53,7 @@ def test_a_budget_in_dollars(text, ends):
         ("Rs.1,20,000/-", {"price": (None, 120_000)}),
         ("1.2 lakhs", {"price": (None, 120_000)}),
         ("between 40 and 50 thousand", {"price": (40_000, 50_000)}),
+        ("60k-80k", {"price": (60_000, 80_000)}),
         ("80k to 1 lakh", {"price": (80_000, 100_000)}),
         ("16GB or more", {"memory": (16, None)}),
         ("16gb+ max 60k", {"memory": (16, None), "price": (None, 60_000)}),
@@ -127,9 +128,15 @@ def test_light_is_the_lightest_third_of_what_else_is_asked():
     assert limits("light, under 700 g") == {"weight": (None, 700)}
 
 
+def test_a_type_that_is_refused_is_no_use_either():
+    stated = heard("not a gaming laptop", LAPTOPS).preferences
+    assert stated.ruled_out == {"laptop_type": ("gaming",)} and max(stated.weights.values()) == 1
+    assert heard("a notebook", LAPTOPS).preferences.required == {}
+
+
 def test_products_by_name():
     assert heard("like the canon sx-50").like == "SX50"
-    assert heard("not the D700").avoided == ("D700",)
+    assert heard("not the D700").avoided == heard("not this one", about="D700").avoided == ("D700",)
     assert heard("a snapper").preferences.required == {"brand": ("Sony",)}
 
 
