@@ -14,12 +14,12 @@ from recsite.api.gate import foreign_origin
 from recsite.api.replies import Paged, Paging, Refused, answers, blaming
 from recsite.catalog import evidence
 from recsite.catalog.models import Catalog
-from recsite.embedding.skus import product_with
-from recsite.embedding.verdicts import verdict_in_words
+from recsite.embedding.skus import product_with, sku_of
 from recsite.shop.context import ShopContext
-from recsite.shop.formatting import formatter_of
+from recsite.shop.formatting import Card, formatter_of
 from recsite.shop.forms.fields import LONGEST_SEARCH
 from recsite.shop.presenters.parts.opinions import opinions_of
+from recsite.shop.presenters.parts.verdict import verdict
 
 MOST_FOUND = 500
 
@@ -55,11 +55,13 @@ class Described(Listed):
 
 
 class Summary(BaseModel):
-    id: str = Field(description="The owner's SKU")
+    id: str = Field(description="What actions call it")
+    sku: str = Field(description="The owner's own or, if the file has none, the id")
     name: str
     url: str = Field(description="At the seller")
     picture: str
     price: float | None
+    in_stock: bool
     stars: float | None
     reviews: int
     values: dict[str, float | str] = Field(description="The known ones, by feature. Yes is 1.")
@@ -75,9 +77,33 @@ class Opinion(BaseModel):
     negative: int
 
 
+class Claim(BaseModel):
+    key: str = Field(description="The `feature` whose reviews back it")
+    label: str
+    positive: int
+    negative: int
+    value: str = Field(description="Where the claim is a poor value, and no opinion")
+    quotation: str
+
+
+class Rival(BaseModel):
+    kind: str
+    product: Summary
+    gains: str
+    losses: str
+
+
+class Verdict(BaseModel):
+    praised: list[Claim]
+    faulted: list[Claim]
+    uses: list[Claim]
+    elsewhere: list[Claim] = Field(description="Whoever cares about these should look elsewhere")
+    rivals: list[Rival]
+
+
 class Product(Summary):
     opinions: list[Opinion]
-    verdict: str = Field(description="In a few sentences; empty where the reviews do not say")
+    verdict: Verdict | None = Field(description="Null where the reviews say too little")
     bullets: list[str]
 
 
@@ -99,6 +125,8 @@ def summary_of(shop: ShopContext, product: str) -> dict[str, Any]:
     chosen = {key: names[card.row] for key, names in products.choices.items() if names[card.row]}
     return {
         "id": product,
+        "sku": sku_of(shop.formatter.snapshot, product),
+        "in_stock": card.in_stock,
         "name": card.name,
         "url": card.url,
         "picture": shop.picture_of(product),
@@ -153,7 +181,7 @@ def list_products(request: HttpRequest, slug: str, search: Query[Search]) -> Any
 
 @router.get("/catalogs/{slug}/products/{path:sku}", response=answers({200: Product}))
 def describe_a_product(request: HttpRequest, slug: str, sku: str) -> Product:
-    """By its id, or by that of any listing that was merged into it."""
+    """By its id or SKU, or by that of any variant or listing that was merged into it."""
     shop = listed(slug)
     snapshot = shop.formatter.snapshot
     with blaming("sku", 404):
@@ -170,10 +198,16 @@ def describe_a_product(request: HttpRequest, slug: str, sku: str) -> Product:
         for key, heard in opinions_of(shop, card, snapshot.domain.keys).items()
     ]
     bullets = evidence.bullets(snapshot, card.id)
-    verdict = verdict_in_words(shop, card)
     return Product(
         **summary_of(shop, card.id),
         opinions=opinions,
         bullets=bullets,
-        verdict=verdict.summary if verdict else "",
+        verdict=_verdict(shop, card),
     )
+
+
+def _verdict(shop: ShopContext, card: Card) -> Verdict | None:
+    if not (parts := verdict(shop, card)):
+        return None
+    rivals = [each | {"product": summary_of(shop, each["card"].id)} for each in parts["rivals"]]
+    return Verdict.model_validate(parts | {"rivals": rivals}, from_attributes=True)

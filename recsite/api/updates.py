@@ -97,8 +97,8 @@ def send_files(
     "/catalogs/{slug}/prices", response=answers({202: Update}, 401, 409), url_name="upload_prices"
 )
 def send_prices(request: Any, slug: str, body: Prices) -> Any:
-    """The same as a product file of ids and prices."""
-    rows = json.dumps([{"id": each.sku, "price": each.price} for each in body.prices])
+    """The same as a product file of SKUs and prices."""
+    rows = json.dumps([{"sku": each.sku, "price": each.price} for each in body.prices])
     sent = orders.Sent("prices.json", io.BytesIO(rows.encode()))
     return _begin(request.auth, {"products": sent}, "update")
 

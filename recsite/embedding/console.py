@@ -12,6 +12,7 @@ from recsite.embedding import tokens
 from recsite.embedding.forms import AppearanceForm, OriginsForm, TokenForm
 from recsite.embedding.models import Appearance
 from recsite.embedding.sitemaps import site_address
+from recsite.embedding.skus import sku_of
 
 
 @console_view
@@ -48,7 +49,7 @@ def setup(request: ConsoleRequest, slug: str) -> HttpResponse:
     context = heading(catalog) | {
         "tab": "embedding",
         "site": site_address(request),
-        "sku": snapshot.products.ids[most_reviewed],
+        "sku": sku_of(snapshot, snapshot.products.ids[most_reviewed]),
         "previews_product": request.GET.get("preview") == "product",
         "listed_origins": listed,
         "origins": origins,

@@ -22,6 +22,7 @@ from django_htmx.http import trigger_client_event
 from recsite.catalog.models import Catalog
 from recsite.embedding import products, tokens
 from recsite.embedding.models import OptOut
+from recsite.embedding.skus import sku_of
 from recsite.shop import access
 from recsite.shop.formatting import formatter_of
 from recsite.shop.models import Visit
@@ -76,9 +77,10 @@ def _serve(request: HttpRequest, catalog: Catalog, rest: str) -> HttpResponse:
 def _tell_of_the_choice(response: HttpResponse, visit: Visit) -> None:
     """Only the answer to the action tells, so that Back and reloading fill no cart."""
     if step := visit.choice():
-        card = formatter_of(visit.snapshot_id).card(step.action["product"])
-        told = {"sku": card.id, "name": card.name, "url": card.url}
-        trigger_client_event(response, "chosen", told)
+        formatter = formatter_of(visit.snapshot_id)
+        card = formatter.card(step.action["product"])
+        told = {"id": card.id, "sku": sku_of(formatter.snapshot, card.id)}
+        trigger_client_event(response, "chosen", told | {"name": card.name, "url": card.url})
 
 
 @contextmanager

@@ -46,8 +46,8 @@
     reveal() {
       if (frame.getBoundingClientRect().top < 0) frame.scrollIntoView();
     },
-    choose({ sku, name, url }) {
-      frame.dispatchEvent(new CustomEvent("recsite:choose", { bubbles: true, detail: { catalog, sku, name, url } }));
+    choose({ id, sku, name, url }) {
+      frame.dispatchEvent(new CustomEvent("recsite:choose", { bubbles: true, detail: { catalog, id, sku, name, url } }));
     },
   };
   addEventListener("message", ({ source, origin, data }) => {

@@ -19,7 +19,7 @@
     tellPlace();
     if (document.querySelector(".fresh") && !document.querySelector("dialog[open]")) tell("reveal");
   });
-  document.addEventListener("chosen", ({ detail: { sku, name, url } }) => tell("choose", { sku, name, url }));
+  document.addEventListener("chosen", ({ detail: { id, sku, name, url } }) => tell("choose", { id, sku, name, url }));
 
   // The frame is as tall as its content, so panels are told which part of it is on screen.
   addEventListener("message", ({ source, data }) => {

@@ -1,6 +1,6 @@
 """Times an action through the API beside a page's, and Insight over many visits, in CPU time.
 
-python -m tests.benchmarks.embedding [--visits 100000] [--rounds 60]
+python -m tests.benchmarks.embedding [--visits 100000] [--rounds 40]
 """
 
 import argparse
@@ -59,52 +59,48 @@ def shop(count):
                 caller.send("post", "/clicks", {"product": chosen["chosen"]})
 
 
-def copy_visits(count):
-    """Spread copies of the visits so far over a year."""
-    from django.db import transaction
+def fill_a_year(catalog, count):
+    """Opening Insight reads visits and summaries but no old steps, so only those two are copied."""
     from django.utils import timezone
 
-    from recsite.shop.models import Event, Step, Visit, new_key
+    from recsite.insight import summaries
+    from recsite.insight.models import Summary
+    from recsite.shop.models import Visit, new_key
 
-    now, chance = timezone.now(), random.Random(2)
-    originals = [
-        (
-            row,
-            {
-                model: list(model.objects.filter(visit=row["id"]).values())
-                for model in (Step, Event)
-            },
-        )
-        for row in Visit.objects.values()
-    ]
+    now, model = timezone.now(), Visit.objects.values().first()
+    whole = Summary.objects.order_by("-block")[1:3]
+    real = [counts for summary in whole for counts in summary.counts.values()]
     Visit.objects.all().delete()
-    for start in range(0, count, 1000):
-        drawn = chance.choices(originals, k=min(1000, count - start))
-        days = [datetime.timedelta(364 * (1 - (start + n) / count)) for n in range(len(drawn))]
-        with transaction.atomic():
-            copies = Visit.objects.bulk_create(
-                Visit(**row | {"id": None, "key": new_key(), "created": now - ago})
-                for (row, _), ago in zip(drawn, days, strict=True)
-            )
-            for model in (Step, Event):
-                model.objects.bulk_create(
-                    model(**entry | {"id": None, "token": None, "visit_id": copy.pk})
-                    for copy, (_, entries) in zip(copies, drawn, strict=True)
-                    for entry in entries[model]
-                )
+    ages = (datetime.timedelta(364 * (1 - number / count)) for number in range(count))
+    copies = (Visit(**model | {"id": None, "key": new_key(), "created": now - age}) for age in ages)
+    Visit.objects.bulk_create(copies, 5000)
+    Summary.objects.bulk_create(
+        Summary(
+            catalog=catalog,
+            block=block.number,
+            fingerprint=block.fingerprint,
+            counts={str(block.first.date()): real[block.number % len(real)]},
+        )
+        for block in summaries._blocks(catalog.pk)
+    )
 
 
-def time_insight(client):
+def time_insight(client, catalog, count):
+    from recsite.shop.models import Visit
+
     today = datetime.date.today()
     year = {"first": today - datetime.timedelta(365), "last": today}
     page = "/console/catalogs/cameras/insight/"
     client.get(page, {"first": "2000-01-01", "last": "2000-01-01"})
-    times = {"Insight's first page, with nothing counted yet": cpu(client.get, page, year)[0]}
-    times["Counting every visit, once"] = cpu(client.get, f"{page[:-1]}.csv", year)[0]
+    counting = cpu(client.get, f"{page[:-1]}.csv")[0]
+    times = {"Counting one visit, once": counting / Visit.objects.count()}
+    fill_a_year(catalog, count)
+    shop(64)  # half a block, which each new visit has counted again
+    client.get(f"{page[:-1]}.csv")
     for name, period in (("Insight, 30 days", {}), ("Insight, every visit", year)):
         runs = []
-        for _ in range(5):
-            shop(1)  # as on a live site, the newest visits are never yet counted
+        for _ in range(3):
+            shop(1)
             ms, response = cpu(client.get, page, period)
             assert "Still counting" not in response.text
             runs.append(ms)
@@ -115,7 +111,7 @@ def time_insight(client):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--visits", type=int, default=100_000)
-    parser.add_argument("--rounds", type=int, default=60)
+    parser.add_argument("--rounds", type=int, default=40)
     options = parser.parse_args()
     set_up_django()
     from django.conf import settings
@@ -129,9 +125,9 @@ def main():
     call_command("import_catalog", "cameras", *map(str, real_catalogs()["cameras"]))
     Catalog.objects.update(listed=True)
     times = time_critiques(options.rounds)
-    shop(300)
-    copy_visits(options.visits)
-    times |= time_insight(signed_in(User.objects.create_superuser("operator")))
+    shop(3 * 128 - 2 * options.rounds)
+    operator = signed_in(User.objects.create_superuser("operator"))
+    times |= time_insight(operator, Catalog.objects.get(slug="cameras"), options.visits)
     critique = times["A critique through a page"]
     rows = [[name, ms, f"{ms / critique:.2f}"] for name, ms in times.items()]
     print_table([f"With {options.visits:,} visits", "CPU, ms", "× critique"], rows)

@@ -83,7 +83,7 @@ def test_one_product_leads_on_to_others_like_it(new_page, hosts):
     page = new_page(390)
     page.goto(f"{hosts[0]}/product.html")
     finder = page.frame_locator("iframe")
-    expect(finder.get_by_role("heading", name="What reviewers say")).to_be_visible()
+    expect(finder.get_by_role("heading", name="The verdict")).to_be_visible()
     finder.locator(".tweaks button").first.click()
     expect(finder.locator(".likeness")).to_be_visible()
 

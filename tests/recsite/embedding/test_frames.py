@@ -41,7 +41,7 @@ def test_shopping_needs_no_cookie_and_only_the_choice_itself_tells_the_host(cata
     page = shopper.press(page.buttons("critique:")[0])
     assert (Visit.objects.count(), Step.objects.count()) == (1, 2)
     chose = shopper.client.post(*page.form("choose:4"), headers=IN_PLACE)
-    told = {"sku": "c4", "name": "Belmar Model 4", "url": "https://shop.example/c4"}
+    told = {"id": "c4", "sku": "c4", "name": "Belmar Model 4", "url": "https://shop.example/c4"}
     assert json.loads(chose["HX-Trigger"]) == {"chosen": told}
     assert not shopper.client.get(chose["HX-Push-Url"]).has_header("HX-Trigger")
 
@@ -99,7 +99,7 @@ def test_the_frame_s_link_opts_out_and_erases(catalog):
 
 def test_a_critique_of_one_product_begins_a_visit(catalog):
     shopper = framed("?sku=c1")
-    assert "Praised for" in shopper.page.text and not Visit.objects.exists()
+    assert "Owners praise" in shopper.page.text and not Visit.objects.exists()
     form = shopper.page.form(shopper.page.buttons("critique:1:")[0])
     shopper.post(*form)
     assert shopper.post(*form).path.startswith(f"{shopper.home}visit/")

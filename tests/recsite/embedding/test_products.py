@@ -23,7 +23,7 @@ def test_a_product_s_page_needs_no_visit_and_sets_no_cookie(catalog, client):
     known, data = client.get("/api/v1/catalogs/cams/products/c1").json(), linked_data(response)
     assert not response.cookies and not Visit.objects.exists()
     assert "<title>Belmar Model 1" in response.text and "noindex" not in response.text
-    assert "Praised for" in response.text and "<mark>" in response.text
+    assert "Owners praise" in response.text and "<mark>" in response.text
     assert (data["@type"], data["sku"], data["brand"]["name"]) == ("Product", "c1", "Belmar")
     assert (data["offers"]["price"], data["offers"]["priceCurrency"]) == (known["price"], "USD")
     assert data["aggregateRating"]["reviewCount"] == 12
