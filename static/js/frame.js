@@ -14,6 +14,10 @@
   tell("size", { height: Math.ceil(document.body.getBoundingClientRect().height) });
   tellPlace();
   if (document.referrer.startsWith(location.origin + home)) tell("reveal");
+  document.addEventListener("click", ({ target }) => {
+    const link = target.closest("a[href^='#']");
+    if (link) document.getElementById(link.hash.slice(1))?.scrollIntoView(); // which scrolls the parent too
+  });
 
   document.addEventListener("htmx:afterRequest", () => {
     tellPlace();
