@@ -9,7 +9,7 @@ from django.db.models import Max
 from critiquing.types import InputError
 from recsite.accounts.models import User
 from recsite.studies import lifecycle
-from recsite.studies.design.rewording import AMENDABLE, is_amendment
+from recsite.studies.design.rewording import AMENDABLE, QUESTION_WORDS, is_amendment
 from recsite.studies.design.schema import Design
 from recsite.studies.journal import note
 from recsite.studies.models import Cohort, Note, Study, new_key
@@ -96,8 +96,11 @@ def other_waves(study: Study) -> list[OtherWave]:
 
 
 def _changes(old: Design, new: Design) -> list[str]:
-    questions = [key for key, question in new.questions.items() if question != old.questions[key]]
-    changes = [f"the question {key}" for key in questions]
+    changes = [
+        f"the wording of {key}"
+        for key, question in new.questions.items()
+        if any(getattr(question, w) != getattr(old.questions[key], w) for w in QUESTION_WORDS)
+    ]
     if new.sample_size != old.sample_size:
         changes.append(f"the sample size from {old.sample_size} to {new.sample_size}")
     parts = (*AMENDABLE["texts"], "recruiting", "conditions", "scenarios", "practice")

@@ -1,7 +1,10 @@
 """The record of a researcher's decisions, and of their peeks at a running study's data."""
 
+from django.db import transaction
+from django.utils import timezone
+
 from recsite.accounts.models import User
-from recsite.studies.models import Note, Participant, Study
+from recsite.studies.models import DOUBLE_CLICK, Note, Participant, Study
 
 
 def note(
@@ -16,9 +19,14 @@ def note(
     )
 
 
+@transaction.atomic
 def record_peek(study: Study, user: User | None, what: str) -> None:
     """Note that real outcomes were seen while more could still come in."""
-    if not study.is_closed and study.people().exists():
+    if study.is_closed or not study.people().exists():
+        return
+    just_now = study.locked().notes.filter(created__gt=timezone.now() - DOUBLE_CLICK)
+    same = just_now.filter(kind=Note.Kind.LOOKED, user=user, text=what, finished=study.finished())
+    if not same.exists():
         note(study, user, Note.Kind.LOOKED, what)
 
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from recsite.studies.design.schema import Design
 
 SLUG_LENGTH = 60
+DOUBLE_CLICK = timedelta(seconds=10)  # within which the same request is a repeat
 FINISHED = models.Q(status="finished", over_quota=False)
 
 

@@ -15,13 +15,12 @@ from critiquing.types import InputError
 from recsite.accounts.access import ConsoleRequest, View, console_view
 from recsite.studies import coauthors
 from recsite.studies.design import editing
-from recsite.studies.models import Cohort, SentForm, Study, sha256
+from recsite.studies.models import DOUBLE_CLICK, Cohort, SentForm, Study, sha256
 
 READERS_MAY_POST = ("results", "export", "preview", "copy")
 READERS_MAY_NOT_OPEN = ("edit", "factors", "tickets")
 ONLY_READS = "You may only read this study. Its owner can let you edit it."
 LONGEST_ACTION = timedelta(minutes=2)
-DOUBLE_CLICK = timedelta(seconds=10)
 
 
 def study_view(view: View) -> View:

@@ -42,20 +42,25 @@ def index(request: ConsoleRequest) -> HttpResponse:
 
 @require_POST
 @console_view
-@acts_once
 def new(request: ConsoleRequest) -> HttpResponse:
-    name = request.POST.get("ready_made", "")
     try:
-        if upload := request.FILES.get("file"):
-            design = designs.read(upload.read(designs.MOST_BYTES + 1))
-            name = PurePath(upload.name or "").stem
-        elif ready_made := designs.ready_made().get(name):
-            design = catalogs.adapted(ready_made, request.user)
-        else:
-            raise InputError("Pick a design file to import.")
+        response: HttpResponse = _create(request)
     except InputError as error:
         messages.error(request, str(error))
         return redirect("studies:index")
+    return response
+
+
+@acts_once
+def _create(request: ConsoleRequest) -> HttpResponse:
+    name = request.POST.get("ready_made", "")
+    if upload := request.FILES.get("file"):
+        design = designs.read(upload.read(designs.MOST_BYTES + 1))
+        name = PurePath(upload.name or "").stem
+    elif ready_made := designs.ready_made().get(name):
+        design = catalogs.adapted(ready_made, request.user)
+    else:
+        raise InputError("Pick a design file to import.")
     return redirect(lifecycle.create(design, name, request.user))
 
 

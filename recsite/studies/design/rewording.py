@@ -7,6 +7,7 @@ from recsite.studies.design.questions import SEPARATOR, Question
 from recsite.studies.design.schema import QUESTIONNAIRES, Design
 
 TEXTS = ("title", "public_title", "contact", "consent", "debrief")
+QUESTION_WORDS = ("text", "options", "ends")
 AMENDABLE = {  # by the part of the design
     "texts": TEXTS,
     "sampling": ("sample_size",),
@@ -14,7 +15,7 @@ AMENDABLE = {  # by the part of the design
     "conditions": ("instructions",),
     "scenarios": ("text",),
     "practice": ("text",),
-    **dict.fromkeys(QUESTIONNAIRES, ("text", "options", "ends")),
+    **dict.fromkeys(QUESTIONNAIRES, QUESTION_WORDS),
 }
 
 

@@ -19,6 +19,7 @@ from recsite.studies.participants import assignment
 from recsite.studies.participants.questionnaires import Questionnaire, offered
 from recsite.studies.participants.recruiting import (
     Applicant,
+    NoPlace,
     TurnedAway,
     check_new_to_series,
     returning,
@@ -95,7 +96,7 @@ def earlier_answers(participant: Participant, stage: Stage) -> dict[str, str]:
 def catalogs_of(study: Study) -> dict[str, snapshots.CatalogSnapshot]:
     found = catalogs.snapshot_ids(study)
     if len(found) < len(study.design.catalogs):
-        raise TurnedAway("This study is not ready", "One of its catalogs is missing.", 409)
+        raise NoPlace("This study is not ready", "One of its catalogs is missing.", 409)
     return {slug: snapshots.load(found[slug]) for slug in study.design.catalogs}
 
 

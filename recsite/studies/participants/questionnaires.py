@@ -175,7 +175,7 @@ def _number(question: Question, text: str) -> str:
         max_value=highest,
         validators=[StepValueValidator(1)] if question.whole else [],
         error_messages={
-            "invalid": "Please write just a number, in digits, such as 12 or 1500.",
+            "invalid": "Please write just a number, in digits, with no commas.",
             "step_size": "Please give a whole number.",
             "min_value": within,
             "max_value": within,

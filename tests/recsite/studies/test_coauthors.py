@@ -33,7 +33,12 @@ def test_a_reader_sees_the_study_and_changes_nothing(client, catalog, researcher
         assert response.status_code == 405 or "may only read" in response.text, path
     assert list(study.notes.values_list("kind", flat=True)) == ["launched", "coauthor"]
     assert ">Amend<" not in colleague.get(f"{home}design/").text
-    assert colleague.post(f"{home}export/").streaming
+    assert all(colleague.post(f"{home}export/").streaming for _ in range(2))  # a double click
+    assert study.notes.filter(kind="looked").count() == 1
+    keys = study.people().get().key, study.cohort("real").key
+    replay = [f"{home}monitor/real/1/task/1/?page={page}" for page in range(1, 9)]
+    for path in (home, f"{home}monitor/", f"{home}monitor/real/1/", *replay):
+        assert not any(key in colleague.get(path).text for key in keys), path
     assert colleague.post(f"{home}results/").status_code == 200
 
 
