@@ -1,5 +1,6 @@
 // A participant's forms work without this. With it they are saved as they are filled in, follow-up
-// questions come and go, sliders appear, and the Switch button names the selected product.
+// questions come and go, sliders appear, the Switch button names the selected product, and the last
+// page returns to the recruiting site.
 
 const SAVE_AFTER_MS = 300;
 
@@ -41,6 +42,16 @@ function changed({ target }) {
   cancelSaving();
   timer = setTimeout(save, SAVE_AFTER_MS);
 }
+
+function countDown(notice, seconds) {
+  notice.hidden = seconds === 0;
+  notice.querySelector("span").textContent = seconds;
+  if (seconds === 0) location.assign(notice.dataset.address);
+  else setTimeout(countDown, 1000, notice, seconds - 1);
+}
+
+const leaving = document.querySelector("[data-wait]");
+if (leaving) countDown(leaving, Number(leaving.dataset.wait));
 
 if (form) {
   form.addEventListener("input", changed);

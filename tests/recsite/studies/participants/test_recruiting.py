@@ -111,14 +111,12 @@ def test_only_an_open_study_lets_newcomers_in_but_anyone_may_finish():
 def test_those_who_end_are_returned_to_prolific_unless_they_stay_or_come_back_later():
     study = make_study(recruiting=PROLIFIC | {"completion_url": ""})
     walker = Walker(study, from_prolific(study)).finish()
-    refresh = (
-        r'"refresh" content="(\d+); url=https://app.prolific.com/submissions/complete\?cc=DONE42'
-    )
-    assert 20 < int(re.search(refresh, walker.html)[1]) < 40  # time to read the debrief
-    assert "http-equiv" not in walker.client.get(f"{walker.link}?stay").text
+    leaving = r'data-wait="(\d+)" data-address="https://app.prolific.com/submissions/\S+cc=DONE42'
+    assert 20 < int(re.search(leaving, walker.html)[1]) < 40  # time to read the debrief
+    assert "data-wait" not in walker.client.get(f"{walker.link}?stay").text
     Participant.objects.update(ended=F("ended") - timedelta(hours=1))
     page = walker.client.get(walker.link).text
-    assert "http-equiv" not in page and "cc=DONE42" in page
+    assert "data-wait" not in page and "cc=DONE42" in page
 
 
 @pytest.mark.parametrize(("own", "code"), [("", "NOPE42"), ("FULL42", "FULL42")])
