@@ -92,7 +92,8 @@ def test_a_study_is_designed_launched_taken_analysed_and_exported(
     plain.wait_for_url("**/privacy/?cc=DONE42")
 
     press(console, "Monitor", "link")
-    expect(console.get_by_role("heading", name="2 of 200 finished")).to_be_visible()
+    expect(console.get_by_role("heading", name="of 200 finished")).to_be_visible()
+    expect(console.get_by_role("cell", name="Finished", exact=True)).to_have_count(2)
     assert_accessible(console)
     press(console, "P001", "link")
     press(console, "Replay page by page", "link")
