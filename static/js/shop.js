@@ -9,6 +9,7 @@ const [stage, sheet, dialog, trouble] = ["#stage", "#sheet", "dialog", "#trouble
 const TYPING_PAUSE_MS = 250;
 
 let pending = null; // the request under way
+let queued = null; // the filters as they were last changed, while it was
 let retry = null;
 let opened = null; // when the panel opened, and over which step
 let typing = 0;
@@ -26,7 +27,9 @@ function send(request) {
 function finish({ detail: { successful, xhr } }) {
   const request = pending;
   pending = stage.ariaBusy = null;
-  if (successful) return;
+  const next = queued;
+  queued = null;
+  if (successful) return next && setTimeout(send, 0, next);
   if (xhr.status === 400) {
     const field = document.getElementsByName(xhr.getResponseHeader("X-Field"))[0];
     return field?.checkVisibility() ? complainAt(field, xhr.responseText) : complain(xhr.responseText);
@@ -147,7 +150,9 @@ function filter(form, control) {
   };
   const fields = new FormData(form, control.type === "submit" ? control : null);
   flush();
-  send({ verb: "GET", url: `${form.action}?${new URLSearchParams(fields)}`, target: stage, done });
+  const request = { verb: "GET", url: `${form.action}?${new URLSearchParams(fields)}`, target: stage, done };
+  if (pending) queued = request;
+  else send(request);
 }
 
 function search() {
@@ -175,9 +180,6 @@ function onClick(event) {
   } else if (plain && at("dialog a[href]:not([target])")) {
     event.preventDefault();
     location.replace(at("a").href);
-  } else if (plain && at("a[data-back]") && document.referrer.includes("/all/")) {
-    event.preventDefault();
-    history.back(); // to the list as it was filtered
   } else if (plain && at("a[data-copy]") && navigator.clipboard) {
     event.preventDefault();
     copy(at("a")).catch(() => location.assign(at("a").href));

@@ -10,7 +10,7 @@ from critiquing.facets import level
 from critiquing.types import Bools, Floats, Ints
 from recsite.shop.context import StepContext
 from recsite.shop.forms.fields import search_text
-from recsite.shop.models import Event
+from recsite.shop.models import Event, Visit
 from recsite.shop.presenters import Presentation
 from recsite.shop.presenters.parts.filters import Filters
 from recsite.shop.presenters.parts.offers import ranked_offers
@@ -48,6 +48,13 @@ def everything(at: StepContext, query: QueryDict) -> Presentation:
     }
     event = Event(kind="list", detail=asked | {"page": paged.number, "shown": ids})
     return Presentation("shop/everything.html", values, event)
+
+
+def last_query(visit: Visit) -> str:
+    """The search, filters, order and page of the list as it was last seen."""
+    looks = visit.events.filter(kind=Event.Kind.LIST).order_by("number")
+    detail = looks.values_list("detail", flat=True).last() or {}
+    return urlencode({name: each for name, each in detail.items() if name != "shown"}, doseq=True)
 
 
 def _sorts(at: StepContext) -> dict[str, str]:

@@ -107,9 +107,9 @@ def _spotlight(at: StepContext, product: str, notes: Notes) -> dict[str, Any]:
 
 def _sample_critique(at: StepContext) -> str:
     """One that this catalog would understand: "same but cheaper, and not Sony"."""
-    page = at.turn.page
-    wish = next((each.label for each in page.quick if each.wish.move == "improve_value"), "")
-    brand = page.top and at.formatter.card(page.top).values.get(BRAND)
+    top, features = at.turn.page.top, at.formatter.domain.features
+    values = at.formatter.card(top).values if top else {}
+    wish, brand = PRICE in values and features[PRICE].less, values.get(BRAND)
     return ", and ".join(filter(None, [wish and f"same but {wish}", brand and f"not {brand}"]))
 
 

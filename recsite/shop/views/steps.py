@@ -16,6 +16,7 @@ from recsite.shop.forms.fields import FieldError
 from recsite.shop.models import Step, Visit
 from recsite.shop.observations import read_batch
 from recsite.shop.presenters import Presenter
+from recsite.shop.presenters.listing import last_query
 from recsite.shop.presenters.preferences import preferences
 from recsite.shop.presenters.results import step_page
 from recsite.shop.views.responses import explains_refusals, leave, respond, see_other
@@ -56,7 +57,7 @@ def results(request: HttpRequest, visit: Visit, number: int) -> HttpResponse:
         return _act(request, step)
     at = StepContext.of_step(step, visits.shortlist(visit))
     if not (at.settings.ranks or at.turn.state.chosen):
-        return see_other(f"{at.here}all/")
+        return see_other(f"{at.here}all/?{last_query(visit)}")
     shown = step_page(at)
     visits.look(visit, step, shown.event)
     return respond(request, at, shown)

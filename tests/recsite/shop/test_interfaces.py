@@ -29,6 +29,14 @@ def test_filters_is_an_ordinary_shop_and_logs_what_it_showed(shopper, host):
         assert not ADVICE.search(render_step(step))
 
 
+def test_filters_are_as_they_were_left_on_coming_back(shopper, host):
+    visit = host(interface="filters")
+    filtered = shopper.open(f"{begin(shopper, visit).path.partition('?')[0]}?only.brand=Arvo")
+    shopper.open(next(link for link in filtered.links if "/product/" in link))
+    assert len(filtered.buttons("choose")) == 10
+    assert shopper.open(visit.get_absolute_url()).buttons() == filtered.buttons()
+
+
 def test_what_an_interface_leaves_out_cannot_be_reached(shopper, host):
     left_out = {"filters": ["product/0/why/"], "ask": ["all/"]}
     for interface, own in left_out.items():

@@ -49,7 +49,7 @@ class Filters:
         }
 
     def in_force(self) -> list[str]:
-        choices = (get_text_list(list(names)) for names in self.stated.required.values())
+        choices = (capfirst(get_text_list(list(names))) for names in self.stated.required.values())
         return [*(describe(self.formatter, limit) for limit in self.stated.limits), *choices]
 
     def groups(self) -> Iterator[dict[str, Any]]:

@@ -15,6 +15,7 @@ from explain.turns import Comparison, Notes, Option, Tradeoff
 from recsite.shop.context import StepContext
 from recsite.shop.formatting import Card
 from recsite.shop.presenters.parts import wishes
+from recsite.shop.presenters.parts.opinions import opinions_of
 
 MOST_MARKS = 3  # on a card
 YES_NO = ("Yes", "No")
@@ -161,8 +162,11 @@ def standouts(at: StepContext, card: Card, notes: Notes) -> dict[str, Any]:
         label, value = formatter.listed([key]), card.values.get(key)
         return f"{label} ({value})" if value and key != PRICE and value not in YES_NO else label
 
+    # To be faulted less than its rivals is nothing to lead with.
+    heard = opinions_of(at, card, notes.strengths)
+    lukewarm = {key for key, each in heard.items() if each.tone != "liked"} - card.values.keys()
     return {
-        "strengths": get_text_list([named(key) for key in notes.strengths], "and"),
+        "strengths": get_text_list([named(k) for k in notes.strengths if k not in lukewarm], "and"),
         "weaknesses": formatter.listed(notes.weaknesses),
         "under_budget": formatter.format(PRICE, math.floor(left)) if left >= 1 else "",
     }
