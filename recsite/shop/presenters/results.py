@@ -109,7 +109,7 @@ def _sample_critique(at: StepContext) -> str:
     """One that this catalog would understand: "same but cheaper, and not Sony"."""
     top, features = at.turn.page.top, at.formatter.domain.features
     values = at.formatter.card(top).values if top else {}
-    wish, brand = PRICE in values and features[PRICE].less, values.get(BRAND)
+    wish, brand = features[PRICE].less if PRICE in values else "", values.get(BRAND)
     return ", and ".join(filter(None, [wish and f"same but {wish}", brand and f"not {brand}"]))
 
 

@@ -116,3 +116,12 @@ def test_a_confined_browser_reaches_only_its_hosted_visit(shopper, host, as_host
     monkeypatch.setattr(access, "CONFINEMENT_SECONDS", -1)
     as_host(access.confine, "/health")
     assert shopper.open("/").status == 200
+
+
+def test_participants_see_the_papers_titles_and_shoppers_have_them_folded(shopper, host):
+    begin(shopper, host())
+    titles = [each["title"] for each in Step.objects.get().page["categories"]]
+    assert titles and shopper.page.find(r'<p class="paper-title">([^<]*)') == titles
+    page = shopper.start("cams")
+    titles = [each["title"] for each in Step.objects.latest("pk").page["categories"]]
+    assert page.find(r"</summary>True of each: “([^”]*)") == titles
