@@ -31,7 +31,7 @@ class ShopContext:
     @staticmethod
     def of_visit(visit: Visit) -> "ShopContext":
         formatter = formatter_of(visit.snapshot_id)
-        catalog = Catalog.objects.get(pk=formatter.snapshot.catalog_id)
+        catalog = Catalog.objects.select_related("appearance").get(pk=formatter.snapshot.catalog_id)
         return ShopContext(catalog, formatter, visits.settings_of(visit), visit)
 
     def at(self, turn: Turn, step: Step | None, shortlist: Sequence[str]) -> "StepContext":

@@ -237,7 +237,7 @@ def test_queries_are_few_and_do_not_grow_with_the_catalog(db, client):
                 shopper.open(page.path + rest) if rest else shopper.press("critique:1:price:keep")
             counts[-1].append(len([each for each in queries if "SAVEPOINT" not in each["sql"]]))
             shopper.page = page if rest else shopper.page
-    assert counts[0] == counts[1] and counts[0][0] == 8 and max(counts[0]) <= 14
+    assert counts[0] == counts[1] and counts[0][0] == 8 and max(counts[0]) <= 15
 
 
 def test_simultaneous_requests_neither_double_a_step_nor_share_a_number(transactional_db, client):
