@@ -40,11 +40,7 @@ DETERMINERS = _words("determiners")
 EARLIER = _words("earlier")
 QUESTIONS = _words("questions")
 LINKS = _words("links")
-GENERALITIES = _words("generalities")
 ASPECTS = _words("aspects")
-SYNONYMS = {
-    word: line.split()[0] for line in _FILE["discovery"]["synonyms"] for word in line.split()
-}
 PREPOSITIONS = _words("prepositions")
 TIES = _words("ties")
 SIZES = _words("sizes")
