@@ -40,6 +40,10 @@ class Engine(ABC):
     def judge_term(self, sentence: str, start: int, end: int) -> Judgement:
         """What a sentence says of the term at `start:end`."""
 
+    def judge_terms(self, terms: Sequence[tuple[str, int, int]]) -> list[Judgement]:
+        """`judge_term` of each, which an engine may do much faster together."""
+        return [self.judge_term(*term) for term in terms]
+
     @abstractmethod
     def merge(self, opinions: Sequence[Opinion], stars: float | None) -> float:
         """One score for a review's mentions of a feature. Unless it is 3, one of them backs it."""

@@ -60,11 +60,11 @@ def camera_terms(folder):
 def side_accuracy(engine, terms):
     """How often an engine that must choose a side chooses the labelled one."""
     sided = [term for term in terms if term.sign]
-    return fmean(engine.judge_term(*term[:3]).favourable == (term.sign > 0) for term in sided)
+    return fmean(found.favourable == (term.sign > 0) for term, found in _judged(engine, sided))
 
 
 def class_accuracy(engine, terms):
-    return fmean(side(engine.judge_term(*term[:3]).score) == term.sign for term in terms)
+    return fmean(side(found.score) == term.sign for term, found in _judged(engine, terms))
 
 
 def pair_scores(engine, sentences, signs=(1, -1)):
@@ -84,6 +84,10 @@ def pair_scores(engine, sentences, signs=(1, -1)):
 
 def side(score):
     return (score > 3) - (score < 3)
+
+
+def _judged(engine, terms):
+    return zip(terms, engine.judge_terms([term[:3] for term in terms]), strict=True)
 
 
 def _reported(folder):

@@ -1,5 +1,6 @@
 """How far a mention's side can be trusted, beyond what the models make of its words."""
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
@@ -12,16 +13,20 @@ from explain.opinions.engines.rules.phrases import Phrases
 from explain.opinions.engines.rules.sides import PLAIN
 from explain.opinions.engines.rules.ties import is_predicated, is_subject
 
+# In log odds, what grammar adds to the models' chance that a mention takes a side, if...
+_BOUND = 0.8  # a cue is tied to it, stands beside it, or is said of it
+_HINTED = -0.7  # it is only a hint, which may mean something else
+_LOOSE_HINT = -0.8  # and nothing is tied to that
+_BESIDE_OTHERS = -0.7  # its sentence speaks of other products too
+_BARE = -0.7  # it rests on a negation alone: "the bed is not listed"
+_ASIDE = -0.5  # its clause may be about something else: "no kettle in the room"
+
 # The most certain that a mention can be, if...
 _LOOSE = 0.85  # no cue, or only a faint one, is tied to it
 _DIVIDED = 0.7  # "small but cosy"; or it may be said of something else
-_EXCUSED = 0.6  # "small, but that was no problem"
-_BARE = 0.58  # it rests on a negation alone: "the bed is not listed"
-_ASIDE = 0.38  # its clause is about something else: "no kettle in the room"
+_EXCUSED = 0.64  # "small, but that was no problem"
 
-_UNEXPLAINED = 0.6  # a factor, where no word of the lexicon agrees with the models
-_PREDICATED = 0.72  # the least chance of taking a side, where its clause says the cue of it
-_CONVINCED = 0.75  # models this sure of a tied cue's side make the mention plain
+_CONVINCED = 0.75  # models this sure of a tied cue make the mention plain
 _EMPHATIC = 1.2  # a cue this strong, such as "awful", is not taken back
 _BARRIERS = english.PREPOSITIONS - {"of"} | english.STOPS | english.PAUSES
 _SAME = english.VERBS - english.SELVES | {"they"}
@@ -41,6 +46,7 @@ class Reading(NamedTuple):
     sided: float
     cue: Cue | None  # the nearest that agrees with the models
     is_tied: bool
+    has_others: bool  # its sentence speaks of other products too
 
 
 class Doubts:
@@ -58,7 +64,7 @@ class Doubts:
         return min(limits)
 
     def _of_any_mention(self, reading: Reading) -> Iterator[float]:
-        words, mentions, mention, cues, is_listed, _, _, cue, is_tied = reading
+        (words, mentions, mention, cues), cue = reading[:4], reading.cue
         if _is_verb(words, mention):
             yield 0.0
         is_lone_word = mention.kind in IMPLIED and mention.end == mention.start + 1
@@ -66,12 +72,9 @@ class Doubts:
             yield 0.0
         if cue and any(_takes_back(words, cue, later) for later in cues if later.start > cue.end):
             yield _DIVIDED
-        is_concerned = is_tied or is_listed or is_subject(words, mention)
-        if not (is_concerned or (cue and _is_singled_out(words, mention, cue))):
-            yield _ASIDE
 
     def _of_a_complaint(self, reading: Reading) -> Iterator[float]:
-        words, mentions, mention, *_, cue, is_tied = reading
+        (words, mentions, mention), cue = reading[:3], reading.cue
         earlier = [other for other in mentions if other.end <= mention.start]
         if self._is_for_an_extra(words, mention) or _is_a_yardstick(words, mention, earlier):
             yield 0.0
@@ -82,8 +85,6 @@ class Doubts:
             yield _DIVIDED
         if cue and -cue.value < _EMPHATIC and self._excuses.find(words[cue.end :]):
             yield _EXCUSED
-        if cue and cue.shaky and not (is_tied and cue.end <= mention.start):
-            yield _BARE
 
     def _follows_an_extra(
         self, words: Sequence[str], mention: Mention, mentions: list[Mention]
@@ -107,21 +108,29 @@ class Doubts:
 
 def _grounds(reading: Reading) -> float:
     """How certain a mention is before any doubt."""
-    words, mentions, mention, *_, favourable, sided, cue, is_tied = reading
-    side = max(favourable, 1 - favourable)
-    if not cue:
-        return _UNEXPLAINED * min(_LOOSE, side * sided)
-    if is_tied and not cue.shaky:
-        is_plain = side >= _CONVINCED and abs(cue.value) > FAINT
-        return max(side, PLAIN) if is_plain else min(side, _LOOSE)
-    is_near = not cue.shaky and _is_beside(words, mention, cue)
-    if (
+    odds = reading.sided / (1 - reading.sided) * math.exp(sum(_grammar(reading)))
+    chance = max(reading.favourable, 1 - reading.favourable) * odds / (1 + odds)
+    cue = reading.cue
+    is_firm = cue and reading.is_tied and not cue.shaky and abs(cue.value) > FAINT
+    return max(chance, PLAIN) if is_firm and chance >= _CONVINCED else min(chance, _LOOSE)
+
+
+def _grammar(reading: Reading) -> Iterator[float]:
+    words, mentions, mention, _, is_listed, _, _, cue, is_tied, has_others = reading
+    if cue and (
         is_tied
-        or is_near
+        or _is_singled_out(words, mention, cue)
         or (abs(cue.value) > FAINT and is_predicated(words, mention, mentions, cue))
     ):
-        sided = max(sided, _PREDICATED)
-    return min(_LOOSE, side * sided)
+        yield _BOUND
+    elif not (is_listed or is_subject(words, mention)):
+        yield _ASIDE
+    if mention.kind is Kind.HINT:
+        yield _HINTED if is_tied else _HINTED + _LOOSE_HINT
+    if has_others:
+        yield _BESIDE_OTHERS
+    if cue and cue.shaky and not (is_tied and cue.end <= mention.start):
+        yield _BARE
 
 
 def _takes_back(words: Sequence[str], cue: Cue, later: Cue) -> bool:

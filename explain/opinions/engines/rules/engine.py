@@ -4,6 +4,9 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+from scipy.special import expit
+
 from critiquing.domain import Domain
 from critiquing.reviews import NEUTRAL
 from explain.opinions.engines.base import Engine, Judgement
@@ -30,20 +33,23 @@ from explain.opinions.engines.rules.model import (
     JOINED,
     Evidence,
     Weights,
-    chances,
     gather,
     grams,
     load_weights,
+    odds,
 )
+from explain.opinions.engines.rules.network import Context, context, load_network
 from explain.opinions.engines.rules.others import about_others, with_rivals
 from explain.opinions.engines.rules.phrases import Phrases
 from explain.opinions.engines.rules.sides import PLAIN, review_score
 from explain.opinions.engines.rules.ties import cues_of_others, is_subject, tied_cues
 from explain.opinions.opinion import Opinion, Passage
-from explain.opinions.text import Plain, sentences, split_words, word_spans
+from explain.opinions.text import Plain, Span, sentences, split_words, word_spans
 
 SIDED = 0.3  # a mention whose chance of taking a side is lower is neutral
-_SURE = 0.55
+_GUESS = 0.3  # so is one that is less certain than this
+_NETWORK_SHARES = np.array([0.4, 0.55])  # of the odds of which side, and of any side
+_HINT_REACH = 4  # words
 _MARKED = 6  # the most words between a mention and a cue that is highlighted with it
 
 
@@ -53,6 +59,18 @@ class _Sentence(NamedTuple):
     matches: list[Match]  # opinion phrases, less those said of another product
     names: set[int]  # the places of the words that name something
     elsewhere: set[int]  # the places that speak of another product
+    tones: dict[tuple[Match, ...], Tone]  # those read so far, by a feature's own opinion words
+
+
+class Case(NamedTuple):
+    """A mention, with all that the models are given to judge it by."""
+
+    sentence: _Sentence
+    mention: Mention
+    tone: Tone
+    ties: list[Cue]
+    evidence: Evidence
+    context: Context
 
 
 class _Finding(NamedTuple):
@@ -67,7 +85,7 @@ class _Finding(NamedTuple):
 class DefaultEngine(Engine):
     name = "default"
     batch_characters = 100_000
-    sources = ("engines/rules/*.py", "engines/rules/data/*.toml", "engines/rules/data/*.json")
+    sources = ("engines/rules/*.py", "engines/rules/data/*")
 
     def __init__(self, domain: Domain, weights: Weights | None = None) -> None:
         super().__init__(domain)
@@ -92,14 +110,35 @@ class DefaultEngine(Engine):
         )
 
     def read(self, passages: Sequence[Passage]) -> list[list[Opinion]]:
-        return [list(self._opinions(Plain(text), self._named(rivals))) for text, rivals in passages]
+        plains = [Plain(passage.text) for passage in passages]
+        found = [
+            (place, span, cases)
+            for place, (plain, passage) in enumerate(zip(plains, passages, strict=True))
+            for span, cases in self._sentences(plain.text, self._named(passage.rivals))
+        ]
+        # The network is quick only if it is given many mentions at once.
+        verdicts = iter(self._chances([case for *_, cases in found for case in cases]))
+        opinions: list[list[Opinion]] = [[] for _ in passages]
+        for place, (start, end), cases in found:
+            text = plains[place].text[start:end]
+            findings = [self._judge(text, case, *next(verdicts)) for case in cases]
+            spans = word_spans(text) if any(findings) else []
+            for feature, score, first, last, *grades in _without_repeats([*filter(None, findings)]):
+                cuts = (start, end, start + spans[first][0], start + spans[last - 1][1])
+                opinions[place].append(plains[place].opinion(feature, score, cuts, *grades))
+        return opinions
 
     def judge_term(self, sentence: str, start: int, end: int) -> Judgement:
-        evidence = self.term_evidence(sentence, start, end)
-        favourable, sided = chances(self._weights, evidence)
-        return Judgement(_score(favourable, sided, evidence), favourable >= 0.5)
+        return self.judge_terms([(sentence, start, end)])[0]
 
-    def term_evidence(self, text: str, start: int, end: int) -> Evidence:
+    def judge_terms(self, terms: Sequence[tuple[str, int, int]]) -> list[Judgement]:
+        cases = [self.term_case(*term) for term in terms]
+        return [
+            Judgement(_score(favourable, sided, case.evidence), favourable >= 0.5)
+            for case, (favourable, sided) in zip(cases, self._chances(cases), strict=True)
+        ]
+
+    def term_case(self, text: str, start: int, end: int) -> Case:
         """The models' inputs for the term at `start:end`, which is what they are learned from."""
         words = split_words(text)
         first, last = len(split_words(text[:start])), len(split_words(text[:end]))
@@ -110,9 +149,7 @@ class DefaultEngine(Engine):
         if same and same[0].kind in IMPLIED:
             term = same[0]
         mentions = sorted([term, *(other for other in mentions if other not in same)])
-        sentence = self._read(words, mentions)
-        tone = self._tone(sentence, term)
-        return self._evidence(sentence, term, tone, tied_cues(words, term, mentions, tone.cues))
+        return self._case(self._read(words, mentions), term)
 
     def merge(self, opinions: Sequence[Opinion], stars: float | None) -> float:
         return review_score(opinions, stars)
@@ -126,32 +163,41 @@ class DefaultEngine(Engine):
                 names.add([name], None, nouns=True)
         return names
 
-    def _opinions(self, plain: Plain, rivals: Phrases[None]) -> Iterator[Opinion]:
-        for start, end in sentences(plain.text):
-            text = plain.text[start:end]
-            words = split_words(text)
+    def _sentences(self, text: str, rivals: Phrases[None]) -> Iterator[tuple[Span, list[Case]]]:
+        """Each sentence that may speak of this product's features, with those mentions."""
+        for start, end in sentences(text):
+            words = split_words(text[start:end])
             if self._mentions.feature_openers.isdisjoint(words):
                 continue
-            if findings := self._findings(text, words, rivals):
-                spans = word_spans(text)
-                for feature, score, first, last, *grades in findings:
-                    cuts = (start, end, start + spans[first][0], start + spans[last - 1][1])
-                    yield plain.opinion(feature, score, cuts, *grades)
+            mentions = with_rivals(words, self._mentions.find(words), rivals)
+            if not any(mention.feature for mention in mentions) or english.is_foreign(words):
+                continue
+            settled = self._mentions.settle(text[start:end], words, mentions, self._opinion_phrases)
+            sentence = self._read(words, settled)
+            ours = [m for m in settled if m.feature and m.start not in sentence.elsewhere]
+            cases = [self._case(sentence, m) for m in ours if self._may_be_judged(sentence, m)]
+            yield (start, end), cases
 
-    def _findings(self, text: str, words: list[str], rivals: Phrases[None]) -> list[_Finding]:
-        """One finding for each feature and side that a sentence has."""
-        mentions = with_rivals(words, self._mentions.find(words), rivals)
-        if not any(mention.feature for mention in mentions) or english.is_foreign(words):
-            return []
-        mentions = self._mentions.settle(text, words, mentions, self._opinion_phrases)
-        sentence = self._read(words, mentions)
-        found = [
-            finding
-            for mention in mentions
-            if mention.feature and mention.start not in sentence.elsewhere
-            if (finding := self._judge(text, sentence, mention))
-        ]
-        return _without_repeats(found) if len(found) > 1 else found
+    def _may_be_judged(self, sentence: _Sentence, mention: Mention) -> bool:
+        """A hint with no opinion near it is not worth the models' time."""
+        if mention.kind is not Kind.HINT:
+            return True
+        cues = self._tone(sentence, mention).cues
+        return any(abs(cue.value) > FAINT and _gap(cue, mention) <= _HINT_REACH for cue in cues)
+
+    def _case(self, sentence: _Sentence, mention: Mention) -> Case:
+        words, mentions, _, _, elsewhere, _ = sentence
+        tone = self._tone(sentence, mention)
+        ties = tied_cues(words, mention, mentions, tone.cues)
+        evidence = self._evidence(sentence, mention, tone, ties)
+        around = context(words, mention, mentions, elsewhere, tone, ties)
+        return Case(sentence, mention, tone, ties, evidence, around)
+
+    def _chances(self, cases: Sequence[Case]) -> Iterator[tuple[float, float]]:
+        """For each, the chance that it is favourable if it takes a side, and that it does."""
+        read = load_network().odds([case.context for case in cases])
+        weighed = np.reshape([odds(self._weights, case.evidence) for case in cases], (-1, 2))
+        return iter(expit(_NETWORK_SHARES * read + (1 - _NETWORK_SHARES) * weighed).tolist())
 
     def _read(self, words: list[str], mentions: list[Mention]) -> _Sentence:
         elsewhere = about_others(words, mentions)
@@ -159,24 +205,26 @@ class DefaultEngine(Engine):
         matches = overlay(named, self._opinion_phrases.find(words))
         matches = [match for match in matches if match[0] not in elsewhere]
         names = _places(m for m in mentions if m.kind not in IMPLIED)
-        return _Sentence(words, mentions, matches, names, elsewhere)
+        return _Sentence(words, mentions, matches, names, elsewhere, {})
 
     def _tone(self, sentence: _Sentence, mention: Mention) -> Tone:
         """A sentence's tone, counting the words that are opinions of this feature alone."""
-        words, _, matches, names, _ = sentence
+        words, _, matches, names, _, tones = sentence
+        own: list[Match] = []
         if mention.feature and (own := self._own_phrases[mention.feature].find(words)):
             own = [
                 m
                 for m in own
                 if not names.issuperset(range(*m[:2])) and _is_said_of(words, m, mention)
             ]
-            matches = overlay(own, matches)
-        return read_tone(words, matches)
+        if (key := tuple(own)) not in tones:
+            tones[key] = read_tone(words, overlay(own, matches) if own else matches)
+        return tones[key]
 
     def _evidence(
         self, sentence: _Sentence, mention: Mention, tone: Tone, ties: list[Cue]
     ) -> Evidence:
-        words, mentions, matches, names, elsewhere = sentence
+        words, mentions, matches, names, elsewhere, _ = sentence
         taken = cues_of_others(words, mention, mentions, tone.cues)
         idioms = [(start, end) for start, end, value in matches if not value and end - start > 1]
         silent = names | elsewhere | tone.supposed | _places([*taken, *idioms])
@@ -195,33 +243,24 @@ class DefaultEngine(Engine):
         span = mention.start, mention.end
         return gather(words, span, tone, tied, leanings, others, is_subject(words, mention))
 
-    def _judge(self, text: str, sentence: _Sentence, mention: Mention) -> _Finding | None:
-        words, mentions, _, _, elsewhere = sentence
-        tone = self._tone(sentence, mention)
-        ties = tied_cues(words, mention, mentions, tone.cues)
-        if not ties and mention.kind is not Kind.NAME:
-            return None
-        evidence = self._evidence(sentence, mention, tone, ties)
-        favourable, sided = chances(self._weights, evidence)
+    def _judge(self, text: str, case: Case, favourable: float, sided: float) -> _Finding | None:
+        (words, mentions, _, _, elsewhere, _), mention, tone, ties, evidence, _ = case
         score, sureness = _score(favourable, sided, evidence), abs(2 * favourable - 1)
         agreeing = [cue for cue in evidence.cues if cue.value * (score - NEUTRAL) > 0]
         agreeing.sort(key=lambda cue: (cue not in ties, _gap(cue, mention)))
         strong = [cue for cue in agreeing if abs(cue.value) > FAINT]
         tied = next((cue for cue in strong if cue in ties), None)
-        if not tied and mention.kind is not Kind.NAME:
+        if not tied and mention.kind in IMPLIED:
             return None
         cue = tied or next(iter(agreeing), None)
         start, end = mention.start, mention.end
         is_supposed = cue is not None and cue.start in tone.supposed
         is_tied = cue in ties and not is_supposed
-        reading = Reading(
-            words, mentions, mention, tone.cues, evidence.is_listed, favourable, sided, cue, is_tied
-        )
+        verdict = favourable, sided, cue, is_tied, bool(elsewhere)
+        reading = Reading(words, mentions, mention, tone.cues, evidence.is_listed, *verdict)
         certainty = self._doubts.certainty(reading)
-        # Unlike a term that is given, a name that is merely found may be no topic of its sentence.
-        is_guess = not agreeing and min(sided, sureness) < _SURE
         is_supposed = not strong and (is_supposed or start in tone.supposed)
-        if score == NEUTRAL or is_guess or is_supposed or not certainty:
+        if score == NEUTRAL or is_supposed or certainty < _GUESS:
             is_named = mention.kind is Kind.NAME
             return _Finding(mention.feature, NEUTRAL, start, end, 0.0) if is_named else None
         if cue and evidence.zone <= JOINED and _gap(cue, mention) <= _MARKED:

@@ -166,8 +166,7 @@ def _continues(words: Sequence[str], place: int, start: int, end: int) -> bool:
     return word == "with" and words[place + 1 : place + 2] not in (["a"], ["an"])
 
 
-def chances(weights: Weights, evidence: Evidence) -> tuple[float, float]:
-    """The chance that a mention is favourable if it takes a side, and the chance that it does."""
+def odds(weights: Weights, evidence: Evidence) -> tuple[float, float]:
+    """The log odds that a mention is favourable if it takes a side, and that it does."""
     lean = sum(map(mul, weights.side, evidence.side))
-    sided = sum(map(mul, weights.sided, [*evidence.sided, abs(lean)]))
-    return 1 / (1 + math.exp(-lean)), 1 / (1 + math.exp(-sided))
+    return lean, sum(map(mul, weights.sided, [*evidence.sided, abs(lean)]))

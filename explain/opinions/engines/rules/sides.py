@@ -10,10 +10,10 @@ from explain.opinions.opinion import Opinion
 PLAIN = 0.9  # a mention this certain counts whatever the stars
 # Any other counts if it is this certain once the stars are heard. Complaints are the rarer side,
 # so a doubtful one is more often wrong.
-_PRAISE_COUNTS, _COMPLAINT_COUNTS = 0.42, 0.56
+_PRAISE_COUNTS, _COMPLAINT_COUNTS = 0.46, 0.61
 _MIDDLING_STARS = 3.5
 # In log odds. Stars say which side is likely, but not that a sentence takes it.
-_SUPPORT_PER_STAR, _DENIAL_PER_STAR = 0.1, 1.2
+_SUPPORT_PER_STAR, _DENIAL_PER_STAR = 0.2, 1.2
 _SCORE_PER_STAR = 0.6
 
 

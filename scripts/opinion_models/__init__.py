@@ -1,0 +1,1 @@
+"""How the default opinion engine's models are learned, and from what."""
