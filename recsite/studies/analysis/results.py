@@ -44,6 +44,7 @@ class Outcome(NamedTuple):
     arms: list[Arm]
     effects: dict[str, anova.FTest | None]  # by term
     trouble: str  # why there are none
+    level_means: dict[str, dict[str, float]]  # by main effect: the means of its levels' conditions
 
 
 class Finding(NamedTuple):
@@ -140,7 +141,18 @@ class Analysis:
         except Untestable as reason:
             tests, trouble = [], str(reason)
         effects = dict(zip(self.terms, tests, strict=False))
-        return Outcome(key, self.design.outcomes[key], shape, arms, effects, trouble)
+        means = self._level_means([arm.summary.mean.value for arm in arms])
+        return Outcome(key, self.design.outcomes[key], shape, arms, effects, trouble, means)
+
+    def _level_means(self, means: list[float]) -> dict[str, dict[str, float]]:
+        crossing = self.design.crossing
+        return {
+            scale_label(factor.name): {
+                level: np.mean(means, where=[each[place] == level for each in crossing.conditions])
+                for level in crossing.levels(place)
+            }
+            for place, factor in enumerate(self.design.factors)
+        }
 
     @property
     def manipulation_checks(self) -> list[Outcome]:

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from pydantic import Field
 
 from critiquing.types import Record
+from explain.settings import Settings
 from recsite.studies.design.questions import KEY
 
 MOST_FACTORS = 3
@@ -44,7 +45,8 @@ class Crossing(NamedTuple):
     def shape(self) -> str:
         return " × ".join(str(len(self.levels(place))) for place in range(len(self.factors)))
 
-    def check(self) -> None:
+    def check(self, settings: Sequence[Settings]) -> None:
+        """Given each condition's settings."""
         names = [factor.name for factor in self.factors]
         if len(set(names)) < len(names):
             raise ValueError("Each factor needs a name of its own.")
@@ -61,3 +63,13 @@ class Crossing(NamedTuple):
                 f"A {self.shape} design needs one condition for each combination of levels. "
                 "To remove a condition, remove a level from a factor."
             )
+        for place, name in enumerate(names):
+            meanings = zip(self.conditions, settings, strict=True)
+            if (
+                len({(levels[place], dict(own).get(name)) for levels, own in meanings})
+                > counts[place]
+            ):
+                raise ValueError(
+                    f"“{name}” is a factor, so conditions of one level must agree in that setting. "
+                    "Change the factors instead."
+                )

@@ -113,7 +113,9 @@ class Design(Record):
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:
         refuse_repeats("condition name", self.condition_names)
-        Crossing(self.factors, [each.levels for each in self.conditions]).check()
+        Crossing(self.factors, [each.levels for each in self.conditions]).check(
+            [each.settings for each in self.conditions]
+        )
         refuse_repeats("question name", (question.key for question in self._all_questions()))
         scales = (scale for name in QUESTIONNAIRES for scale in self.scales(name))
         refuse_repeats("name of a scale or measure", [*scales, *MEASURES])

@@ -8,13 +8,16 @@
 design <- NULL
 
 FEWEST <- 5 # in each condition
-options(width = 200)
+options(width = 240, scipen = 20)
 results <- list()
 
 report <- function(name, title, value) {
   results[[name]] <<- value
   cat("\n==", title, "==\n")
-  if (is.null(value)) cat("None.\n") else if (is.data.frame(value)) print(value, digits = 4, row.names = FALSE) else print(value)
+  if (is.data.frame(value)) {
+    value[] <- lapply(value, function(x) if (is.numeric(x)) round(x, 4) else x)
+    print(value, row.names = FALSE)
+  } else if (is.null(value)) cat("None.\n") else print(value)
 }
 rows <- function(items, make) do.call(rbind, lapply(items, make))
 field <- function(items, name) unlist(lapply(items, `[[`, name))
@@ -210,6 +213,14 @@ if (length(design$conditions) > 2) {
   title <- "Analysis of variance: type III, Greenhouse-Geisser, times and counts as log(1 + x)"
   report("effects", title, rows(names(shapes), effects_on))
 }
+if (length(design$factors) > 1) {
+  report("levels", "Each level's average over its conditions", rows(names(shapes), function(outcome) {
+    rows(design$factors, function(each) {
+      means <- tapply(colMeans(values[[outcome]], na.rm = TRUE), factor(each$levels, unique(each$levels)), mean)
+      data.frame(outcome, factor = each$name, level = names(means), mean = as.numeric(means))
+    })
+  }))
+}
 
 # Attrition, questions and scales ----
 
@@ -295,7 +306,9 @@ mixed_model <- function(outcome) {
   columns <- paste0("factor_", factor_names)
   for (i in seq_along(columns)) {
     levels <- design$factors[[i]]$levels
-    data[[columns[i]]] <- C(factor(levels[place(tasks$condition)], unique(levels)), contr.sum)
+    coded <- contr.sum(unique(levels))
+    colnames(coded) <- paste0("=", head(unique(levels), -1))
+    data[[columns[i]]] <- C(factor(levels[place(tasks$condition)], unique(levels)), coded)
   }
   terms <- c(
     paste(columns, collapse = " * "), if (several_tasks) "position",
@@ -320,7 +333,7 @@ if (length(design$conditions) > 1 && has("lme4")) {
   results$models <- Filter(Negate(is.null), sapply(names(shapes), simplify = FALSE, function(outcome) {
     attempt(outcome, mixed_model(outcome))
   }))
-  title <- "Mixed models, with Wald intervals. A factor's term k is its level k less the mean of all levels"
+  title <- "Mixed models, with Wald intervals. A level's term is its distance from the mean of all levels"
   report("mixed", title, rows(names(results$models), function(outcome) attempt(outcome, {
     fixed <- coef(summary(results$models[[outcome]]))
     data.frame(
@@ -330,8 +343,9 @@ if (length(design$conditions) > 1 && has("lme4")) {
   })))
 }
 
-# Of the scales asked after a task if there are several, and otherwise of all that can share a row.
-analysed <- if (length(task_scales) > 1 || several_tasks && length(scales) - length(task_scales) < 2) task_scales else if (several_tasks) scales[!names(scales) %in% names(task_scales)] else scales
+# Of the scales asked after a task if there are several, and otherwise of all that were asked once.
+asked_once <- scales[!several_tasks | !names(scales) %in% names(task_scales)]
+analysed <- if (length(task_scales) > 1) task_scales else asked_once
 if (length(analysed) > 1 && has("lavaan")) {
   cat("\n")
   invisible(attempt("the factor analysis", {
@@ -340,6 +354,7 @@ if (length(analysed) > 1 && has("lavaan")) {
     model <- paste0("scale.", names(analysed), " =~ ", vapply(analysed, function(keys) paste0("q.", keys, collapse = " + "), ""))
     cluster <- if (anyDuplicated(data$participant)) "participant"
     results$cfa <- lavaan::cfa(paste(model, collapse = "\n"), data, estimator = "MLR", std.lv = TRUE, cluster = cluster)
+    if (!lavaan::lavInspect(results$cfa, "converged")) stop("it did not converge, as is usual with few participants.")
     loadings <- lavaan::standardizedSolution(results$cfa)
     report("loadings", "Confirmatory factor analysis: standardized loadings", as.data.frame(loadings[loadings$op == "=~", ]))
     measures <- c("chisq.scaled", "df", "pvalue.scaled", "cfi.robust", "tli.robust", "rmsea.robust", "srmr")

@@ -49,6 +49,7 @@ def test_a_mixed_design_counterbalances_within_each_group():
         ('["org", "popular"]', '["org"]', "one level for each factor"),
         ('"popular"]', '"lcrm"]', "“model” needs two or more levels"),
         ('name = "model"', 'name = "interface"', "a name of its own"),
+        ('"org", recommender = "lcrm"', '"list", recommender = "lcrm"', "agree in that setting"),
         (', subjects = "within"', "", "factors.1.subjects"),
         ('recommender = "popular"', 'recommender = "gone"', "install its package"),
     ],

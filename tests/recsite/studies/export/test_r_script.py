@@ -25,7 +25,7 @@ from recsite.studies.analysis.results import Analysis
 from recsite.studies.analysis.statistics import unequal_rates
 from recsite.studies.design.questions import SEPARATOR
 from recsite.studies.models import Answer, Participant
-from tests.recsite.studies.helpers import exported, make_study
+from tests.recsite.studies.helpers import NO_QUESTIONS, exported, make_study
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -55,7 +55,7 @@ for (name in names(Filter(is.data.frame, results))) {
   table[] <- lapply(table, function(x) if (is.character(x)) URLencode(x, TRUE, TRUE) else x)
   write.csv(table, paste0("r_", name, ".csv"), na = "", row.names = FALSE)
 }
-cat("\\n", results$attrition_p)
+cat("\\n", c(results$attrition_p, NaN)[1])
 """
 
 
@@ -148,6 +148,10 @@ def check_figures(analysis, r):
         for condition, _, (n, mean, sd, median) in outcome.arms:
             keys = {"outcome": outcome.key, "condition": condition}
             same(r["descriptives"], "n mean low high sd median", [n, *mean, sd, median], **keys)
+        for factor, means in outcome.level_means.items():
+            for level, mean in means.items():
+                keys = {"outcome": outcome.key, "factor": factor.lower(), "level": level}
+                same(r["levels"], "mean", [mean], **keys)
         for term, test in outcome.effects.items():
             if test:
                 keys = {"outcome": outcome.key, "term": term.lower().replace("×", "x")}
@@ -234,5 +238,15 @@ def test_r_gives_our_figures_and_fits_its_models(
     if not r_has("lme4", "lavaan"):
         pytest.skip("The figures agree, but this R lacks lme4 or lavaan: see scripts/r.sh")
     trust = r["mixed"].query("outcome == 'trust'").set_index("term")
-    assert trust.low["factor_model1"] > 0 > trust.low["factor_look1:factor_model1"]
+    assert trust.low["factor_model=x"] > 0 > trust.low["factor_look=a:factor_model=x"]
     assert len(r["loadings"]) == 6 and (r["loadings"]["est.std"] > 0.5).all()
+
+
+@pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed")
+@pytest.mark.parametrize(("conditions", "people"), [(1, 6), (2, 3), (2, 14)])
+def test_r_copes_with_a_bare_design_and_little_data(catalog, tmp_path, conditions, people):
+    names = [{"name": name} for name in "AB"[:conditions]]
+    study = make_study(**NO_QUESTIONS, conditions=names, exclusions={})
+    fill(study, people)
+    analysis = Analysis(study.design, list(data_of(study.cohort("real"))), with_exclusions=True)
+    check_figures(analysis, run_r(study, tmp_path)[0])
