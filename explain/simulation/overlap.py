@@ -43,8 +43,13 @@ class Overlap(NamedTuple):
     later: float
 
     @property
+    def begins_alike(self) -> bool:
+        first_page = (self.products, self.top, self.titles)
+        return all(share is None or share >= NEARLY_ALL for share in first_page)
+
+    @property
     def is_nearly_whole(self) -> bool:
-        return all(share is None or share >= NEARLY_ALL for share in self)
+        return self.begins_alike and self.later >= NEARLY_ALL
 
 
 def walks(snapshot: Snapshot, settings: Settings) -> list[Walk]:

@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 POLL = 8000  # milliseconds, with some to spare
@@ -18,7 +20,7 @@ def test_the_monitor_stays_fresh_and_in_place_until_the_sign_in_lapses(
     assert scroller.evaluate("box => box.scrollLeft") == 120
 
     page.context.clear_cookies()
-    page.wait_for_url("**/*next=*monitor*", timeout=POLL)
+    page.wait_for_url(re.compile("sign-in/.next=.*monitor"), timeout=POLL)
     expect(page.get_by_label("Password")).to_have_count(1)
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import compress
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -148,7 +150,9 @@ class Analysis:
         crossing = self.design.crossing
         return {
             scale_label(factor.name): {
-                level: np.mean(means, where=[each[place] == level for each in crossing.conditions])
+                level: fmean(
+                    compress(means, (each[place] == level for each in crossing.conditions))
+                )
                 for level in crossing.levels(place)
             }
             for place, factor in enumerate(self.design.factors)

@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple, get_args, get_origin
 
 from django import forms
 from django.http import QueryDict
+from django.utils.datastructures import MultiValueDict
 from django.utils.text import slugify
 
 from critiquing.types import InputError
@@ -91,10 +92,7 @@ class FactorForm(forms.Form):
             for _, message in editing.faults(error):
                 self.add_error(None, message)
             # If the design had changed meanwhile, they now know, and may send the form again.
-            self.data = self.data.copy()  # type: ignore[attr-defined]
-            self.data["based_on"] = self.study.digest
-            self.data = self.data.copy()  # type: ignore[attr-defined]
-            self.data["based_on"] = self.study.digest
+            self.data = MultiValueDict({**self.data, "based_on": [self.study.digest]})
         return not self.errors
 
     def _varied(self) -> list[Varied]:

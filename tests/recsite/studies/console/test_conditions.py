@@ -167,6 +167,7 @@ def test_conditions_that_show_the_same_pages_are_warned_of(client, catalog, rese
     same, lot, grouped = likenesses(study)[:3]
     assert same.overlap == (1, 1, None, 1) and same.nearly_the_same
     assert lot.overlap.products == pytest.approx(4 / 12, abs=0.15) and not lot.nearly_the_same
+    assert same.overlap._replace(later=0.5).begins_alike and not lot.overlap.begins_alike
     assert grouped.seen == ["the interface"] and grouped.overlap.titles == 0
     page = client.get(f"{study.get_absolute_url()}overlap/", headers={"HX-Request": "true"}).text
     assert page.count("show nearly the same pages") == 1 and "<html" not in page
