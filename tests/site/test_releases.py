@@ -12,7 +12,7 @@ import pytest
 from recsite import __version__
 from tests.crowd import take_part
 from tests.recsite.shop.shopper import Connection, Shopper
-from tests.site.contents import exported_tables
+from tests.site.contents import exported_tables, write_small_catalog
 from tests.sites import Site
 
 RELEASES = ["1.0.0"]
@@ -84,3 +84,22 @@ def test_its_study_is_resumed_under_the_hash_that_it_was_launched_with(version, 
         digest = hashlib.sha256(export.read("design.toml")).hexdigest()
     assert digest in kept["study/journal.csv"][0]["text"]
     assert {person["design_sha256"] for person in people} == {digest}
+
+
+@pytest.mark.parametrize("version", RELEASES)
+def test_its_catalog_takes_an_update_that_can_be_undone(version, tmp_path):
+    site = Site(tmp_path)
+    (tmp_path / "recsite.sqlite3").write_bytes(unpack(f"{version}.sqlite3"))
+    before = site.json("export_catalog", "cams")
+    price = before[0]["price"] + 1
+    (tmp_path / "prices.csv").write_text(f"id,price\n{before[0]['id']},{price}\n")
+    summary = site.json("import_catalog", "cams", "--products=prices.csv", "--no-mining")
+    assert summary["changes"].keys() == {"prices"}
+    assert [row["zoom"] for row in site.json("export_catalog", "cams")] == [
+        row["zoom"] for row in before
+    ]
+    again = site.json(*write_small_catalog(tmp_path), "--no-mining")
+    assert (again["products"], again["reviews"]) == (len(before), summary["reviews"])
+    for _ in range(2):
+        site.run("revert_catalog", "cams")
+    assert site.json("export_catalog", "cams") == before

@@ -42,7 +42,7 @@ def heading(catalog: Catalog) -> dict[str, Any]:
     """What stands at the top of each of a published catalog's pages."""
     return {
         "catalog": catalog,
-        "job": Job.objects.filter(~UNTOUCHED_JOB, catalog=catalog).only("state").first(),
+        "job": Job.objects.filter(~UNTOUCHED_JOB, catalog=catalog).only("state", "task").first(),
         "unpublished": catalog.corrections.count(),
     }
 

@@ -84,7 +84,7 @@ def revise(
             update = Update(inventory.products, iter(()), "", Upload())
         imply_choices(domain, inventory)
         if not inventory.shown:
-            raise InputError("The catalog would have no products.")
+            raise InputError("The catalog would have no products that are not hidden.")
         comparison = Comparison(old_domain, domain, old, inventory)
         kept = _kept(inventory, update.upload)
         currency = _settle_currency(comparison, update, catalog.currency)

@@ -54,6 +54,7 @@ class Listing:
     tabulated: int = 0  # how many of its specifications came from columns
     written: dict[str, str] = field(default_factory=dict)  # its specification cells, by header
     in_stock: bool | None = None
+    is_founder: bool = False  # a product has its id already
 
     @property
     def specifications(self) -> dict[str, float]:

@@ -191,14 +191,15 @@ def _configurations(domain: Domain, listings: dict[Listing, Facts]) -> list[Grou
     return groups
 
 
-def _standing(listing: Listing, names: Names) -> tuple[bool, bool, int, float]:
-    """Least for the listing that speaks: priced, plain, fully specified, and then cheapest.
+def _standing(listing: Listing, names: Names) -> tuple[float, ...]:
+    """Least for the listing that speaks: as before, for sale, plain, fully specified, cheapest.
 
     Where names serve as ids, the file's order decides instead, so that prices do not change ids.
     """
     price = float(listing.values.get(PRICE, 0))
     stated = len(listing.values) - len(listing.inferred)
-    return not price, names.is_bundle(listing.name), -stated, price * listing.has_own_id
+    for_sale = (not listing.is_founder, not price, listing.in_stock is False)
+    return *for_sale, names.is_bundle(listing.name), -stated, price * listing.has_own_id
 
 
 def _name(group: Group, models: dict[Listing, Model]) -> str:
@@ -207,7 +208,8 @@ def _name(group: Group, models: dict[Listing, Model]) -> str:
     is_chosen = not models[first].has_code or (first.tabulated and len(first.name) <= SHORT_NAME)
     if is_chosen and all(listing.name == first.name for listing in group.listings):
         return first.name
-    return Counter(models[listing].name for listing in group.listings).most_common(1)[0][0]
+    uses = Counter(models[listing].name for listing in group.listings)
+    return min(uses, key=lambda name: (-uses[name], name != models[first].name, name))
 
 
 def _tell_apart(domain: Domain, groups: list[Group], names: Names) -> None:

@@ -46,6 +46,8 @@ def _read(
 ) -> tuple[dict[Listing, StoredListing], Specifications]:
     """Each listing with what its name and description add to its columns."""
     listings = {_listing(domain, each, rows.get(each)): each for each in inventory.listings}
+    for listing in listings:
+        listing.is_founder = inventory.homes.get(listing.id) == listing.id
     layouts = defaultdict(list)
     for listing, stored in listings.items():
         columns = tuple((key, origin.column) for key, origin in stored.origins.items())
@@ -147,7 +149,7 @@ def _identified(groups: list[Group], inventory: Inventory) -> dict[str, Group]:
             taken.add(key)
     for group in groups:
         if group not in ids:
-            key = min(group.listings, key=_unfit_to_speak).id
+            key = group.listings[0].id
             while key in taken:
                 key += "+"
             ids[group] = key
@@ -202,13 +204,14 @@ def _product(key: str, group: Group, specifications: Specifications) -> ProductR
 def _corrected(domain: Domain, product: ProductRecord, fields: dict[str, Any]) -> ProductRecord:
     values, labels = product.values, product.labels
     for key in fields.keys() & domain.features.keys():
-        values[key] = fields[key]
-        labels.pop(key, None)
-        if tier := next(
-            (t for t in domain.features[key].reading.tiers if t.label == fields[key]), None
-        ):
+        feature, value = domain.features[key], fields[key]
+        if tier := next((each for each in feature.reading.tiers if each.label == value), None):
             values[key], labels[key] = tier.value, tier.label
-        elif fields[key] == "":
-            del values[key]
+        elif value == "":
+            values.pop(key, None)
+            labels.pop(key, None)
+        elif isinstance(value, str) == (feature.direction == "choice"):  # or its tier has gone
+            values[key] = value
+            labels.pop(key, None)
     own = {key: fields[key] for key in OWN_FIELDS if key in fields}
     return replace(product, **own) if own else product

@@ -68,6 +68,11 @@ def test_a_list_of_prices_changes_only_prices(any_owner, prices):
     assert (any_owner.snapshot.date, any_owner.snapshot.currency) == (datetime.date.today(), "USD")
 
 
+def test_a_product_keeps_its_name_when_another_listing_becomes_cheaper(blank):
+    blank.begin("id,name,price\na,Arvo Z-10 Camera (Red),100\nb,Arvo Z10 Camera (Blue),110\n", None)
+    assert blank.upload("id,price\na,120\n")["changes"].keys() == {"prices"}
+
+
 def test_an_empty_cell_clears_its_value(any_owner):
     changes = any_owner.upload("SKU,Weight\nB,\n")["changes"]
     assert changes["lost"]["examples"][0][1] == "weight was 300 g"
