@@ -9,8 +9,8 @@ import json
 
 import numpy as np
 
-from explain.opinions.engines.rules.model import WEIGHTS
-from explain.opinions.engines.rules.network import NETWORK
+from explain.opinions.engines.rules.models.linear import WEIGHTS
+from explain.opinions.engines.rules.models.network import NETWORK
 from scripts.opinion_models import examples, lessons, linear, recurrent, teacher
 from scripts.opinion_models.variations import variations
 

@@ -30,7 +30,7 @@ class Vocabulary(Record):
     """The words that reviewers use for a feature. Without `words`, its label is used."""
 
     words: Phrases = Field((), description="Its names; plurals are understood")
-    hints: Phrases = Field((), description="Its names only when an opinion is right beside them")
+    hints: Phrases = Field((), description="Its names only when they are clearly judged")
     praise: Phrases = Field((), description="Praise of it that needs no name")
     complaints: Phrases = Field((), description="Complaints about it that need no name")
     good: Phrases = Field((), description="Words that are praise when said of this feature")

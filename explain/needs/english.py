@@ -7,7 +7,7 @@ from pathlib import Path
 
 from explain.opinions.engines.rules import english
 from explain.opinions.engines.rules.cues import opinion_phrases
-from explain.opinions.engines.rules.model import load_weights
+from explain.opinions.engines.rules.models.linear import load_weights
 from explain.opinions.engines.rules.phrases import Phrases
 
 _FILE = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))

@@ -75,17 +75,21 @@ def find_sentences(snapshot: Snapshot, key: str, texts: Sequence[str]) -> list[l
     # The index ends sentences by a simpler rule, so a review may have a pair in two of them.
     words = [word for phrase in phrases for each in index.spellings(phrase) for word in each]
     stems = {index.stem(word) for word in words if word not in english.FUNCTION_WORDS}
-    found: dict[int, list[Opinion]] = defaultdict(list)
+    speaking: list[int] = []  # places among the sentences
     for wanted in (phrases, words):
-        waiting = set(range(len(texts))) - found.keys()
-        for place in within.mentions(wanted).reviews.tolist() if waiting else ():
-            at, start, end = spans[place]
-            if at in waiting:
-                first, last = _marked(written[place], stems, index)
-                score = _score(snapshot, written[place], first, last)
-                cuts = start, end, start + first, start + last
-                clarity = brevity(len(written[place].split())) * abs(score - NEUTRAL) / 2
-                found[at].append(plains[at].opinion(key, score, cuts, clarity))
+        waiting = set(range(len(texts))) - {spans[place][0] for place in speaking}
+        places = within.mentions(wanted).reviews.tolist() if waiting else []
+        speaking += [place for place in places if spans[place][0] in waiting]
+    terms = [(written[place], *_marked(written[place], stems, index)) for place in speaking]
+    judged = _engine(snapshot.plain.products).judge_terms(terms)
+    found: dict[int, list[Opinion]] = defaultdict(list)
+    for place, (sentence, first, last), judgement in zip(speaking, terms, judged, strict=True):
+        at, start, end = spans[place]
+        # The engine leans one way on any term that it is given, so a faint leaning is none.
+        score = judgement.score if abs(judgement.score - NEUTRAL) >= FAINT else NEUTRAL
+        cuts = start, end, start + first, start + last
+        clarity = brevity(len(sentence.split())) * abs(score - NEUTRAL) / 2
+        found[at].append(plains[at].opinion(key, score, cuts, clarity))
     return [
         found[at] or [Opinion(key, NEUTRAL, 0, len(text), 0, 0, 0)] for at, text in enumerate(texts)
     ]
@@ -95,12 +99,6 @@ def side_taken(snapshot: Snapshot, found: Sequence[Opinion], stars: float) -> in
     """1 is for, -1 against, and 0 neither. Where its sentences disagree, the stars decide."""
     score = _engine(snapshot.plain.products).merge(found, None if np.isnan(stars) else stars)
     return int(np.sign(score - NEUTRAL))
-
-
-def _score(snapshot: Snapshot, sentence: str, start: int, end: int) -> float:
-    """The engine leans one way on any term that it is given, so a faint leaning is none."""
-    score = _engine(snapshot.plain.products).judge_term(sentence, start, end).score
-    return score if abs(score - NEUTRAL) >= FAINT else NEUTRAL
 
 
 def _marked(sentence: str, stems: set[str], index: ReviewIndex) -> tuple[int, int]:

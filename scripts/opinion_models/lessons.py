@@ -9,8 +9,8 @@ from critiquing.domain import Domain, Feature, load_domain
 from explain.opinions.engines.rules.engine import DefaultEngine
 from explain.opinions.engines.rules.english import COMMON_FEATURES
 from explain.opinions.engines.rules.mentions import Kind, Mentions
-from explain.opinions.engines.rules.model import Weights
-from explain.opinions.engines.rules.network import Context
+from explain.opinions.engines.rules.models.linear import Weights
+from explain.opinions.engines.rules.models.network import Context
 from explain.opinions.text import split_words, word_spans
 from scripts.opinion_models.examples import Example
 

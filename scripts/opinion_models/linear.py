@@ -8,7 +8,7 @@ from sklearn.linear_model import LogisticRegression
 
 from explain.opinions.engines.rules.cues import opinion_phrases, read_tone
 from explain.opinions.engines.rules.engine import DefaultEngine
-from explain.opinions.engines.rules.model import Evidence, Weights, grams
+from explain.opinions.engines.rules.models.linear import Evidence, Weights, grams
 from explain.opinions.text import split_words
 from scripts.opinion_models.examples import Example, any_product
 

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, dropout
 
-from explain.opinions.engines.rules.network import NEARNESS, NOTES, PRAISE, TERM, UNKNOWN
+from explain.opinions.engines.rules.models.network import NEARNESS, NOTES, PRAISE, TERM, UNKNOWN
 from scripts.opinion_models.lessons import Lesson
 
 WIDTH, STATE, HIDDEN = 48, 48, 48

@@ -8,7 +8,7 @@ from explain.opinions.discovery import english
 from explain.opinions.discovery.english import NAME_SLOTS, NOT_NOUNS, SCALES, Sense
 from explain.opinions.engines.rules.cues import opinion_phrases
 from explain.opinions.engines.rules.english import COPULAS, DEGREES, SELVES
-from explain.opinions.engines.rules.model import load_weights
+from explain.opinions.engines.rules.models.linear import load_weights
 from explain.opinions.engines.rules.phrases import Phrases
 
 _LONGEST_NAME = 3

@@ -29,7 +29,7 @@ from explain.opinions.engines.rules.mentions import (
     Mention,
     Mentions,
 )
-from explain.opinions.engines.rules.model import (
+from explain.opinions.engines.rules.models.linear import (
     JOINED,
     Evidence,
     Weights,
@@ -38,7 +38,7 @@ from explain.opinions.engines.rules.model import (
     load_weights,
     odds,
 )
-from explain.opinions.engines.rules.network import Context, context, load_network
+from explain.opinions.engines.rules.models.network import Context, context, load_network
 from explain.opinions.engines.rules.others import about_others, with_rivals
 from explain.opinions.engines.rules.phrases import Phrases
 from explain.opinions.engines.rules.sides import PLAIN, review_score
@@ -85,7 +85,7 @@ class _Finding(NamedTuple):
 class DefaultEngine(Engine):
     name = "default"
     batch_characters = 100_000
-    sources = ("engines/rules/*.py", "engines/rules/data/*")
+    sources = ("engines/rules/**/*.py", "engines/rules/data/*")
 
     def __init__(self, domain: Domain, weights: Weights | None = None) -> None:
         super().__init__(domain)

@@ -3,7 +3,7 @@ from scipy.special import expit, softmax
 
 from critiquing.domain import load_domain
 from explain.opinions.engines.rules.engine import DefaultEngine
-from explain.opinions.engines.rules.network import NETWORK, REACH, TERM, load_network
+from explain.opinions.engines.rules.models.network import NETWORK, REACH, TERM, load_network
 
 TEXTS = [
     "The zoom is great but the strap is not.",

@@ -13,9 +13,9 @@ from critiquing.products import FEWEST_REVIEWS
 from critiquing.ranking.matching import Sieve
 from critiquing.types import InputError
 from explain.needs import english
-from explain.needs.amounts import read_limits
 from explain.needs.lexicon import BRAND, Sense, lexicon_of
-from explain.needs.moods import Moods
+from explain.needs.reading.amounts import read_limits
+from explain.needs.reading.moods import Moods
 from explain.needs.text import Text, checked, words_of
 from explain.needs.things import Thing, find_products, find_things, find_tiers
 from explain.needs.topics import is_topic, topic_key, topic_label

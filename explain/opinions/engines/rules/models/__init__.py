@@ -1,0 +1,1 @@
+"""The learned models that say which side a mention takes."""
