@@ -72,7 +72,7 @@ def _critiqued(products: Products, action: actions.Critique) -> Iterator[Fact]:
     for wish in action.wishes:
         if wish.move.startswith("improve") and wish.feature in products.domain.keys:
             on = aspect_of(products, products.row(action.product), wish)
-            yield "lost", f"{wish.feature} {on} {action.product}"
+            yield f"lost {action.product}", f"{wish.feature} {on}"
 
 
 def _passed_over(products: Products, turn: Turn) -> Iterator[Fact]:
@@ -84,7 +84,7 @@ def _passed_over(products: Products, turn: Turn) -> Iterator[Fact]:
     for product, tradeoffs in zip(others, found, strict=True):
         if losses := [each for each in tradeoffs if not each.better]:
             worst = max(losses, key=lambda each: weights[each.feature])
-            yield "lost", f"{worst.feature} {worst.on} {product}"
+            yield f"lost {product}", f"{worst.feature} {worst.on}"
 
 
 def _looked(formatter: Formatter, event: Event) -> Iterator[Fact]:

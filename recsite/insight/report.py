@@ -2,7 +2,6 @@
 
 import datetime
 import math
-from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -18,6 +17,7 @@ from recsite.shop.formatting import Formatter
 SEVERAL = 3  # the visits that must share typed words before they are shown
 OFTEN = 3  # the visits that must have been shown a product before it counts as passed over
 MOST_PRODUCTS, MOST_REASONS, MOST_BARS = 15, 3, 90
+BANDS = 8  # of budgets, beside the open one
 MEASURES = {"visits": "Visits", "choices": "Chose a product", "clicks": "Went to the seller"}
 
 Rows = list[tuple[str, int]]
@@ -129,27 +129,27 @@ def csv_rows(formatter: Formatter, totals: Totals) -> Iterator[Sequence[object]]
 
 
 def _budgets(formatter: Formatter, counts: Counter[str]) -> Rows:
-    """In up to six bands with round ends, each of about as many visits."""
-    if not counts:
+    """In bands of one round width. The last is open, so that a few huge budgets widen none."""
+    if not counts or PRICE not in formatter.domain.features:
         return []
-    values = np.array([float(each) for each in counts])
-    shares = np.linspace(0, 1, 7)[1:]
-    cuts = np.quantile(values, shares, method="inverted_cdf", weights=np.array([*counts.values()]))
-    ends = sorted({float(f"{cut:.2g}") for cut in cuts[:-1]})
-    bands = Counter[int]()
-    for value, count in zip(values.tolist(), counts.values(), strict=True):
-        bands[bisect_left(ends, value)] += count
-    has_price = PRICE in formatter.domain.features
-    prices = [formatter.format(PRICE, end) if has_price else f"{end:g}" for end in ends]
-    names = [f"Up to {prices[0]}", *map("{} to {}".format, prices, prices[1:])]
-    names.append(f"Over {prices[-1]}")
-    return [(names[band], count) for band, count in sorted(bands.items())]
+    values, visits = np.array([*map(float, counts)]), np.array([*counts.values()])
+    usual = np.quantile(values, 0.9, method="inverted_cdf", weights=visits)
+    widths = (digit * 10.0**power for power in range(15) for digit in (1, 2, 5))
+    width = next((each for each in widths if each * BANDS >= usual), usual)
+    bands = np.ceil(values / width).clip(1, BANDS + 1).astype(int)
+
+    def name(band: int) -> str:
+        low, high = (formatter.format(PRICE, end * width) for end in (band - 1, band))
+        return (
+            f"Up to {high}" if band == 1 else f"Over {low}" if band > BANDS else f"{low} to {high}"
+        )
+
+    sums = np.bincount(bands, visits).astype(int).tolist()
+    return [(name(band), sums[band]) for band in range(bands.min(), len(sums))]
 
 
 def _lost_on(formatter: Formatter, totals: Totals, product: str) -> Rows:
-    counts = Counter[str]()
-    for tradeoff, words in formatter.phrases.items():
-        if not tradeoff.better:
-            key = f"{tradeoff.feature} {tradeoff.on} {product}"
-            counts[words] += sum(part.get(key, 0) for part in totals.parts["lost"])
-    return (+counts).most_common(MOST_REASONS)
+    phrases = formatter.phrases.items()
+    words = {f"{each.feature} {each.on}": text for each, text in phrases if not each.better}
+    counts = totals.of(f"lost {product}").most_common()
+    return [(words[key], count) for key, count in counts if key in words][:MOST_REASONS]

@@ -74,7 +74,7 @@ def test_shopping_to_a_choice_tells_the_host_page_once(new_page, hosts):
     choose.click()
     expect(page.locator("#cart")).to_have_text(f"Empty {sku}")
     page.reload()
-    expect(finder.get_by_text("Your choice")).to_be_visible()
+    expect(finder.get_by_text("Your choice", exact=True)).to_be_visible()
     expect(page.locator("#cart")).to_have_text("Empty")
     assert not page.context.cookies()
 
@@ -86,6 +86,14 @@ def test_one_product_leads_on_to_others_like_it(new_page, hosts):
     expect(finder.get_by_role("heading", name="The verdict")).to_be_visible()
     finder.locator(".tweaks button").first.click()
     expect(finder.locator(".likeness")).to_be_visible()
+
+
+def test_a_product_s_public_page_is_accessible(new_page, sample_site, assert_accessible):
+    page = new_page(390)
+    page.goto(f"{sample_site.url}/shop/{SLUG}/products/c001/")
+    assert_accessible(page)
+    page.get_by_role("link", name="Compare with").click()
+    expect(page.get_by_text("Top of this search")).to_be_visible()
 
 
 def test_an_origin_that_is_not_listed_gets_nothing(new_page, hosts, sample_site):

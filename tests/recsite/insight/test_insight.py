@@ -1,6 +1,7 @@
 import csv
 import datetime
 import io
+from collections import Counter
 
 import pytest
 from django.utils import timezone
@@ -50,7 +51,7 @@ def test_it_counts_visits_once_each(catalog, read):
     Caller(preferences={"limits": [{"feature": "price", "high": 5}]})
     found = read()
     assert found["days"] == {"visits": 4, "choices": 3, "clicks": 1}
-    assert found["budgets"] == {"Up to $5": 1, "$5 to $300": 3}
+    assert +Counter(found["budgets"]) == {"Up to $50": 1, "$250 to $300": 3}
     assert list(found["priorities"].values()) == [3] and found["obstacles"] == {"Price": 1}
     assert (found["products"][chosen, "chosen"], found["products"][chosen, "clicked"]) == (3, 1)
     assert found["lost_on"][first, "Pricier"] == 3
@@ -92,6 +93,12 @@ def test_a_failed_search_on_the_start_page_counts_once_a_visit_begins(catalog, r
         shopper.open(f"/shop/cams/?q={words}")
         shopper.press("start", q=words)
     assert read()["failed_searches"] == {"zeppelin": 3}
+
+
+def test_no_budget_is_too_large_or_too_small_to_count(catalog, read):
+    for high in (0, 1e300):
+        Caller(preferences={"limits": [{"feature": "price", "high": high}]})
+    assert sum(read()["budgets"].values()) == 2
 
 
 def test_a_period_has_the_visits_begun_in_it(catalog, read):
