@@ -29,11 +29,11 @@ def title_parts(domain: Domain, tradeoffs: Sequence[Tradeoff]) -> tuple[list[str
 
 
 def phrase(domain: Domain, tradeoff: Tradeoff) -> str:
-    """As a shopper would say it: "cheaper", "less zoom", "better battery reviews"."""
+    """As a shopper would say it: "cheaper", "less zoom", "better reviews on battery"."""
     feature, better = domain.features[tradeoff.feature], tradeoff.better
     if tradeoff.on == "opinion":
-        subject = "value-for-money" if tradeoff.feature == PRICE else feature.label
-        return f"{_comparative(better)} {subject} reviews"
+        subject = "value for money" if tradeoff.feature == PRICE else feature.label
+        return f"{_comparative(better)} reviews on {subject}"
     if feature.direction == "target":
         ideal = f"{feature.target:g} {feature.unit}".strip()
         return f"{feature.label} {'nearer to' if better else 'further from'} {ideal}"

@@ -30,7 +30,7 @@ def obstacles(ranking: Ranking, nearest: Ints) -> tuple[Obstacle, ...]:
         freed = every(sieve.in_play, (tests[other] for other in tests if other != facet))
         return Obstacle(feature=key, on=on, frees=int(freed.sum()))
 
-    hidden = every(~sieve.in_play, tests.values())
+    hidden = every(ranking.products.in_stock & ~sieve.in_play, tests.values())
     dismissals = Obstacle(feature=None, on="value", frees=int(hidden.sum()))
     if freeing := [each for each in (*map(obstacle, tests), dismissals) if each.frees]:
         return tuple(sorted(freeing, key=lambda each: (not each.keep_stated, -each.frees)))

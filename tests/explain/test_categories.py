@@ -44,7 +44,7 @@ def test_a_title_uses_the_papers_wording():
         "but worse value at weight"
     )
     assert title_parts(cameras, tradeoffs) == (
-        ["cheaper", "bigger screen", "better resolution reviews"],
+        ["cheaper", "bigger screen", "better reviews on resolution"],
         ["heavier"],
     )
 
@@ -55,7 +55,7 @@ def test_a_domain_without_wording_of_its_own_still_reads_well():
         "higher power",
         "volume further from 1.5 l",
         "without cordless base",
-        "worse noise reviews",
+        "worse reviews on noise",
     ]
 
 

@@ -1,3 +1,6 @@
+from dataclasses import replace
+
+import numpy as np
 import pytest
 from pydantic import ValidationError
 
@@ -224,3 +227,9 @@ def test_settings_name_a_real_recommender_and_describe_themselves():
     with pytest.raises(ValidationError, match="not one of the methods"):
         Settings(recommender="oracle")
     assert all(field.description for field in Settings.model_fields.values())
+
+
+def test_what_is_out_of_stock_is_not_said_to_be_hidden():
+    products = replace(SHELF.products, in_stock=np.arange(5) > 0)
+    page = talk(replace(SHELF, products=products), start(budget(30))).page
+    assert page.obstacles == (Obstacle(feature="price", on="value", frees=4),)

@@ -43,7 +43,7 @@ def test_one_click_critiques_start_with_price_and_include_reviews():
     assert {option.label for option in offered[1:]} == {
         "higher power",
         "volume nearer to 1.5 l",
-        "better noise reviews",
+        "better reviews on noise",
     }
 
 

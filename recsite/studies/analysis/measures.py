@@ -11,7 +11,7 @@ from recsite.shop.models import Event, Step
 from recsite.studies.analysis.absence import seconds_absent
 
 Shape = Literal["score", "skewed", "yes_no"]
-CYCLES = ("critique", "category", "restate", "relax", "widen")
+CYCLES = ("critique", "category", "restate", "relax", "widen", "need", "forget")
 
 
 class Measure(NamedTuple):
@@ -34,7 +34,8 @@ MEASURES = {
     "cycles": Measure(
         "Cycles",
         "skewed",
-        "Critiques, categories chosen, and changes of preferences or limits after the first page",
+        "Critiques, typed or not, categories chosen, and changes of preferences or limits after "
+        "the first page. The interface `filters` has none: its filtering is in `list` events.",
     ),
     "products_opened": Measure(
         "Product pages opened", "skewed", "Times that a product's page was opened"
