@@ -1,6 +1,7 @@
 """The one function that runs a conversation: a turn and an action in, the next turn out."""
 
 from explain.actions import Action, Choose, Need, Shortlist, Start
+from explain.applying import apply, hear
 from explain.needs.reading import understand
 from explain.needs.understanding import Understanding
 from explain.pages import organise
@@ -8,7 +9,6 @@ from explain.pages.notes import outcome
 from explain.ranking import Ranking, rank
 from explain.settings import Settings
 from explain.snapshot import Snapshot
-from explain.states import apply, hear
 from explain.turns import Turn
 
 
