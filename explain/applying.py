@@ -26,6 +26,7 @@ from explain.actions import (
     Start,
     Widen,
 )
+from explain.needs.revising import revised
 from explain.needs.topics import MOST_TOPICS
 from explain.needs.understanding import Understanding
 from explain.settings import Settings
@@ -79,8 +80,11 @@ def apply(snapshot: Snapshot, settings: Settings, turn: Turn | None, action: Act
 def hear(
     snapshot: Snapshot, settings: Settings, state: State, page: Page | None, heard: Understanding
 ) -> Change:
-    """Add what was understood to what was stated, and then make its critique."""
-    anchor, stated = state.anchor, state.preferences.updated(heard.preferences)
+    """Revise what was stated by what was understood, and then make its critique."""
+    if heard.afresh and page:
+        state, page = _start(snapshot, settings, state, Start()), None
+    state = _with(state, bounds=tuple(b for b in state.bounds if b.feature not in heard.lifted))
+    anchor, stated = state.anchor, revised(snapshot, state.preferences, heard)
     topics = [key for key in stated.weights if key not in snapshot.plain.products.domain.keys]
     topics.sort(key=heard.preferences.weights.__contains__)
     weights = {k: w for k, w in stated.weights.items() if k not in topics[:-MOST_TOPICS]}

@@ -21,6 +21,7 @@ def _phrases(meanings: Mapping[str, list[str]]) -> Phrases[str]:
 
 
 NEGATIONS = english.NEGATIONS
+is_adverb = english.is_adverb
 FUNCTION_WORDS = english.FUNCTION_WORDS | english.PREPOSITIONS
 FILLERS = FUNCTION_WORDS.union(_FILE["fillers"].split())
 NO_USES = frozenset(_FILE["no_uses"].split())
@@ -28,6 +29,14 @@ POSSESSIVES = frozenset(_FILE["possessives"].split())
 CONTRASTS = frozenset(_FILE["contrasts"].split())
 SIZES = frozenset(_FILE["sizes"].split())
 ADJECTIVES = SIZES.union(_FILE["adjectives"].split())
+LIMITS, BUDGETS, BEFORE_LIMITS, PLACES, PLACE_OPENERS, SEASONS = (
+    frozenset(_FILE[name].split())
+    for name in ("limits", "budgets", "before_limits", "places", "place_openers", "seasons")
+)
+FRESH_STARTS, BEFORE_PLACES = (
+    _phrases({name: _FILE[name]}) for name in ("fresh_starts", "before_places")
+)
+CURRENCIES: dict[str, str] = _FILE["currencies"]
 RESOLUTIONS = frozenset(_FILE["resolutions"])
 NUMBERS: dict[str, int] = _FILE["numbers"]
 MULTIPLIERS = {
@@ -40,7 +49,10 @@ BEFORE, AFTER, MOODS, AFTERTHOUGHTS = (
     _phrases(_FILE[name]) for name in ("before", "after", "moods", "afterthoughts")
 )
 CUE_WORDS = frozenset(NUMBERS).union(
-    MULTIPLIERS, MONEY, *(each.first_words for each in (BEFORE, AFTER, MOODS, AFTERTHOUGHTS))
+    MULTIPLIERS,
+    MONEY,
+    LIMITS,
+    *(each.first_words for each in (BEFORE, AFTER, MOODS, AFTERTHOUGHTS, FRESH_STARTS)),
 )
 
 

@@ -24,6 +24,7 @@ NAMING_WORDS = 8  # of a product's name; the rest describes it
 OWN_MENTIONS = 0.75  # of a range's name, in the reviews of its brand
 TIMES_CHANCE = 5
 SHORTEST_CORRECTED, FEWEST_SPELLINGS = 4, 3
+TIMES_A_SLIP, SHORTEST_SOUNDED = 100, 6  # how much commoner the right word is; letters
 _CODE = re.compile(r"(?=.*\d)(?=.*[a-z]).{2,}")
 
 
@@ -76,7 +77,7 @@ class Lexicon:
             for key, vocabulary in common.vocabularies(self.domain).items()
         }
         self._uses = {
-            self._stems(words_of(phrase)): name
+            self.stems(words_of(phrase)): name
             for name, use in self.domain.uses.items()
             for phrase in (*use.words, name)
         }
@@ -88,6 +89,7 @@ class Lexicon:
         self._known = written | {word: 10 * (written.get(word, 0) + 100) for word in own}
         self._known |= dict.fromkeys([*english.CUE_WORDS, *english.FILLERS], 1000)
         self._known |= dict.fromkeys([*self.units, *self.codes], 0)
+        self._own = own | english.CUE_WORDS | english.FILLERS
         self._undoubled = {_undoubled(name): name for name in self.choices}
 
     def _read_names(self, names: Sequence[str]) -> None:
@@ -107,9 +109,16 @@ class Lexicon:
 
     def use(self, words: Sequence[str]) -> str | None:
         """The domain's name for the use that these words speak of."""
-        return self._uses.get(self._stems(words))
+        return self._uses.get(self.stems(words))
 
-    def _stems(self, words: Sequence[str]) -> tuple[str, ...]:
+    def called_for(self, words: Sequence[str]) -> list[str]:
+        """The features that a topic's words hint at, and those that matter to its use."""
+        use = self.use(words)
+        hinted = [m.feature for *_, m in self.phrases.find(words) if m.sense is Sense.HINT]
+        keys = (*hinted, *(self.domain.uses[use].matters if use else ()))
+        return [key for key in keys if key in self.domain.keys]
+
+    def stems(self, words: Sequence[str]) -> tuple[str, ...]:
         return tuple(map(self.index.stem, words))
 
     def is_in_name(self, word: str, row: int) -> bool:
@@ -156,8 +165,10 @@ class Lexicon:
             return word
         if name := self._undoubled.get(_undoubled(word)):
             return name
-        if word in self._known or english.tone(word) or self.use([word]):
+        if english.tone(word) or self.use([word]):
             return word
+        if word in self._known:
+            return self._common_slip(word) or word
         meant = correct(word, self._known)
         if meant[0] != word[0] or len(meant) < SHORTEST_CORRECTED:
             return word
@@ -165,6 +176,16 @@ class Lexicon:
             len(word) < 6 or word in self.index.frequencies
         )
         return word if is_rare else meant
+
+    def _common_slip(self, word: str) -> str | None:
+        """Reviewers slip too: in the product's noun, and in the vowels of a feature's name."""
+        written, noun = self.index.frequencies, self.domain.noun
+        meant = correct(word, written)
+        if word in self._own or written.get(meant, 0) < TIMES_A_SLIP * written.get(word, np.inf):
+            return None
+        is_name = self.phrases.meaning(meant, Meaning(Sense.OTHER)).sense is Sense.NAME
+        sounds_alike = len(word) >= SHORTEST_SOUNDED and _consonants(word) == _consonants(meant)
+        return meant if meant in (noun, plural(noun)) or (is_name and sounds_alike) else None
 
 
 @cached()
@@ -179,6 +200,10 @@ def _spellings(name: str) -> tuple[str, str]:
 
 def _undoubled(word: str) -> str:
     return re.sub(r"(.)\1", r"\1", word) if len(word) > SHORTEST_CORRECTED else word
+
+
+def _consonants(word: str) -> str:
+    return re.sub("[aeiou]", "", _undoubled(word))
 
 
 def _codes(words: list[str]) -> Iterator[str]:

@@ -41,7 +41,7 @@ def subject_of(snapshot: Snapshot, question: str) -> Subject | None:
     list(find_products(text, lexicon))
     things = [
         thing
-        for thing in find_things(text, lexicon, set())
+        for thing in find_things(text, lexicon, _descriptions(text))
         if thing.kind == "feature" or (thing.kind == "topic" and is_topic(topic_key(thing.name)))
     ]
 
@@ -63,6 +63,16 @@ def subject_of(snapshot: Snapshot, question: str) -> Subject | None:
     follows_for = "for" in text.words[max(0, thing.start - 2) : thing.start]
     key = topic_key(thing.name)
     return Subject(key, topic_label(key), follows_for or bool(lexicon.use(thing.name.split())))
+
+
+def _descriptions(text: Text) -> set[int]:
+    """The places of words that only say how a thing is: "slow focus", "is the focus slow?"."""
+    describing = {
+        p for p in text.left() if english.is_adjective(text[p]) or english.is_adverb(text[p])
+    }
+    named = set(text.left()) - describing
+    # Before a thing, an adjective that takes no side can be part of its name: "wide angle".
+    return {p for p in describing if p - 1 in named or (p + 1 in named and english.tone(text[p]))}
 
 
 def find_sentences(snapshot: Snapshot, key: str, texts: Sequence[str]) -> list[list[Opinion]]:

@@ -24,7 +24,7 @@ class Thing(NamedTuple):
 
     start: int
     end: int
-    kind: Literal["product", "range", "choice", "feature", "topic", "unknown"]
+    kind: Literal["product", "range", "choice", "feature", "topic", "limit", "unknown"]
     key: str = ""  # of a feature, a choice too; or of the feature that a topic hints at
     name: str = ""  # a choice's value, or a topic's words
     sense: Sense | None = None
@@ -152,6 +152,12 @@ def _thing(
     if key:
         return Thing(start, end, "feature", key, name, sense)
     if len(words) == 1 and english.tone(name) >= RAVING:
+        return None
+    if (
+        len(words) == 1
+        and english.is_adverb(name)
+        and not (english.tone(name) or lexicon.use(words))
+    ):
         return None
     return Thing(start, end, "topic", name=name)
 

@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -14,16 +15,16 @@ from critiquing.ranking.matching import Sieve
 from critiquing.types import InputError
 from explain.needs import english
 from explain.needs.lexicon import BRAND, Sense, lexicon_of
-from explain.needs.reading.amounts import read_limits
+from explain.needs.reading.amounts import has_other_currency, one_each, read_limits
+from explain.needs.reading.mentions import find_limits, find_places
 from explain.needs.reading.moods import Moods
 from explain.needs.text import Text, checked, words_of
 from explain.needs.things import Thing, find_products, find_things, find_tiers
 from explain.needs.topics import is_topic, topic_key, topic_label
-from explain.needs.understanding import Understanding
+from explain.needs.understanding import MILD_WEIGHT, Understanding
 from explain.settings import Settings
 from explain.snapshot import Snapshot
 
-MILD_WEIGHT = 4.0
 MOST_NEW_TOPICS = 4
 FEWEST_MENTIONS = 5  # reviews that take a side, in the whole catalog
 ENOUGH_MENTIONS = 40  # with fewer, a word gives way to the use that the domain lists it under
@@ -52,9 +53,14 @@ class _Reading:
         self.weights: dict[str, float] = {}
         self.implied: dict[str, float] = {}  # by a use, and so only where nothing else is said
         self.topics: dict[str, float] = {}
-        self.low: list[str] = []  # the features of which "cheap" or "light" was said
+        self.low: dict[str, str] = {}  # by feature, "cheap" or "light" if it was said
         self.required: dict[str, list[str]] = defaultdict(list)
         self.ruled_out: dict[str, list[str]] = defaultdict(list)
+        self.allowed: dict[str, list[str]] = defaultdict(list)
+        self.released: dict[str, list[str]] = defaultdict(list)
+        self.lifted: list[str] = []
+        self.forgotten: list[str] = []
+        self.unoffered: list[str] = []
         self.wishes: dict[str, Move] = {}
         self.like: str | None = None
         self.avoided: list[str] = []
@@ -67,10 +73,19 @@ class _Reading:
         meant = [lexicon.spelled(word) for word in written]
         self.read_as = {a: b for a, b in zip(written, meant, strict=True) if a != b}
         self.text = text = Text([each for word in meant for each in lexicon.standard(word)])
-        self.limits += [*read_limits(text, lexicon, bare=False), *find_tiers(text, lexicon)]
+        self.afresh = False
+        for start, end, _ in text.find(english.FRESH_STARTS):
+            text.take(start, end)
+            self.afresh, self.about = True, None
+        self.limits += [*self._amounts(bare=False), *find_tiers(text, lexicon)]
+        self.other_currency = has_other_currency(text, lexicon)
         named = list(find_products(text, lexicon))
-        self.limits += read_limits(text, lexicon, bare=True)
+        self.limits += self._amounts(bare=True)
         moods = Moods(text)
+        named += [
+            *find_limits(text, lexicon, moods.places),
+            *find_places(text, lexicon, moods.places),
+        ]
         things = sorted([*named, *find_things(text, lexicon, moods.places)], key=lambda t: t.start)
         spans, alike = (
             [thing[:2] for thing in things],
@@ -78,14 +93,42 @@ class _Reading:
         )
         heard = list(zip(things, moods.of(spans, alike), strict=True))
         for thing, mood in sorted(heard, key=lambda each: not each[0].rows):
-            getattr(self, f"_{thing.kind}")(thing, mood)
+            getattr(self, f"_{thing.kind}")(thing, self._mood_for(thing, mood))
         self._keep_telling_topics()
         self.unused += [text[place] for place in text.left() if place not in moods.places]
         if self.about and moods.says("another"):
             self.avoided.append(self.about)
-        if self.wishes or moods.says("same"):
+        if set(self.wishes.values()) - {"give_up"} or moods.says("same"):
             self.like = self.like or self.about
         return self._with_low_limits(self._understanding(dict(zip(meant, written, strict=True))))
+
+    def _amounts(self, bare: bool) -> Iterator[Bound]:
+        """ "Over $300 is fine" lifts a limit, and sets none."""
+        text, earlier = self.text, set(self.text.taken)
+        accepted = {s for s, _, mood in text.find(english.AFTERTHOUGHTS) if mood == "accepted"}
+        for limit in read_limits(text, self.lexicon, bare=bare):
+            last, earlier = max(text.taken - earlier), set(text.taken)
+            is_less = self.products.domain.features[limit.feature].direction == "less"
+            if accepted & {last, last + 1} and (limit.high if is_less else limit.low) is None:
+                self.lifted.append(limit.feature)
+            else:
+                yield limit
+
+    def _mood_for(self, thing: Thing, mood: str) -> str:
+        """To accept a choice allows it. Anything else is put up with, or good as it is."""
+        if thing.kind in ("choice", "range", "product"):
+            return "allowed" if mood == "accepted" else mood
+        if mood == "accepted":
+            is_poor = thing.sense in (Sense.COMPLAINT, Sense.WORSE) or self._is_faulted(thing)
+            if not (is_poor or self._follows_any(thing)):
+                return "same" if self.about and thing.kind == "feature" else "mild"
+        if not mood and self._follows_any(thing):
+            return "indifferent"
+        return {"allowed": "indifferent", "accepted": "indifferent", "also": ""}.get(mood, mood)
+
+    def _follows_any(self, thing: Thing) -> bool:
+        is_measure = thing.kind == "limit" or thing.key in self.lexicon.spreads
+        return is_measure and self.text.words[thing.start - 1 : thing.start] == ["any"]
 
     def _understanding(self, as_typed: dict[str, str]) -> Understanding:
         def listed(words: list[str]) -> tuple[str, ...]:
@@ -98,13 +141,22 @@ class _Reading:
         return Understanding(
             preferences=Preferences(
                 weights=self.implied | self.weights | self.topics,
-                limits=_joined(self.limits),
+                limits=one_each(self.limits),
                 required={key: tuple(dict.fromkeys(of)) for key, of in required.items() if of},
                 ruled_out={key: tuple(dict.fromkeys(of)) for key, of in self.ruled_out.items()},
             ),
             like=self.like,
-            wishes=tuple(Wish(feature=key, move=move) for key, move in self.wishes.items()),
+            wishes=tuple(
+                Wish(feature=key, move=move) for key, move in self.wishes.items() if self.like
+            ),
             avoided=tuple(dict.fromkeys(self.avoided)),
+            afresh=self.afresh,
+            allowed={key: tuple(names) for key, names in self.allowed.items()},
+            released={key: tuple(names) for key, names in self.released.items()},
+            lifted=tuple(dict.fromkeys(self.lifted)),
+            forgotten=tuple(self.forgotten),
+            unoffered=tuple(dict.fromkeys(self.unoffered)),
+            other_currency=self.other_currency,
             read_as={
                 a: b for a, b in self.read_as.items() if b not in (*self.unused, *self.unsaid)
             },
@@ -114,8 +166,9 @@ class _Reading:
 
     def _with_low_limits(self, heard: Understanding) -> Understanding:
         """Without a number, "cheap" means the cheapest third of what meets the rest of the need."""
-        stated, products = heard.preferences, self.products
-        for key in sorted(set(self.low) - {limit.feature for limit in stated.limits}):
+        stated, products, assumed = heard.preferences, self.products, {}
+        numbered = {limit.feature for limit in stated.limits} | {PRICE * self.other_currency}
+        for key in sorted(self.low.keys() - numbered):
             values = level(products, key, "value")
             among = Sieve(products, heard.preferences, ()).allowed & ~np.isnan(values)
             for tally in map(self.snapshot.tally, self.topics):
@@ -126,7 +179,8 @@ class _Reading:
                 step = 10 ** math.floor(math.log10(max(most, 1)) - 1)
                 limit = Bound(feature=key, high=round(math.ceil(most / step - 1e-9) * step, 3))
                 stated = stated.updated(Preferences(limits=(limit,)))
-        return heard.model_copy(update={"preferences": stated})
+                assumed[key] = self.low[key]
+        return heard.model_copy(update={"preferences": stated, "assumed": assumed})
 
     def _leave(self, thing: Thing) -> None:
         self.unused.append(" ".join(self.text.words[thing.start : thing.end]))
@@ -138,23 +192,46 @@ class _Reading:
         ids = [self.products.ids[row] for row in thing.rows[:MOST_AVOIDED]]
         if mood == "negated":
             self.avoided += ids
-        elif self.like is None and mood != "indifferent":
+        elif self.like is None and mood not in ("indifferent", "allowed"):
             self.like = self.about = ids[0]
         else:
             self._leave(thing)
 
     def _range(self, thing: Thing, mood: str) -> None:
-        if mood not in ("negated", "indifferent", "past", "same"):
-            self.required[BRAND].append(self.products.choices[BRAND][thing.rows[0]])
-        self._product(thing, mood)
+        brand = self.products.choices[BRAND][thing.rows[0]]
+        if mood not in ("negated", "past", "same"):
+            self._choose(BRAND, brand, mood)
+        if mood not in ("indifferent", "allowed"):
+            self._product(thing, mood)
 
     def _choice(self, thing: Thing, mood: str) -> None:
         is_offered = (thing.key, thing.name) in self.lexicon.offered
         is_owned = self.text.words[thing.start - 1 : thing.start] in (["my"], ["our"])
-        if not is_offered or is_owned or mood in ("indifferent", "past"):
+        if is_owned or mood == "past":
             self._leave(thing)
+        elif is_offered:
+            self._choose(thing.key, thing.name, mood)
         else:
-            (self.ruled_out if mood == "negated" else self.required)[thing.key].append(thing.name)
+            self._leave(thing)
+            self.unoffered.append(thing.key)
+
+    def _choose(self, key: str, name: str, mood: str) -> None:
+        sides = {"negated": self.ruled_out, "indifferent": self.released, "allowed": self.allowed}
+        sides.get(mood, self.required)[key].append(name)
+        if mood == "also":
+            self.allowed[key].append(name)
+
+    def _limit(self, thing: Thing, mood: str) -> None:
+        before = [w for w in self.text.words[: thing.start] if w not in english.BEFORE_LIMITS]
+        is_denied = mood == "negated" and not english.NEGATIONS.isdisjoint(before[-1:])
+        if mood == "indifferent" or (is_denied and self.text.words[thing.start] != "money"):
+            self.lifted.append(thing.key)
+        elif thing.key == PRICE and mood in ("less", "too"):
+            self._ask(PRICE)
+        elif thing.key == PRICE and mood != "more":
+            self.implied[PRICE] = MILD_WEIGHT
+        else:
+            self._leave(thing)
 
     def _feature(self, thing: Thing, mood: str) -> None:
         key, sense, words = thing.key, thing.sense, self.text.words[thing.start : thing.end]
@@ -166,6 +243,9 @@ class _Reading:
             mood == "negated" and not is_fault and sense is not Sense.WORSE
         ):
             self.weights[key] = LEAST_WEIGHT
+            self.forgotten += [thing.name] if thing.name else []
+            if mood == "indifferent" or self.products.domain.features[key].direction == "yes_no":
+                self.lifted.append(key)
             if self.about:
                 self.wishes[key] = "give_up"
         elif sense is Sense.WORSE and mood != "negated":
@@ -191,7 +271,7 @@ class _Reading:
         self.weights[thing.key] = weight = MILD_WEIGHT if mood == "mild" else MOST_WEIGHT
         low = english.plain_form(feature.less)
         if low and not mood and name.startswith(low):
-            self.low.append(thing.key)
+            self.low[thing.key] = name
         is_other_name = thing.sense is Sense.NAME and name.rstrip("s") not in feature.label.lower()
         is_discussed = is_other_name and self._mentions(name) >= FEWEST_MENTIONS
         if is_discussed and self.snapshot.tally(topic_key(name)).telling >= PARTICULAR:
@@ -252,7 +332,12 @@ class _Reading:
 
     def _topic(self, thing: Thing, mood: str) -> None:
         is_fault = self._is_faulted(thing)
-        if mood == "indifferent" or (mood == "negated" and not is_fault):
+        if mood == "indifferent" and thing.name:
+            self.forgotten.append(thing.name)
+            if choice := self.lexicon.choice(thing.name.split()):
+                self._choose(*choice, mood)
+        elif mood == "negated" and thing.name and not is_fault:
+            self.forgotten.append(thing.name)
             (self._feature if thing.key else self._unknown)(thing, mood)
         elif not thing.name or (mood == "past" and not is_fault):
             self._leave(thing)
@@ -265,11 +350,10 @@ class _Reading:
 
     def _want(self, thing: Thing, mood: str) -> None:
         """A topic, and the features that it calls for, which lead where reviews say too little."""
-        name, domain = thing.name, self.products.domain
+        name = thing.name
         weight = MILD_WEIGHT if mood == "mild" else MOST_WEIGHT
         use = self.lexicon.use(name.split())
-        called_for = (thing.key, *(domain.uses[use].matters if use else ()))
-        matters = [key for key in called_for if key in domain.keys]
+        matters = self.lexicon.called_for(name.split())
         is_rare = use != name and self._mentions(name) < ENOUGH_MENTIONS
         if use and is_rare and self._mentions(use) >= FEWEST_MENTIONS:
             self.read_as[name], name = use, use
@@ -311,17 +395,3 @@ class _Reading:
         for key in ranked[1:MOST_NEW_TOPICS]:
             if telling[key] < TELLING:
                 self.topics[key] = MILD_WEIGHT
-
-
-def _joined(limits: list[Bound]) -> tuple[Bound, ...]:
-    """One limit for each feature. Of two ends on one side the looser stands: "8 or 16 GB"."""
-    joined: dict[str, Bound] = {}
-    for limit in limits:
-        earlier = joined.get(limit.feature, limit)
-        low = min((b.low for b in (earlier, limit) if b.low is not None), default=None)
-        high = max((b.high for b in (earlier, limit) if b.high is not None), default=None)
-        is_empty = low is not None and high is not None and low > high
-        joined[limit.feature] = (
-            limit if is_empty else Bound(feature=limit.feature, low=low, high=high)
-        )
-    return tuple(joined.values())

@@ -48,6 +48,26 @@ def read_limits(text: Text, lexicon: Lexicon, *, bare: bool) -> Iterator[Bound]:
         place = amounts[-1].end if amounts else place + 1
 
 
+def one_each(limits: list[Bound]) -> tuple[Bound, ...]:
+    """One limit for each feature. Of two ends on one side the looser stands: "8 or 16 GB"."""
+    joined: dict[str, Bound] = {}
+    for limit in limits:
+        earlier = joined.get(limit.feature, limit)
+        low = min((b.low for b in (earlier, limit) if b.low is not None), default=None)
+        high = max((b.high for b in (earlier, limit) if b.high is not None), default=None)
+        is_empty = low is not None and high is not None and low > high
+        joined[limit.feature] = (
+            limit if is_empty else Bound(feature=limit.feature, low=low, high=high)
+        )
+    return tuple(joined.values())
+
+
+def has_other_currency(text: Text, lexicon: Lexicon) -> bool:
+    """Whether a word that is still free is for money that the catalog's prices are not in."""
+    named = [english.MONEY[word] for *_, (word,) in text.runs(1) if word in english.MONEY]
+    return bool(lexicon.currency) and any(lexicon.currency not in codes for codes in named)
+
+
 def _numeral(word: str) -> float | None:
     if _GROUPED_BY_STOPS.fullmatch(word):
         return float(word.replace(".", "").replace(",", "."))

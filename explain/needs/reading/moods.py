@@ -11,20 +11,36 @@ _STRONGEST_FIRST = (
     "plain",
     "past",
     "indifferent",
+    "allowed",
     "negated",
     "too",
     "less",
     "more",
     "same",
     "mild",
+    "also",
 )
+_ENDING = ("accepted", "also")  # moods that end a remark: "Canon too", but not "too small"
+
+
+def _ends_remark(text: Text, start: int, end: int) -> bool:
+    following = text[end + (text[end] == "too")]
+    return (
+        not following.isalnum()
+        or following in _BREAKS
+        or (end > start + 1 and not text.left([end]))
+    )
 
 
 class Moods:
     def __init__(self, text: Text) -> None:
         self._text = text
         self._before = {end - 1: (start, mood) for start, end, mood in text.find(english.MOODS)}
-        self._after = {start: (end, mood) for start, end, mood in text.find(english.AFTERTHOUGHTS)}
+        self._after = {
+            start: (end, mood)
+            for start, end, mood in text.find(english.AFTERTHOUGHTS)
+            if mood not in _ENDING or _ends_remark(text, start, end)
+        }
         # What follows one thing is not said of the next: "zoom doesn't matter, light".
         afterthoughts = {p for start, (end, _) in self._after.items() for p in range(start, end)}
         self._before = {p: cue for p, cue in self._before.items() if p not in afterthoughts}
@@ -44,7 +60,14 @@ class Moods:
                 mood = found[-1]
             if at and start == things[at - 1][0]:  # "gaming" is both a type and a use
                 mood = found[-1]
-            found.append(self._after.get(end, (0, mood))[1])
+            after = self._after.get(end, (0, ""))[1]
+            found.append(mood if mood and after == "also" else after or mood)
+        shared = ""  # by a list, from what follows its last: "HP or Dell is fine"
+        for at in reversed(range(len(things))):
+            shared = self._after.get(things[at][1], (0, shared))[1]
+            found[at] = found[at] or shared
+            if not (at and self._is_listed(things, alike, at, "")):
+                shared = ""
         return found
 
     def _set_before(self, start: int, floor: int) -> str:
@@ -72,5 +95,5 @@ class Moods:
             goes_on = at + 1 < len(things) and alike[at + 1] and link(at + 1)
             return alike[at] and bool(goes_on) and self._is_listed(things, alike, at + 1, mood)
         if link(at) == {"and"}:
-            return (alike[at] and alike[at - 1]) or mood in ("indifferent", "same")
+            return (alike[at] and alike[at - 1]) or mood in ("indifferent", "allowed", "same")
         return not link(at) and mood in ("indifferent", "past", "negated") and not alike[at - 1]

@@ -73,3 +73,10 @@ def laptops():
         laptop("Dell B2", 150_000, 16, 1024, "gaming"),
     ]
     return worded(LAPTOPS, "INR", {"kg": 1, "g": 0.001}, rows)
+
+
+def reviewed(domain, texts):
+    """Two products, each with all of these reviews."""
+    reviews = [(5, text) for text in texts]
+    rows = [(f"Arvo {city}1", {"city": city}, reviews) for city in ("Seattle", "Amsterdam")]
+    return worded(load_domain(domain), "USD", {}, rows)

@@ -5,11 +5,12 @@ from hypothesis import strategies as st
 from critiquing.types import InputError
 from explain.actions import Need, Start
 from explain.conversation import advance
+from explain.needs.questions import subject_of
 from explain.needs.reading import understand
 from explain.needs.text import LONGEST_TEXT
 from explain.settings import Settings
 from explain.turns import Turn
-from tests.explain.needs.shop import cameras, laptops
+from tests.explain.needs.shop import cameras, laptops, reviewed
 
 CAMERAS, LAPTOPS = cameras(), laptops()
 
@@ -160,6 +161,44 @@ def test_without_reviews_a_use_still_calls_for_its_features():
     assert heard("for birds", rank_with_reviews=False).preferences.weights == {"zoom": 5}
 
 
+def test_fillers_are_no_topics_though_reviewers_write_them():
+    shop = reviewed("cameras", ["Honestly I do not use it anymore, I paint instead."] * 9)
+    understood = heard("oh wait, honestly not anymore, instead", shop)
+    assert not (understood.preferences.weights or understood.unused)
+
+
+def test_a_slip_that_reviewers_make_too_is_still_one():
+    slips = ["A good camra, a good resulution, and a stutter."] * 5
+    shop = reviewed("cameras", slips + ["Camera, resolution, shutter."] * 500)
+    assert heard("camra resulution stutter", shop).read_as == {
+        "camra": "camera",
+        "resulution": "resolution",
+    }
+
+
+@pytest.mark.parametrize("question", ["is the focus slow?", "slow focus?", "does it focus quickly"])
+def test_a_question_is_about_the_thing_without_its_adjective(question):
+    shop = reviewed("cameras", ["The focus is slow.", "It will focus quickly."] * 9)
+    assert subject_of(shop, question).label == "focus"
+    assert subject_of(CAMERAS, "is it good in low light?").label == "low light"
+
+
+def test_a_place_that_the_catalog_lacks_is_no_topic():
+    others = ["A fine hotel."] * 900
+    shop = reviewed("hotels", ["Better than in Paris.", "Lovely in winter."] * 6 + others)
+    for text in ("hotel in Paris", "going to New York"):
+        understood = heard(text, shop)
+        assert understood.unoffered == ("city",) and not understood.preferences.weights
+    assert not heard("in winter", shop).unoffered and not heard("in Seattle", shop).unoffered
+
+
+def test_cheap_sets_no_limit_beside_a_sum_in_another_currency():
+    understood = heard("cheap, under $500", LAPTOPS)
+    assert understood.other_currency and not understood.preferences.limits
+    assert heard("cheap", LAPTOPS).assumed == {"price": "cheap"}
+    assert not heard("under ₹50,000", LAPTOPS).other_currency
+
+
 def test_a_long_text_is_refused():
     with pytest.raises(InputError, match="over 500 characters"):
         heard("a" * (LONGEST_TEXT + 1))
@@ -168,7 +207,7 @@ def test_a_long_text_is_refused():
 PIECES = """under over about between and to or not no but same more less too than my $ ₹ - + , . " k
     lakh 0 5 300 1.5 1,000 99999999999999999999 ² ½ gb x g inch a hundred Sony D700 snapper dslr
     compact zoom cheap cheaper lighter smaller screen waterproof birds low light better i5 price
-    < > = ' 日本"""
+    < > = ' 日本 is fine also any budget limit brand forget start in"""
 TEXTS = st.lists(st.sampled_from(PIECES.split()) | st.text(max_size=6), min_size=1, max_size=14)
 
 

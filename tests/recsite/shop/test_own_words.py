@@ -41,6 +41,14 @@ def test_a_need_becomes_chips_that_can_be_removed(wildlife, shopper):
     assert "Wildlife" not in shopper.press("forget:topic_wildlife").text
 
 
+def test_the_page_says_what_the_catalog_has_and_what_it_assumed(wildlife, shopper):
+    text = shopper.start("cams", text="under €300").text
+    assert "Prices here are in US dollars" in text
+    text = shopper.start("cams", text="cheap").text
+    assert "We read “cheap” as “Up to $200”" in text and "your budget" not in text
+    assert "Nothing in it changed" not in shopper.press("need", text="no budget limit").text
+
+
 def test_more_words_critique_the_top_product(wildlife, shopper):
     shopper.start("cams", text="for wildlife")
     page = shopper.press("need", text="same but cheaper")

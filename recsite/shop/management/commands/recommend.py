@@ -144,6 +144,12 @@ def _in_words(understood: "Understanding", snapshot: "CatalogSnapshot") -> str:
             f"{features[w.feature].label}: {w.move.replace('_', ' ')}" for w in understood.wishes
         ],
         "Read": [f"{typed} as {meant}" for typed, meant in understood.read_as.items()],
+        "To choose from": [
+            name
+            for key in understood.unoffered
+            for name in sorted(set(snapshot.products.choices[key]) - {""})
+        ],
+        "Prices are in": [snapshot.currency] if understood.other_currency else [],
         "The reviews don't say": understood.unsaid,
         "Not used": [word for word in understood.unused if word not in understood.unsaid],
     }

@@ -10,13 +10,16 @@ from critiquing.domain import PRICE
 from critiquing.facets import level
 from critiquing.preferences import DEFAULT_WEIGHT, Bound, Facet, Preferences
 from critiquing.ranking.matching import within
+from explain.needs.english import CURRENCIES
 from explain.needs.topics import is_topic
+from explain.opinions.engines.rules.phrases import plural
 from recsite.shop.context import StepContext
 from recsite.shop.formatting import Card, Formatter
 
 WEIGHT_WORDS = {1: "hardly matters", 2: "minor", 3: "middling", 4: "important", 5: "top priority"}
 NOTICEABLE = 2  # an inferred weight that is worth a word
 MOST_INFERRED = 3
+MOST_OFFERED = 12  # values of a choice that are worth listing
 UNKNOWN = {"value": " (not stated)", "opinion": " (too few reviews)"}
 
 
@@ -103,17 +106,28 @@ def heard(at: StepContext) -> dict[str, Any] | None:
     if understood is None or step is None:
         return None
     origin = step if step.origin == step.number else step.visit.steps.get(number=step.origin)
-    taken = understood.like or understood.avoided or understood.preferences != Preferences()
+    formatter, currency = at.formatter, at.formatter.snapshot.currency
+    read_as = understood.read_as | {
+        understood.assumed[limit.feature]: f"“{describe(formatter, limit)}”"
+        for limit in understood.preferences.limits
+        if limit.feature in understood.assumed
+    }
 
     def quoted(words: Iterable[str]) -> str:
         return get_text_list([f"“{word}”" for word in words], "and")
 
     return {
         "text": origin.action["text"],
-        "in_vain": not taken,
-        "read_as": ", ".join(
-            f"“{typed}” as {meant}" for typed, meant in understood.read_as.items()
+        "in_vain": not (
+            understood.asks_anything or understood.unoffered or understood.other_currency
         ),
+        "read_as": ", ".join(f"“{typed}” as {meant}" for typed, meant in read_as.items()),
+        "currency": CURRENCIES.get(currency, currency) if understood.other_currency else "",
+        "offered": [
+            (plural(formatter.domain.features[key].label), get_text_list(names, "and"))
+            for key in understood.unoffered
+            if 0 < len(names := sorted(set(formatter.products.choices[key]) - {""})) <= MOST_OFFERED
+        ],
         "unsaid": quoted(understood.unsaid),
         "unused": quoted(word for word in understood.unused if word not in understood.unsaid),
     }
