@@ -153,12 +153,6 @@ def _thing(
         return Thing(start, end, "feature", key, name, sense)
     if len(words) == 1 and english.tone(name) >= RAVING:
         return None
-    if (
-        len(words) == 1
-        and english.is_adverb(name)
-        and not (english.tone(name) or lexicon.use(words))
-    ):
-        return None
     return Thing(start, end, "topic", name=name)
 
 
