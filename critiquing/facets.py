@@ -57,6 +57,8 @@ def betters(products: Products, row: int) -> Ints:
     for facet in merits(products).reshape(-1, len(products)):
         theirs = facet[rows]
         rows = rows[np.isnan(theirs) if np.isnan(facet[row]) else theirs >= facet[row]]
+        if not len(rows):
+            break
     return rows.astype(np.int32)
 
 

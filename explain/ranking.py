@@ -22,7 +22,8 @@ from explain.weights import effective_weights, on_feature_axis, query
 RESEMBLANCE_SHARE, BESIDE_PRIORITIES = 0.6, 0.45
 # How much a difference counts in a priority, and in a feature that was asked to change.
 PRIORITY, CHANGED = 3, 0.4
-CONSIDERED = 120  # matches, or the page's size if that is more
+# The matches that a page is made from, in all and while it stays near a product.
+CONSIDERED, CONSIDERED_NEAR = 120, 60
 
 
 class Ranking:
@@ -39,7 +40,9 @@ class Ranking:
         self.meets = self.sieve.matches(state.bounds)
         self.shares = shares_of(self.weights, settings.priorities_lead)
         self.utility = worth(products, settings.alpha, settings.rank_with_reviews) @ self.shares
-        self.considered = max(CONSIDERED, settings.k)
+        self.considered = max(
+            CONSIDERED_NEAR if state.reference.product else CONSIDERED, settings.k
+        )
 
     @property
     def resemblance_share(self) -> float:

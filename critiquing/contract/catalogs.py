@@ -55,6 +55,11 @@ def _without_a_feature(reviews: Reviews) -> dict[str, Any]:
     return {"mentions": reviews.mentions * spoken, "opinions": reviews.opinions * spoken}
 
 
+def _unanimous(reviews: Reviews) -> dict[str, Any]:
+    liked = (reviews.product[:, None] + np.arange(FEATURES)) % 2
+    return {"opinions": (reviews.mentions > 0) * (1.0 + 4 * liked)}
+
+
 def _no_values() -> Catalog:
     products, reviews = catalog()
     return replace(products, values=products.values * np.nan), reviews
@@ -70,6 +75,7 @@ CATALOGS: dict[str, Callable[[], Catalog]] = {
     "some stars": lambda: _changed(lambda r: {"stars": np.where(r.product % 2, r.stars, np.nan)}),
     "no mentions": lambda: catalog(mentions=0),
     "an unmentioned feature": lambda: _changed(_without_a_feature),
+    "reviewers who agree": lambda: _changed(_unanimous),
     "repeat reviewers": lambda: catalog(reviewers=90),
     "one reviewer": lambda: catalog(reviewers=1),
     "identical reviews": lambda: _changed(lambda r: vars(r[np.zeros(len(r), int)])),

@@ -65,9 +65,9 @@ def test_from_two_files_to_a_purchase(
     shopper.locator("[name='max.price']").fill("60")
     click(shopper, "Show my best match")
     expect(shopper.get_by_role("main")).to_contain_text(
-        re.compile(r"better (lid|handle) reviews", re.I)
+        re.compile(r"better reviews on (lid|handle)", re.I)
     )
-    expect(shopper.get_by_role("main")).not_to_contain_text("spout reviews")
+    expect(shopper.get_by_role("main")).not_to_contain_text("reviews on spout")
     shopper.locator("button[value^='choose:']").first.click()
     expect(shopper.get_by_role("main")).to_contain_text("Your choice")
 

@@ -15,11 +15,7 @@ from explain.settings import Settings
 from tests.explain.generated import random_preferences
 from tests.explain.promises import check_page, meets
 
-# What the listing of a product of the kind says. The shop is never told.
-KINDS = {
-    "cameras": r"\bD?SLR\b|interchangeable|mirrorless|APS|full.frame|four.thirds|\b[DFC]X.format",
-    "laptops": r"gaming",
-}
+LARGE_SENSOR = r"\bD?SLR\b|interchangeable|mirrorless|APS|full.frame|four.thirds|\b[DFC]X.format"
 
 
 def check_random_pages(snapshot, rule, count=200):
@@ -111,9 +107,12 @@ def distinct_cheaper_answers(snapshot, settings):
 
 
 def of_the_kind(products, listings):
-    """The products whose listing, given by id, names the catalog's special kind."""
-    pattern = KINDS.get(products.domain.name)
-    return {each for each, text in listings.items() if pattern and re.search(pattern, text, re.I)}
+    """Laptops with a graphics card, or cameras whose listing, given by id, has a large sensor."""
+    if "graphics" in products.domain.keys:
+        return {
+            products.ids[row] for row in np.flatnonzero(level(products, "graphics", "value") > 0)
+        }
+    return {each for each, text in listings.items() if re.search(LARGE_SENSOR, text, re.I)}
 
 
 def kind_kept(snapshot, settings, kind):

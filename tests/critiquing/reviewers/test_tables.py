@@ -33,7 +33,7 @@ def test_products_bring_values_and_may_follow_a_domain():
     for domain in (None, load_domain("cameras")):
         products, reviews = from_table(TABLE, listed, domain)
         assert fit("non-review", products, reviews).top({"zoom": 5}) == ["c", "b", "a"]
-    assert products.choices == {"brand": ["X", "", "Y"]}
+    assert products.choices == {"brand": ["X", "", "Y"], "camera_type": ["", "", ""]}
 
 
 @pytest.mark.parametrize(

@@ -119,7 +119,7 @@ def test_stars_overrule_no_plain_words():
 
 def test_a_rival_named_by_brand_or_model_is_set_aside():
     products = [product("a", "Arvo QX10", brand="Arvo"), product("b", "Belmar T2", brand="Belmar")]
-    texts = ["My belmar had a terrible zoom.", "The QX7 has an awful zoom."]
+    texts = ["The belmar has a terrible zoom.", "The QX7 has an awful zoom."]
     reviews = [
         review(key, text, identity=1 + n + 2 * (key == "b"))
         for key in "ab"
