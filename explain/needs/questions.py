@@ -12,13 +12,16 @@ from critiquing.products import Products
 from critiquing.reviews import NEUTRAL
 from explain.needs import english
 from explain.needs.index import ReviewIndex
-from explain.needs.lexicon import Sense, lexicon_of
+from explain.needs.lexicon import BRAND, Sense, lexicon_of
 from explain.needs.text import Text, checked, words_of
 from explain.needs.things import Thing, find_products, find_things
 from explain.needs.topics import is_topic, phrases_of, topic_key, topic_label
-from explain.opinions import Engine, Opinion, load_engine
+from explain.opinions import Engine, Opinion, Rivals, load_engine
 from explain.opinions.engines.rules import common
-from explain.opinions.text import Plain, brevity, sentences
+from explain.opinions.engines.rules.mentions import Mentions
+from explain.opinions.engines.rules.others import about_others, with_rivals
+from explain.opinions.engines.rules.phrases import Phrases
+from explain.opinions.text import Plain, brevity, sentences, split_words
 from explain.snapshot import Snapshot
 
 FAINT = 0.35  # of a point
@@ -75,8 +78,13 @@ def _descriptions(text: Text) -> set[int]:
     return {p for p in describing if p - 1 in named or (p + 1 in named and english.tone(text[p]))}
 
 
-def find_sentences(snapshot: Snapshot, key: str, texts: Sequence[str]) -> list[list[Opinion]]:
-    """In each text, the sentences that speak of a topic, as the opinion engine judges them."""
+def find_sentences(
+    snapshot: Snapshot, key: str, row: int, texts: Sequence[str]
+) -> list[list[Opinion]]:
+    """In each of a product's reviews, its sentences on a topic, as the opinion engine judges them.
+
+    Those about other products are given only where there are no others, with no certainty.
+    """
     index, phrases = snapshot.plain.index, phrases_of(snapshot.products.domain, key)
     plains = [Plain(text) for text in texts]
     spans = [(at, *span) for at, plain in enumerate(plains) for span in sentences(plain.text)]
@@ -93,16 +101,43 @@ def find_sentences(snapshot: Snapshot, key: str, texts: Sequence[str]) -> list[l
     terms = [(written[place], *_marked(written[place], stems, index)) for place in speaking]
     judged = _engine(snapshot.plain.products).judge_terms(terms)
     found: dict[int, list[Opinion]] = defaultdict(list)
+    astray: dict[int, list[Opinion]] = defaultdict(list)
     for place, (sentence, first, last), judgement in zip(speaking, terms, judged, strict=True):
         at, start, end = spans[place]
         # The engine leans one way on any term that it is given, so a faint leaning is none.
         score = judgement.score if abs(judgement.score - NEUTRAL) >= FAINT else NEUTRAL
         cuts = start, end, start + first, start + last
         clarity = brevity(len(sentence.split())) * abs(score - NEUTRAL) / 2
-        found[at].append(plains[at].opinion(key, score, cuts, clarity))
+        is_own = not _is_of_another(snapshot.plain, row, sentence, first)
+        (found if is_own else astray)[at].append(
+            plains[at].opinion(key, score, cuts, clarity, float(is_own))
+        )
     return [
-        found[at] or [Opinion(key, NEUTRAL, 0, len(text), 0, 0, 0)] for at, text in enumerate(texts)
+        found[at] or astray[at] or [Opinion(key, NEUTRAL, 0, len(text), 0, 0, 0)]
+        for at, text in enumerate(texts)
     ]
+
+
+def is_astray(found: Sequence[Opinion]) -> bool:
+    """Whether all that a review says on a topic is about other products."""
+    return not any(opinion.certainty for opinion in found)
+
+
+def _is_of_another(snapshot: Snapshot, row: int, sentence: str, start: int) -> bool:
+    rivals, mentions = _product_names(snapshot)
+    names: Phrases[None] = Phrases()
+    named = rivals.passage(sentence, [row]).rivals - english.FUNCTION_WORDS
+    names.add([name for name in named if not english.tone(name)], None, nouns=True)
+    words = split_words(sentence)
+    elsewhere = about_others(words, with_rivals(words, mentions.find(words), names))
+    return len(split_words(sentence[:start])) in elsewhere
+
+
+@cached()
+def _product_names(snapshot: Snapshot) -> tuple[Rivals, Mentions]:
+    names, products = snapshot.wording.names, snapshot.products
+    brands = products.choices.get(BRAND) or [""] * len(names)
+    return Rivals(names, brands), Mentions(products.domain)
 
 
 def side_taken(snapshot: Snapshot, found: Sequence[Opinion], stars: float) -> int:

@@ -12,7 +12,7 @@ from django.core.paginator import Page, Paginator
 
 from critiquing.cache import cached
 from critiquing.types import InputError, Ints
-from explain.needs.questions import Subject, find_sentences, side_taken, subject_of
+from explain.needs.questions import Subject, find_sentences, is_astray, side_taken, subject_of
 from explain.needs.topics import Sides, is_topic, phrases_of, sides_on
 from explain.opinions import quotation
 from explain.opinions.quotations import deciding, distinct, places, side_of
@@ -126,7 +126,7 @@ def quotations(
         shares = zip(sides, places(len(sides[0]), len(sides[1]), count), strict=True)
         found[key] = []
         for side, room in sorted(shares, key=lambda share: -len(share[0])):
-            read = _read(snapshot, key, side[: evidence.CANDIDATES_PER_QUOTATION * room])
+            read = _read(snapshot, key, side[: evidence.CANDIDATES_PER_QUOTATION * room], own=True)
             quotes = sorted(filter(None, (each.quotation for each in read)), key=_is_by_stars)
             found[key] += [quotes[at] for at in distinct([each.sentence for each in quotes], room)]
     return {key: found[key] for key in features}
@@ -177,23 +177,26 @@ def _count(snapshot: CatalogSnapshot, subject: Subject | None, row: int) -> Coun
             int(opinions.positive[cell]), int(opinions.negative[cell]), neutral.paginator.count
         )
     sides = _judged(snapshot, subject, row).sides.tolist()
-    unread = len(_sides_of(snapshot, subject.key, row).reviews) - len(sides)
+    unread = 0 if subject.is_use else len(_sides_of(snapshot, subject.key, row).reviews[MOST_READ:])
     return Count(sides.count(1), sides.count(-1), sides.count(0), unread)
 
 
 @cached(most=256)
 def _judged(snapshot: CatalogSnapshot, subject: Subject, row: int) -> Sides:
-    """A use is counted as in the ranking. A quality is judged by the engine, from words alone."""
+    """A use has the sides of the ranking. A quality is judged by the engine, from words alone."""
     found = _sides_of(snapshot, subject.key, row)
-    if subject.is_use:
-        return found
     index, newest = snapshot.index, found.reviews[:MOST_READ]
     written = list(texts(snapshot.catalog_id, index.numbers[newest]))
-    read = find_sentences(snapshot, subject.key, written)
+    read = find_sentences(snapshot, subject.key, row, written)
+    astray = np.flatnonzero([is_astray(each) for each in read])
+    if subject.is_use:
+        return Sides._make(np.delete(array, astray) for array in found)
     judged = zip(read, index.stars[newest].tolist(), strict=True)
     sides: Ints = np.array([side_taken(snapshot, *each) for each in judged], int)
     clarity = [max(opinion.clarity for opinion in each) for each in read]
-    return Sides(newest, sides, sides * np.array(clarity))
+    return Sides(
+        *(np.delete(array, astray) for array in (newest, sides, sides * np.array(clarity)))
+    )
 
 
 def _page(
@@ -204,13 +207,25 @@ def _page(
     return page
 
 
-def _read(snapshot: CatalogSnapshot, key: str, chosen: list[tuple[int, int]]) -> list[WholeReview]:
+def _read(
+    snapshot: CatalogSnapshot, key: str, chosen: list[tuple[int, int]], own: bool = False
+) -> list[WholeReview]:
+    """Reviews of one product. With `own`, not those that speak only of another."""
+    if not chosen:
+        return []
     numbers = snapshot.plain.index.numbers[[place for place, _ in chosen]].tolist()
     rows = Review.objects.filter(catalog_id=snapshot.catalog_id, number__in=numbers)
     stored = list(map({row.number: row for row in rows}.__getitem__, numbers))
-    found = find_sentences(snapshot, key, [review.text for review in stored])
+    found = find_sentences(
+        snapshot,
+        key,
+        int(snapshot.plain.index.product[chosen[0][0]]),
+        [review.text for review in stored],
+    )
     whole = []
     for review, mentions, (_, side) in zip(stored, found, chosen, strict=True):
+        if own and is_astray(mentions):
+            continue
         sentence = deciding(mentions, key, side) or mentions[0]
         is_by_stars = side and review.stars and side_of(sentence.score) != side
         mark = (

@@ -65,6 +65,17 @@ def test_a_quality_is_judged_by_its_sentence_and_a_use_by_its_owner(snapshot):
     assert topics.ask(snapshot, "is it?", ["a"]).subject is None
 
 
+def test_what_is_said_of_another_product_is_no_answer_and_is_not_quoted(db):
+    own = "This one is great for travel."
+    said = [own, "My old camera was great for travel.", "I own a Belmar, which I love for travel."]
+    products = [product("a", price=100.0, brand="Arvo"), product("b", price=90.0, brand="Belmar")]
+    publish(products, [review("a", text, 5) for text in said])
+    snapshot = snapshots.published("cams")
+    assert topics.ask(snapshot, "good for travel?", ["a"]).counts["a"] == (1, 0, 0, 0)
+    quoted = topics.quotations(snapshot, "a", ["topic_travel"])["topic_travel"]
+    assert [each.sentence for each in quoted] == [own]
+
+
 def test_answers_are_paged(snapshot):
     subject = topics.ask(snapshot, "autofocus", []).subject
     pages = [topics.answers(snapshot, subject, "b", "for", page=n, per_page=3) for n in (1, 2)]
