@@ -61,7 +61,8 @@ def _unanimous(reviews: Reviews) -> dict[str, Any]:
 
 
 def _no_values() -> Catalog:
-    products, reviews = catalog()
+    """Products differ only in their opinions, and clearly so."""
+    products, reviews = _changed(_unanimous)
     return replace(products, values=products.values * np.nan), reviews
 
 
@@ -75,7 +76,6 @@ CATALOGS: dict[str, Callable[[], Catalog]] = {
     "some stars": lambda: _changed(lambda r: {"stars": np.where(r.product % 2, r.stars, np.nan)}),
     "no mentions": lambda: catalog(mentions=0),
     "an unmentioned feature": lambda: _changed(_without_a_feature),
-    "reviewers who agree": lambda: _changed(_unanimous),
     "repeat reviewers": lambda: catalog(reviewers=90),
     "one reviewer": lambda: catalog(reviewers=1),
     "identical reviews": lambda: _changed(lambda r: vars(r[np.zeros(len(r), int)])),
