@@ -32,7 +32,7 @@ class Command(BaseCommand):
         return __version__
 
     def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
-        self.help = self.help or COMMANDS[subcommand]
+        self.help = COMMANDS[subcommand]
         parser = super().create_parser(prog_name, subcommand, **kwargs)
         parser.add_argument("--json", action="store_true", help="Print only JSON.")
         return parser

@@ -1,0 +1,1 @@
+"""Tools for developers: sample catalogs, and the opinion engine's weights."""

@@ -19,7 +19,6 @@ SAMPLE_ROWS = 200
 
 
 class Command(command.Command):
-    help = "Print a domain file to edit, with the features that reviews judge and their words."
     needs_database = False
 
     def add_arguments(self, parser: CommandParser) -> None:

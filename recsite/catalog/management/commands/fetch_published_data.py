@@ -10,7 +10,6 @@ from recsite import command
 
 
 class Command(command.Command):
-    help = "Download WordNet, SentiWordNet and the parser that the published opinion engine needs."
     needs_database = False
 
     def handle(self, *args: Any, **options: Any) -> None:

@@ -16,9 +16,6 @@ from recsite import command
 
 
 class Command(command.Command):
-    help = (
-        "For each line of text, print its opinions as {feature: score}: 1 to 5, and 3 is neutral."
-    )
     needs_database = False
 
     def add_arguments(self, parser: CommandParser) -> None:

@@ -9,8 +9,6 @@ from recsite.catalog.jobs import worker
 
 
 class Command(command.Command):
-    help = "Do the imports that are asked for in the console. `serve` starts one of these."
-
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--once", action="store_true", help="Stop when nothing is waiting.")
 
