@@ -59,6 +59,14 @@ class Change(BaseModel):
     examples: list[list[str]] = Field(description="What changes, and how")
 
 
+class ReportedRow(BaseModel):
+    file: str
+    row: int = Field(description="As a spreadsheet numbers it. JSON records count from 1.")
+    outcome: Literal["skipped", "set aside"]
+    reason: str
+    detail: str = Field(description="Such as the SKU, or the cell")
+
+
 class Update(BaseModel):
     state: Literal["draft", "queued", "running", "ready", "failed"]
     stage: str
@@ -69,6 +77,8 @@ class Update(BaseModel):
     changes: list[Change] = []
     warnings: list[str] = Field([], description="Why it looks like a mistake")
     skipped: dict[str, int] = Field({}, description="Rows merged or left out, by reason")
+    set_aside: dict[str, int] = Field({}, description="Values not used, by reason")
+    first_rows: list[ReportedRow] = Field([], description="The first few for each reason")
     questions: int = Field(0, description="Rows in doubt, which the console asks about")
 
 
@@ -130,7 +140,7 @@ def _begin(catalog: Catalog, sent: dict[str, orders.Sent], mode: str) -> Any:
         problem = "A change of features is waiting in the console. Publish or discard it first."
         raise Refused(409, None, problem)
     with blaming(None, 409):
-        orders.queue(orders.upload(catalog, sent, mode))
+        orders.queue(orders.upload(catalog, sent, mode, pushed=True))
     return Status(202, _described(_waiting(catalog)))
 
 
@@ -152,6 +162,8 @@ def _described(job: Job) -> Update:
             "changes": [each._asdict() for each in summary.changes(found["changes"])],
             "warnings": found["warnings"],
             "skipped": found["skipped"],
+            "set_aside": found["set_aside"],
+            "first_rows": found.get("first_rows", []),
             "questions": len(found["questions"]),
         }
     return Update(**fields)

@@ -23,7 +23,7 @@ CHANGES = {
     "kept_products": "products kept, though not in the file",
     "new_reviews": "reviews that are new or changed",
 }
-INTERNAL = ("all_mined", "last_correction")
+INTERNAL = ("all_mined", "last_correction", "first_rows")
 EXAMPLES_PRINTED = 5
 
 

@@ -115,6 +115,9 @@ class CatalogFiles:
         if self.products_path and not (inventory.products and (upload.rows or upload.in_doubt)):
             reasons = ", ".join(f"{reason} ({count})" for reason, count in report.skipped.items())
             problem = f"holds no {domain.name}. Left out: {reasons}."
+            skipped = [each for each in report.first_rows if each["outcome"] == "skipped"]
+            if named := [repr(each["detail"]) for each in skipped if each["detail"]]:
+                problem += f" The first is {named[0]}."
             raise InputError(problem, file=self.products_path.name)
         join = partial(joining.listings_by_key, inventory, upload)
         if self.options.least_reviews:

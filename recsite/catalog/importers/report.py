@@ -9,6 +9,7 @@ from recsite.spreadsheet import as_text
 
 HEADER = ("file", "row", "outcome", "reason", "detail")
 DETAIL_CHARACTERS = 300
+FIRST_ROWS = 5  # for each reason
 
 
 class Report:
@@ -21,6 +22,7 @@ class Report:
         self.skipped: Counter[str] = Counter()
         self.merged: Counter[str] = Counter()
         self.set_aside: Counter[str] = Counter()
+        self.first_rows: list[dict[str, object]] = []  # by `HEADER`, other than the merged
         self._writer = csv.writer(file) if file else None
         if self._writer:
             self._writer.writerow(HEADER)
@@ -41,6 +43,9 @@ class Report:
         if not row.file:
             return
         counts[reason] += 1
+        detail = detail[:DETAIL_CHARACTERS].encode(errors="replace").decode().replace("\0", "")
+        entry = row.file, row.number, outcome, reason, detail
+        if counts[reason] <= FIRST_ROWS and counts is not self.merged:
+            self.first_rows.append(dict(zip(HEADER, entry, strict=True)))
         if self._writer:
-            detail = detail[:DETAIL_CHARACTERS].encode(errors="replace").decode().replace("\0", "")
-            self._writer.writerow(map(as_text, (row.file, row.number, outcome, reason, detail)))
+            self._writer.writerow(map(as_text, entry))

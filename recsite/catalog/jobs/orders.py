@@ -16,6 +16,7 @@ from recsite.catalog.storage import files, inventories
 NAME_CHARACTERS = 60  # of an uploaded file, so that its bytes fit any file system
 EDITABLE = (Job.State.DRAFT, Job.State.READY, Job.State.FAILED)
 RUNNING = "An update of this catalog is under way. Wait for it, or stop it."
+IN_CONSOLE = "An update is waiting in the console. Publish or discard it there first."
 
 
 class Sent(NamedTuple):
@@ -23,8 +24,13 @@ class Sent(NamedTuple):
     content: IO[bytes]
 
 
-def upload(catalog: Catalog, sent: Mapping[str, Sent], mode: str = "update") -> Job:
-    """A draft job for `products`, `reviews` or both, in place of any files that are waiting."""
+def upload(
+    catalog: Catalog, sent: Mapping[str, Sent], mode: str = "update", *, pushed: bool = False
+) -> Job:
+    """A draft job for `products`, `reviews` or both, in place of any files that are waiting.
+
+    Nobody watches a push, so it takes the place only of another push.
+    """
     offered = inventories.load(catalog.published).told.offered
     with transaction.atomic():
         jobs = Job.objects.select_for_update().filter(catalog=catalog)
@@ -32,10 +38,12 @@ def upload(catalog: Catalog, sent: Mapping[str, Sent], mode: str = "update") -> 
         if waiting and waiting.under_way:
             raise InputError(RUNNING)
         job = next_job(catalog) if not waiting or waiting.task == Job.Task.REFRESH else waiting
+        if pushed and job is waiting and not job.plan.get("pushed"):
+            raise InputError(IN_CONSOLE)
         jobs.delete()
         job.pk, job.state, job.snapshot = None, Job.State.DRAFT, None
         if catalog.published:
-            job.plan, job.options = {"mode": mode}, offered
+            job.plan, job.options = {"mode": mode, "pushed": pushed}, offered
         job.save(force_insert=True)
     attach(job, sent)
     return job

@@ -25,6 +25,7 @@ class Plan(Record):
     answers: dict[str, str] = {}  # to the questions of an earlier try
     yes: bool = False  # to changes that look like a mistake
     dry_run: bool = False
+    pushed: bool = False  # through the API, so that the next push may take its place
     mine: bool = True
     engine: str | None = None
     preset: str | None = None

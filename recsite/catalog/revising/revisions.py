@@ -114,6 +114,7 @@ def revise(
         "reviews": reviews,
         "skipped": dict(report.skipped + report.merged),
         "set_aside": dict(report.set_aside),
+        "first_rows": report.first_rows,
         "shared_reviews": _links_to(given, places, ledger) - reviews,
         "new_products": counts.get("added", 0) if before else len(inventory.shown),
         "kept_products": kept,
@@ -174,6 +175,12 @@ def _settle_currency(comparison: Comparison, update: Update, shown: str) -> str:
         if wrong := wrong_file(comparison, update.upload):
             raise InputError(f"{wrong} {difference} Import them as another catalog.")
         raise _unmixable(difference)
+    if shown and (unread := update.upload.unread_prices):
+        problem = (
+            f"this is no price in {found}, and the old one is in {shown}. "
+            "Correct the cell, or empty it."
+        )
+        raise unread[0].error(update.upload.columns[PRICE], problem)
     return found
 
 

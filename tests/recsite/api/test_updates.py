@@ -1,7 +1,9 @@
+import io
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from recsite.catalog.jobs import worker
+from recsite.catalog.jobs import orders, worker
 from recsite.catalog.models import Job
 from tests.recsite.embedding.owners import CAMS, call, owner_token
 
@@ -71,3 +73,38 @@ def test_a_half_made_change_of_features_is_not_swept_along(catalog, client):
     domain = catalog.published.domain.replace("optical zoom", "reach")
     Job.objects.create(catalog=catalog, domain=domain + " ", state="ready")
     assert upload(client, owner_token(catalog), products="id,price\nc1,9\n").status_code == 409
+
+
+def push(token, *skus):
+    return call(
+        "post", f"{CAMS}/prices", {"prices": [{"sku": s, "price": 99} for s in skus]}, token
+    )
+
+
+@pytest.mark.parametrize("is_ready", [False, True])
+def test_a_push_leaves_an_upload_that_waits_in_the_console(catalog, client, is_ready):
+    token = owner_token(catalog)
+    job = orders.upload(catalog, {"products": orders.Sent("a.csv", io.BytesIO(b"id,price\nc1,90"))})
+    if is_ready:
+        orders.queue(job)
+        assert finished(token)["state"] == "ready"
+    for refused in push(token, "c2"), upload(client, token, products="id,price\nc2,99\n"):
+        assert refused.status_code == 409 and "waiting in the console" in refused.text
+    assert [file.name for file in Job.objects.get().files.all()] == ["a.csv"]
+
+
+def test_a_push_replaces_an_earlier_push(catalog):
+    token = owner_token(catalog)
+    push(token, "c1")
+    first = finished(token)["version"]
+    assert push(token, "c2").status_code == 202
+    assert finished(token)["version"] not in (first, None)
+
+
+def test_a_mistyped_sku_is_named(catalog):
+    token = owner_token(catalog)
+    push(token, "c1", *(f"typo{n}" for n in range(9)))
+    named = [(each["row"], each["detail"]) for each in finished(token)["first_rows"]]
+    assert named == [(n + 2, f"typo{n}") for n in range(5)]
+    push(token, "typo")
+    assert "'typo'" in finished(token)["error"]

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from critiquing.domain import PRICE
 from recsite.catalog.importers import mapping
-from recsite.catalog.importers.formats.rows import Exact, Row, headers_of
+from recsite.catalog.importers.formats.rows import Exact, Row, headers_of, is_unknown
 from recsite.catalog.importers.products.listings import (
     BULLET_CHARACTERS,
     Listing,
@@ -21,6 +22,7 @@ from recsite.catalog.importers.updates.matching import Matcher, Question
 IN_DOUBT = "could be any of several products"
 AGAIN = "the same listing again"
 UNKNOWN_ID = "an id that no product has"
+NOTHING: tuple[object, ...] = (None, "", [])
 
 
 @dataclass
@@ -34,6 +36,7 @@ class Upload:
     headers: list[str] = field(default_factory=list)
     columns: dict[str, str] = field(default_factory=dict)
     has_reviews: bool = False  # in the same rows
+    unread_prices: list[Row] = field(default_factory=list)  # whose listings keep their old ones
 
 
 def apply(
@@ -51,7 +54,7 @@ def apply(
     matcher.match(rows)
     upload = Upload(questions=matcher.questions, headers=headers, columns=reader.columns)
     upload.has_reviews = reader.table.reviews is not None
-    overlay = _Overlay(inventory, reader, file, describes=bool(specifications))
+    overlay = _Overlay(inventory, reader, file, upload, describes=bool(specifications))
     doubtful = {*matcher.skipped, *(question.row for question in matcher.questions)}
     upload.in_doubt = len(doubtful)
     known = {listing.id for listing in inventory.listings}
@@ -95,6 +98,7 @@ class _Overlay:
     inventory: Inventory
     reader: ListingReader
     file: str
+    upload: Upload
     describes: bool  # whether the table has specifications, or is only a list of prices and such
 
     def lay(self, row: Listing, listing: StoredListing) -> None:
@@ -104,6 +108,8 @@ class _Overlay:
             given |= {"url": row.url} if row.url else {}
         else:
             self._keep_what_is_echoed(row, listing, given)
+            unread = self._keep_what_is_unread(row.row, listing, given)
+            cells = {header: cell for header, cell in cells.items() if header not in unread}
             if not self.reader.table.is_export and (self.describes or "bullets" in given):
                 listing.final = False
         if row.has_own_id and "id" not in listing.origins and not self.reader.table.is_export:
@@ -141,6 +147,26 @@ class _Overlay:
             shown = {"url": product.url, "picture": product.picture} | product.values
             for key in [key for key, value in given.items() if value == shown.get(key)]:
                 del given[key]
+
+    def _keep_what_is_unread(
+        self, row: Row, listing: StoredListing, given: dict[str, Any]
+    ) -> set[str]:
+        """Only an empty cell clears a value. Gives the headers of the cells passed over."""
+        unread = {}
+        for key, column in self.reader.columns.items():
+            is_lost = key in given and given[key] in NOTHING
+            if is_lost and row.cells[column].strip() and listing.fields.get(key) not in NOTHING:
+                unread[column] = key
+                del given[key]
+        for header, cell in row.cells.items():
+            is_error = cell.startswith("#") and is_unknown(cell)  # a spreadsheet's, such as #REF!
+            if is_error and not is_unknown(listing.cells.get(header, "")):
+                unread.setdefault(header, header)
+        for header, key in unread.items():
+            self.reader.report.put_aside(row, f"{key} keeps its old value", row.cells[header])
+        if PRICE in unread.values():
+            self.upload.unread_prices.append(row)
+        return set(unread)
 
     def _set(self, row: Listing, listing: StoredListing, key: str, value: Any) -> None:
         before, column = listing.origins.get(key), self.reader.columns.get(key, "")

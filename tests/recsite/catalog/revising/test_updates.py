@@ -281,3 +281,26 @@ def test_what_is_out_of_stock_is_not_in_play_and_keeps_its_reviews(owner):
     assert Sieve(products, Preferences(), ["D"]).in_play.tolist() == [True, False, True, False]
     assert (owner.column("price")["A1"], len(owner.reviews()["B"])) == ("110", 1)
     assert owner.upload("SKU,Stock\nB,4\n")["changes"].keys() == {"in_stock"}
+
+
+@pytest.mark.parametrize("cell", ["call us", "#N/A", "0", "99999999999"])
+def test_a_cell_that_cannot_be_used_leaves_the_old_value(any_owner, cell):
+    weights, report = any_owner.column("weight"), any_owner.folder / "report.csv"
+    done = any_owner.upload(
+        f"SKU,Price,Weight\nB,{cell},{cell}\nC,290,400\n", None, "--report", report
+    )
+    assert any_owner.column("price") == {"A1": "100", "B": "200", "C": "290", "D": "400"}
+    assert any_owner.column("weight") == weights and "lost" not in done["changes"]
+    assert "products.csv,2,set aside,price keeps its old value" in report.read_text()
+
+
+def test_a_spreadsheets_errors_erase_nothing(blank):
+    headers = "id,name,price,stock,url,description,Sensor\n"
+    blank.begin(f"{headers}a,Arvo One,100,no,https://shop.example/a,Small,CCD\n", None)
+    assert blank.upload(f"{headers}a{',#N/A' * 6}\n")["changes"] == {}
+
+
+def test_an_old_price_is_not_kept_in_another_currency(blank):
+    blank.begin("id,name,price\na,Arvo One,$100\nb,Arvo Two,$200\n", None)
+    with pytest.raises(CommandError, match=r"row 3.*no price in EUR"):
+        blank.upload("id,price\na,€90\nb,call us\n", None, "--yes")
