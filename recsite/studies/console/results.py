@@ -18,12 +18,13 @@ def results(request: ConsoleRequest, study: Study) -> HttpResponse:
     from recsite.studies.analysis.statistics import unequal_rates
 
     cohort = chosen_cohort(request, study)
-    if cohort.is_real and journal.would_peek(study):
-        if request.method == "GET":
-            return study_page(request, "peek", study, cohort=cohort)
-        journal.record_peek(study, request.user, "Results")
+    if cohort.is_real and request.method == "GET" and journal.would_peek(study):
+        return study_page(request, "peek", study, cohort=cohort)
     everyone, funnel = list(data_of(cohort)), Funnel(cohort)
     applied = request.GET.get("exclusions") != "off"
+    if cohort.is_real and any(each.status == "finished" for each in everyone):
+        what = "Results" if applied else "Results without exclusions"
+        journal.record_peek(study, request.user, what)
     shown, other = (Analysis(study.design, everyone, each) for each in (applied, not applied))
     unfinished = [each.unfinished for each in funnel.conditions]
     finished = [each.people - each.unfinished for each in funnel.conditions]

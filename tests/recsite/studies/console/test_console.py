@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from recsite.accounts.models import User
 from recsite.shop.models import Event, Visit
-from recsite.studies import urls
+from recsite.studies import lifecycle, urls
 from recsite.studies.analysis.participant_data import data_of
 from recsite.studies.console import overview
 from recsite.studies.models import Answer, Participant, Study
@@ -115,20 +115,31 @@ def test_a_replay_shows_each_page_and_logs_nothing(client, study):
     assert Visit.objects.get().length == visit.length
 
 
-def test_a_look_before_closing_is_recorded_once_for_the_same_data(client, study):
+def test_a_look_before_closing_is_recorded_and_new_data_is_asked_about(client, study):
     path, looks = f"{study.get_absolute_url()}results/", study.notes.filter(kind="looked")
     assert "Too little data" in client.get(path).text
     for finished in (1, 2):
         Walker(study).finish()
         assert "still running" in client.get(path).text
         assert client.get(path, {"who": "pilot"}).context["analysis"].participants == []
-        assert f"looked at {finished} time" in client.post(path).text
+        assert f"looked at {2 * finished - 1} time" in client.post(path).text
         assert "Too little data" in client.get(path, {"exclusions": "off"}).text
-        assert looks.count() == finished
+        assert looks.count() == 2 * finished
     late = Walker(study).until("closing")
     client.post(f"{study.get_absolute_url()}do/closed/", {"sure": "on"})
     late.finish()
-    assert "3 participants analysed" in client.get(path).text and looks.count() == 2
+    assert "3 participants analysed" in client.get(path).text and looks.count() == 4
+
+
+def test_a_look_at_the_results_is_recorded_though_an_export_came_first(client, study):
+    path, looks = f"{study.get_absolute_url()}results/", study.notes.filter(kind="looked")
+    lifecycle.set_exclusion(Walker(study).finish().row, None, True, "Hasty")
+    assert "still running" in client.get(path, {"exclusions": "off"}).text
+    client.post(f"{study.get_absolute_url()}export/")
+    for query in ({}, {}, {"exclusions": "off"}):
+        assert "analysed" in client.get(path, query).text
+    seen = [each.text for each in looks.order_by("pk")]
+    assert seen == ["Export", "Results", "Results without exclusions"]
 
 
 def test_markup_stays_text(client, catalog, researcher):
