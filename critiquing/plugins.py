@@ -35,6 +35,7 @@ class Plugin:
                 raise ValueError("a name has up to 40 letters, digits, hyphens and underscores")
             if not isinstance(method := self.entry.load(), kind):
                 raise TypeError(f"{self.entry.value} is not a {kind.__module__}.{kind.__name__}")
+            _ = self.digest  # now, while the files are the code that runs
         return method
 
     @contextmanager
@@ -46,11 +47,18 @@ class Plugin:
             raise InputError(f"{self} {what}: {type(error).__name__}: {error}") from error
 
     @cached_property
+    def digest(self) -> str:
+        """Once loaded: the SHA-256 of its module or, if that is in a package, of all its Python."""
+        top = sys.modules[self.entry.module.partition(".")[0]]
+        folders = map(Path, getattr(top, "__path__", ()))
+        files = sorted(file for each in folders for file in each.rglob("*.py") if file.is_file())
+        if not files and (own := getattr(top, "__file__", None)):
+            files = [Path(own)]
+        return hashlib.sha256(b"\0".join(file.read_bytes() for file in files)).hexdigest()
+
+    @property
     def fingerprint(self) -> str:
-        """Once loaded: it changes with the version, and with an edit of the module."""
-        file = getattr(sys.modules[self.entry.module], "__file__", None)
-        source = Path(file).read_bytes() if file else b""
-        return f"{self.version} {hashlib.sha256(source).hexdigest()}"
+        return f"{self.version} {self.digest}"
 
 
 @cache

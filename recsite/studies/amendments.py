@@ -9,6 +9,7 @@ from django.db.models import Max
 from critiquing.types import InputError
 from recsite.accounts.models import User
 from recsite.studies import lifecycle
+from recsite.studies.design import methods
 from recsite.studies.design.rewording import AMENDABLE, QUESTION_WORDS, is_amendment
 from recsite.studies.design.schema import Design
 from recsite.studies.journal import note
@@ -60,6 +61,17 @@ def amend(study: Study, user: User | None, design: Design, reason: str) -> None:
     assignment.use_free_places(study.cohort(Cohort.Kind.REAL))
     what = f"Version {study.design_version} changes {', '.join(_changes(old, design))}"
     note(study, user, Note.Kind.AMENDED, f"{reason}\n{what}\nDesign SHA-256 {study.digest}")
+
+
+def accept_changed_plugins(study: Study, user: User | None) -> None:
+    """Go on with the plug-ins as they now are, so that people can enter again."""
+    if not amendable(study):
+        raise InputError("Only a study that is launched and not yet closed can be amended.")
+    if faults := methods.unfitted(study):
+        raise InputError(" ".join(faults))
+    with transaction.atomic():
+        if changes := methods.replaced(study := study.locked()):
+            note(study, user, Note.Kind.REPLACED, "\n".join(str(now) for _, now in changes))
 
 
 @transaction.atomic

@@ -311,6 +311,7 @@ class Note(models.Model):
         INCLUDED = "included", "Included"
         RULES = "rules", "Left to the rules"
         AMENDED = "amended", "Amended"
+        REPLACED = "replaced", "Went on with a changed plug-in"
         WAVE = "wave", "Another wave"
         COAUTHOR = "coauthor", "Co-authors changed"
         PURGED = "purged", "Purged the recruiter's ids"

@@ -15,7 +15,7 @@ from recsite.accounts.access import ConsoleRequest, console_view
 from recsite.catalog.models import Catalog
 from recsite.studies import amendments, coauthors, lifecycle
 from recsite.studies.console.common import acts_once, study_page, study_view
-from recsite.studies.design import catalogs
+from recsite.studies.design import catalogs, methods
 from recsite.studies.design import schema as designs
 from recsite.studies.models import Cohort, Note, Study, sha256
 from recsite.studies.participants import assignment
@@ -73,9 +73,12 @@ def overview(request: ConsoleRequest, study: Study) -> HttpResponse:
     problems = (
         lifecycle.launch_problems(study, catalogs.snapshot_ids(study)) if study.is_draft else {}
     )
+    is_running = not (study.is_draft or study.is_closed)
     notes = study.notes.select_related("participant__cohort", "user").order_by("-pk")
     context = {
         "launch_problems": problems,
+        "method_faults": methods.faults(study) if is_running else [],
+        "plugins_changed": is_running and bool(methods.replaced(study)),
         "counted": (counted := assignment.counted(real)),
         "excluded": real.participants.filter(status="finished").count() - counted,
         "is_full": assignment.is_full(real),
@@ -119,6 +122,8 @@ def act(request: ConsoleRequest, study: Study, verb: str) -> HttpResponse:
 
             list(pilot.run(study, PILOTED_AT_ONCE))
             return redirect(reverse("studies:monitor", args=[study.slug], query={"who": "pilot"}))
+        case "plugins":
+            amendments.accept_changed_plugins(study, user)
         case "wave":
             return redirect(amendments.next_wave(study, user))
         case "coauthor":

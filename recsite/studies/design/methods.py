@@ -11,25 +11,28 @@ from critiquing.types import InputError
 from explain.settings import REGISTRIES
 from recsite import __version__
 from recsite.catalog.models import StoredSnapshot
+from recsite.catalog.storage import snapshots
 from recsite.catalog.storage.methods import score_tables
 from recsite.studies.design import catalogs
 from recsite.studies.design.schema import Design
 from recsite.studies.models import Note, Study
 
 OURS, TABLE = "recsite", "table"
-RECORDED = re.compile(r"^The (\w+) (\S+) is from (.+) (\S+)$", re.MULTILINE)
+RECORDED = re.compile(r"^The (\w+) (\S+) is from (.+?) (\S+?)(?:, code SHA-256 (\w+))?$", re.M)
 
 
 class Origin(NamedTuple):
-    """A table's version is the SHA-256 of its file."""
+    """A table's version is the SHA-256 of its file. Only a plug-in has a `code_sha256`."""
 
     setting: str
     name: str
     package: str
     version: str
+    code_sha256: str = ""
 
     def __str__(self) -> str:
-        return f"The {self.setting} {self.name} is from {self.package} {self.version}"
+        code = self.code_sha256 and f", code SHA-256 {self.code_sha256}"
+        return f"The {self.setting} {self.name} is from {self.package} {self.version}{code}"
 
 
 def offered(study: Study, setting: str) -> dict[str, str]:
@@ -65,19 +68,61 @@ def origins(design: Design, pins: Mapping[str, int]) -> list[Origin]:
             found += [Origin(setting, name, TABLE, digest) for digest in digests]
         else:
             with suppress(InputError):
-                if plugin := REGISTRIES[setting].plugin(name):
-                    found.append(Origin(setting, name, plugin.package, plugin.version))
+                REGISTRIES[setting][name]
+                if it := REGISTRIES[setting].plugin(name):
+                    found.append(Origin(setting, name, it.package, it.version, it.digest))
     return list(dict.fromkeys(found))
 
 
 def at_launch(study: Study) -> list[Origin]:
     """As the journal has them. Release 1.0.0 recorded none."""
-    texts = study.notes.filter(kind=Note.Kind.LAUNCHED).values_list("text", flat=True)
-    return [Origin(*fields) for text in texts for fields in RECORDED.findall(text)]
+    return _recorded(study, Note.Kind.LAUNCHED)
 
 
 def faults(study: Study) -> list[str]:
     """Why its conditions cannot be run just now."""
+    if study.is_draft:
+        return _missing(study)
+    changes = [_change(was, now) for was, now in replaced(study)]
+    return _missing(study) + changes or unfitted(study)
+
+
+def replaced(study: Study) -> list[tuple[Origin, Origin]]:
+    """Each plug-in that is not the one last recorded: as it was, and as it is."""
+    plugins = [each for each in origins(study.design, {}) if each.package != OURS]
+    if not plugins:
+        return []
+    recorded = _recorded(study, Note.Kind.LAUNCHED, Note.Kind.REPLACED)
+    last = {(each.setting, each.name): each for each in recorded}
+    return [(was, now) for now in plugins if (was := last.get((now.setting, now.name), now)) != now]
+
+
+def unfitted(study: Study) -> list[str]:
+    """Why a plug-in has no fit that it can use. One that was never made is made now."""
+    found = []
+    for each in origins(study.design, {}):
+        if REGISTRIES[each.setting] is METHODS and each.package != OURS:
+            try:
+                for snapshot_id in catalogs.snapshot_ids(study).values():
+                    snapshots.load(snapshot_id).recommender(each.name)
+            except InputError as error:
+                found.append(str(error))
+    return found
+
+
+def _recorded(study: Study, *kinds: Note.Kind) -> list[Origin]:
+    texts = study.notes.filter(kind__in=kinds).order_by("pk").values_list("text", flat=True)
+    return [Origin(*fields) for text in texts for fields in RECORDED.findall(text)]
+
+
+def _change(was: Origin, now: Origin) -> str:
+    before, after = (f"{each.package} {each.version}" for each in (was, now))
+    if before == after:
+        return f"The code of the {now.setting} {now.name} has changed, though it is still {after}."
+    return f"The {now.setting} {now.name} was from {before}, but is now from {after}."
+
+
+def _missing(study: Study) -> list[str]:
     found = []
     for setting, name in _used(study.design):
         if is_table(name):
@@ -95,16 +140,6 @@ def faults(study: Study) -> list[str]:
             )
             found.append(" ".join([str(error), *(f"{each} (at launch)." for each in was)]))
     return found
-
-
-def replaced(study: Study) -> list[tuple[Origin, Origin]]:
-    """Each plug-in whose package is no longer the one of the launch: as it was, and as it is."""
-    now = {(each.setting, each.name): each for each in origins(study.design, {})}
-    return [
-        (was, now[was.setting, was.name])
-        for was in at_launch(study)
-        if was.package != OURS and now.get((was.setting, was.name), was) != was
-    ]
 
 
 def _used(design: Design) -> Iterator[tuple[str, str]]:

@@ -88,6 +88,7 @@ class Migration(migrations.Migration):
                     ("included", "Included"),
                     ("rules", "Left to the rules"),
                     ("amended", "Amended"),
+                    ("replaced", "Went on with a changed plug-in"),
                     ("wave", "Another wave"),
                     ("coauthor", "Co-authors changed"),
                     ("purged", "Purged the recruiter's ids"),

@@ -4,6 +4,7 @@ from collections import Counter
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import call_command
 from django.test import Client
 
 from critiquing.types import InputError
@@ -113,12 +114,13 @@ def test_a_launch_records_a_plugin_and_the_study_outlives_it(client, catalog, re
     Walker(study).finish()
     here = study.get_absolute_url()
     packages.install(version="0.2")
-    assert "0.1 at launch, but is now from recsite-well-liked 0.2" in client.get(here).text
+    assert "0.1, but is now from recsite-well-liked 0.2" in client.get(here).text
 
     packages.uninstall()
     for cached in (schema.parse, snapshots.load):
         cached.cache_clear()
-    assert "recsite-well-liked 0.1 (at launch). Nobody can enter" in client.get(here).text
+    code = hashlib.sha256(packages.SOURCE.encode()).hexdigest()
+    assert f"liked 0.1, code SHA-256 {code} (at launch). Nobody can enter" in client.get(here).text
     assert "not open just now" in Client().get(study.cohort("real").get_absolute_url()).text
     for page in ("design/", "monitor/", "monitor/real/1/", "overlap/", "methods/"):
         assert client.get(here + page).status_code == 200
@@ -134,7 +136,68 @@ def test_a_launch_records_a_plugin_and_the_study_outlives_it(client, catalog, re
         "name": "well-liked",
         "package": "recsite-well-liked",
         "version": "0.1",
+        "code_sha256": code,
     } in json.loads(export.read("datapackage.json"))["study"]["methods"]
+
+
+def is_open(study):
+    return "not open just now" not in Client().get(study.cohort("real").get_absolute_url()).text
+
+
+def restart_with(packages, source):
+    packages.install(source)
+    snapshots.load.cache_clear()
+
+
+@pytest.mark.parametrize("method", [{"recommender": "well-liked"}, {"rule": "commonest"}])
+def test_an_edited_plugin_stops_entry_until_it_is_accepted(
+    client, catalog, researcher, packages, method
+):
+    packages.install()
+    study = make_study(researcher, **differing(method))
+    here, edited = study.get_absolute_url(), packages.SOURCE.replace("> 3", "> 2")
+    restart_with(packages, edited)
+    page = client.get(here).text
+    assert "has changed, though it is still" in page and "Go on with the changed" in page
+    assert not is_open(study)
+    restart_with(packages, packages.SOURCE)
+    assert is_open(study)
+
+    restart_with(packages, edited)
+    if "recommender" in method:
+        assert "recsite check_method" in client.post(f"{here}do/plugins/", follow=True).text
+        call_command("check_method", "well-liked")
+        assert not is_open(study)
+    for _ in range(2):
+        assert "Nobody can enter" not in client.post(f"{here}do/plugins/", follow=True).text
+    assert hashlib.sha256(edited.encode()).hexdigest() in study.notes.get(kind="replaced").text
+    assert Walker(study).finish().row.status == "finished"
+
+
+def test_nobody_enters_while_a_fit_is_stale(client, catalog, researcher, packages):
+    packages.install()
+    study = make_study(researcher, **differing({"recommender": "well-liked"}))
+    restart_with(packages, packages.SOURCE + "# edited\n")
+    call_command("check_method", "well-liked")
+    snapshots.published("cams").recommender("well-liked")
+    restart_with(packages, packages.SOURCE)
+    assert not is_open(study)
+    assert "recsite check_method" in client.get(study.get_absolute_url()).text
+    call_command("check_method", "well-liked")
+    assert is_open(study)
+
+
+def test_an_edit_anywhere_in_a_plugins_package_stops_entry(catalog, packages):
+    packages.install()
+    (package := packages.folder / "well_liked").mkdir()
+    (package / "__init__.py").write_text(packages.SOURCE)
+    (package / "helper.py").write_text("LEAST = 3")
+    packages.restart()
+    study = make_study(**differing({"rule": "commonest"}))
+    assert is_open(study)
+    (package / "helper.py").write_text("LEAST = 2")
+    packages.restart()
+    assert not is_open(study)
 
 
 def test_an_owner_uploads_a_table_and_a_launch_needs_and_records_it(client, researcher):
