@@ -10,7 +10,7 @@ from recsite.accounts.access import ConsoleRequest, console_view
 from recsite.catalog import summary
 from recsite.catalog.console.catalogs import form_view, heading, own_published
 from recsite.catalog.jobs import orders
-from recsite.catalog.publishing.history import bring_back
+from recsite.catalog.publishing.history import bring_back, staying_currency
 from recsite.catalog.revising.revisions import differences
 
 
@@ -26,8 +26,13 @@ def history(request: ConsoleRequest, slug: str) -> HttpResponse:
         return render(request, "catalog/history.html", heading(catalog) | {"rows": rows})
     if request.method != "POST":
         context = {"catalog": catalog, "before": catalog.published, "snapshot": snapshot}
+        staying = staying_currency(catalog, snapshot)
         changes = summary.changes(differences(catalog, snapshot))
-        return render(request, "catalog/bring_back.html", context | {"changes": changes})
+        return render(
+            request,
+            "catalog/bring_back.html",
+            context | {"changes": changes, "staying_currency": staying},
+        )
     try:
         bring_back(snapshot)
         messages.success(request, "It is back. What it replaced stays in the history.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import copy
 from typing import Any
 
 from django.db import transaction
@@ -10,6 +11,7 @@ from django.utils import timezone
 from critiquing.types import InputError
 from recsite.catalog.models import Catalog, Description, StoredSnapshot, random_id
 from recsite.catalog.revising.plans import Plan
+from recsite.catalog.storage import inventories
 from recsite.catalog.storage.writing import Busy, Writer
 
 
@@ -74,11 +76,27 @@ def before_the_last(catalog: Catalog) -> StoredSnapshot:
     raise InputError(f"{catalog.slug} has no earlier publication to go back to.")
 
 
-def bring_back(snapshot: StoredSnapshot) -> None:
+def bring_back(snapshot: StoredSnapshot) -> StoredSnapshot:
     """Show an earlier publication again, with its listings, corrections and description."""
     with exclusively(snapshot.catalog_id):
         catalogs = Catalog.objects.select_for_update().filter(deleted=False)
-        _switch(catalogs.get(pk=snapshot.catalog_id), snapshot)
+        catalog = catalogs.get(pk=snapshot.catalog_id)
+        if currency := staying_currency(catalog, snapshot):
+            snapshot = copy(snapshot)  # visits may be using the one that is stored
+            snapshot.pk, snapshot._state.adding = random_id(), True
+            snapshot.currency, snapshot.published_at = currency, timezone.now()
+            snapshot.save()
+        _switch(catalog, snapshot)
+    return snapshot
+
+
+def staying_currency(catalog: Catalog, snapshot: StoredSnapshot) -> str:
+    """The owner's currency, if an earlier publication lacks it and its files named no other."""
+    if catalog.currency in ("", snapshot.currency):
+        return ""
+    now, then = (inventories.load(each).currency for each in (catalog.published, snapshot))
+    is_owners = now == then or (catalog.currency != now and not snapshot.currency)
+    return catalog.currency if is_owners else ""
 
 
 def _add(catalog: Catalog, snapshot: StoredSnapshot) -> None:

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -13,6 +13,7 @@ from recsite.catalog.importers.records import ProductRecord
 from recsite.catalog.importers.updates.corrections import of_kind
 from recsite.catalog.importers.updates.features import conversion
 from recsite.catalog.importers.updates.inventory import Inventory
+from recsite.catalog.importers.updates.uploading import NOTHING
 
 EXAMPLES = 50
 TITLES = {
@@ -80,13 +81,13 @@ class Comparison:
     def staying(self) -> list[tuple[ProductRecord, ProductRecord]]:
         return [(self.old[key], new) for key, new in self.new.items() if key in self.old]
 
-    def changes(self) -> dict[str, dict[str, Any]]:
+    def changes(self, said: Mapping[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
         """For each kind of change that there is, its `count` and its first `examples`.
 
-        Products whose prices move most come first.
+        Products whose prices move most come first. `said` is an `Upload`'s.
         """
         found = defaultdict(list)
-        for entries in (self._features(), self._products(), self._values(), self._overruled()):
+        for entries in (self._features(), self._products(), self._values(), self._overruled(said)):
             for kind, subject, detail in entries:
                 found[kind].append([subject, detail])
         return {
@@ -175,18 +176,32 @@ class Comparison:
         else:
             yield "changed", new.name, f"{feature.label}: {was} → {now}"
 
-    def _overruled(self) -> Iterator[Entry]:
-        corrected = of_kind(self.after.corrections, "value")
-        old, new = (
-            {each.id: each.fields for each in inventory.listings if each.id in corrected}
-            for inventory in (self.before, self.after)
-        )
-        for key in [key for key in corrected if key in old and key in new and key in self.new]:
-            for name in corrected[key].keys() & self.domain.features.keys():
-                feature, value = self.domain.features[name], new[key].get(name)
-                is_news = feature == self.old_domain.features.get(name) and value != old[key].get(
-                    name
-                )
-                if is_news and value != self.new[key].values.get(name):
-                    said = value_in_words(feature, value)
-                    yield "overruled", self.new[key].name, f"{feature.label}: the file says {said}"
+    def _overruled(self, said: Mapping[str, dict[str, Any]]) -> Iterator[Entry]:
+        """Even a value that an earlier file had, since its owner expects it to count this time."""
+        for key, corrected in of_kind(self.after.corrections, "value").items():
+            if not (product := self.new.get(key)):
+                continue
+            rows = [said[each] for each in product.listings if each in said]
+            own = said.get(key if key in product.listings else product.listings[0], {})
+            for name in corrected:
+                if name == "in_stock":
+                    stock = [row[name] for row in rows if row.get(name) is not None]
+                    if stock and any(stock) != product.in_stock:
+                        answer = "yes" if any(stock) else "no"
+                        yield "overruled", product.name, f"in stock: the file says {answer}"
+                elif own.get(name) not in NOTHING and (
+                    detail := self._other(product, name, own[name])
+                ):
+                    yield "overruled", product.name, detail
+
+    def _other(self, product: ProductRecord, name: str, value: Any) -> str:
+        """A file's value in words, if the product has another."""
+        if feature := self.domain.features.get(name):
+            label, shown, words = (
+                feature.label,
+                product.values.get(name),
+                value_in_words(feature, value),
+            )
+        else:
+            label, shown, words = _DETAILS.get(name, name), getattr(product, name, value), value
+        return f"{label}: the file says {words}" if value != shown else ""

@@ -103,7 +103,7 @@ def revise(
 
     places, dumped = _places(inventory), inventory.dump()
     ledger = given.moved(places, list(map(int, of_kind(inventory.corrections, "review"))))
-    changes = comparison.changes() if before else {}
+    changes = comparison.changes(update.upload.said) if before else {}
     counts = {kind: change["count"] for kind, change in changes.items()}
     reviews = _review_count(ledger, len(inventory.shown))
     warnings = mistakes(comparison, update.upload, counts.get("removed", 0))
@@ -148,7 +148,7 @@ def differences(catalog: Catalog, snapshot: StoredSnapshot) -> dict[str, dict[st
     assert catalog.published
     pair = catalog.published, snapshot
     old, new = (Domain.model_validate_json(each.domain) for each in pair)
-    return Comparison(old, new, *map(inventories.load, pair)).changes()
+    return Comparison(old, new, *map(inventories.load, pair)).changes({})
 
 
 def _kept(inventory: Inventory, upload: Upload) -> int:

@@ -1,6 +1,7 @@
 """Which of a catalog's listings each row of an upload is about."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -9,7 +10,7 @@ from typing import NamedTuple
 
 from critiquing.domain import PRICE
 from recsite.catalog.importers import mapping
-from recsite.catalog.importers.formats.rows import as_key, header_key, one_line
+from recsite.catalog.importers.formats.rows import as_key, header_key, one_line, plain
 from recsite.catalog.importers.products.listings import Listing
 from recsite.catalog.importers.updates.inventory import Inventory, StoredListing
 
@@ -19,6 +20,7 @@ SAME = "="
 Index = dict[str, list[StoredListing]]
 
 _DIGESTS = re.compile(r"( [\da-f]{8})+$")  # by which ids made from one name differ
+_DECIMAL_MARK = re.compile(r"(?<=\d)[.,](?=\d)")
 
 
 class Question(NamedTuple):
@@ -53,11 +55,16 @@ class Matcher:
         for row in rows:
             if row not in self.found and row.name:
                 namesakes[_spelling(row.name)].append(row)
+        strangers: dict[str, list[Listing]] = defaultdict(list)
         for name, same in namesakes.items():
-            named = self._named(name, same)
+            if not (named := self._named(name, same)):
+                strangers[_bare(name)] += [row for row in same if not row.has_own_id]
             if all(row.has_own_id for row in same):  # these may be the first ids that it gets
                 named = [each for each in named if self._lacks_id(each)]
             self._match_namesakes(same, named)
+        for name, same in strangers.items():  # last, so that the exact spelling has first pick
+            if same:
+                self._match_namesakes(same, self._by_bare_name.get(name, []))
 
     def _pair(self, row: Listing, candidates: Iterable[StoredListing]) -> None:
         if listing := next((each for each in candidates if each not in self._taken), None):
@@ -190,6 +197,13 @@ class Matcher:
         return self._index(lambda each: [names.get(self._owners.get(each.id, ""), "")])
 
     @cached_property
+    def _by_bare_name(self) -> Index:
+        names = {product.id: product.name for product in self.inventory.products}
+        return self._index(
+            lambda each: map(_bare, (each.name, names.get(self._owners.get(each.id, ""), "")))
+        )
+
+    @cached_property
     def _by_stem(self) -> Index:
         return self._index(lambda each: [_spelling(stem(each.id))])
 
@@ -207,6 +221,15 @@ def stem(key: str) -> str:
 
 def _spelling(name: str) -> str:
     return one_line(name).casefold()
+
+
+def _bare(name: str) -> str:
+    """Without spaces and punctuation. `S9+` is still not `S9`, nor `1.5` `15`."""
+    parts = _DECIMAL_MARK.split(_spelling(plain(name)))
+    return ".".join(
+        "".join(sign for sign in part if unicodedata.category(sign)[0] not in "PZ")
+        for part in parts
+    )
 
 
 def _made_id(row: Listing) -> str | None:

@@ -36,6 +36,7 @@ class Upload:
     headers: list[str] = field(default_factory=list)
     columns: dict[str, str] = field(default_factory=dict)
     has_reviews: bool = False  # in the same rows
+    said: dict[str, dict[str, Any]] = field(default_factory=dict)  # each listing's fields, by id
     unread_prices: list[Row] = field(default_factory=list)  # whose listings keep their old ones
 
 
@@ -114,6 +115,7 @@ class _Overlay:
                 listing.final = False
         if row.has_own_id and "id" not in listing.origins and not self.reader.table.is_export:
             listing.origins["id"] = self._origin(row, "id")
+        self.upload.said[listing.id] = given
         for key, value in given.items():
             self._set(row, listing, key, value)
         if not self.reader.table.is_export:

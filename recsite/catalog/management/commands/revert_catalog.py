@@ -29,11 +29,14 @@ class Command(command.Command):
             raise InputError(f"{slug} has no publication {to}. See them with --list.")
         snapshot = history.before_the_last(catalog) if to is None else kept[to]
         changes = differences(catalog, snapshot)
+        currency = history.staying_currency(catalog, snapshot)
         if not dry_run:
-            history.bring_back(snapshot)
+            snapshot = history.bring_back(snapshot)
         row = _row(snapshot, not dry_run)
         outcome = "A dry run. This would be brought back:" if dry_run else "Brought back:"
         lines = [outcome, _line(row), *summary.change_lines(changes)]
+        if currency:
+            lines.append(f"Prices stay in {currency}, as set under Settings.")
         return self.report(row | {"changes": changes}, "\n".join(lines))
 
 

@@ -11,6 +11,7 @@ from critiquing.domain import load_domain
 from critiquing.preferences import Preferences
 from critiquing.ranking.matching import Sieve
 from recsite.catalog import evidence
+from recsite.catalog.importers.updates.corrections import Subject
 from recsite.catalog.models import Dataset, File, Review, StoredSnapshot
 from recsite.catalog.publishing import building, history
 from recsite.catalog.storage import cleanup, snapshots
@@ -304,3 +305,54 @@ def test_an_old_price_is_not_kept_in_another_currency(blank):
     blank.begin("id,name,price\na,Arvo One,$100\nb,Arvo Two,$200\n", None)
     with pytest.raises(CommandError, match=r"row 3.*no price in EUR"):
         blank.upload("id,price\na,€90\nb,call us\n", None, "--yes")
+
+
+@pytest.mark.parametrize("sign", ["", "$"])
+def test_the_owners_currency_stays_through_each_step_back(blank, sign):
+    blank.begin(f"id,name,price\na,Arvo One,{sign}100\n", None)
+    blank.upload("id,price\na,110\n")
+    history.redescribe(blank.catalog.pk, currency="CAD")
+    blank.upload("id,price\na,120\n")
+    for price in "110", "110", "100":
+        printed = run("revert_catalog", "cams")
+        assert (blank.snapshot.currency, blank.column("price")) == ("CAD", {"a": price})
+    assert "Prices stay in CAD" in printed
+
+
+@pytest.mark.parametrize(("sign", "currency"), [("", ""), ("$", "USD")])
+def test_a_files_currency_is_undone_with_its_prices(blank, sign, currency):
+    blank.begin(f"id,name,price\na,Arvo One,{sign}100\n", None)
+    blank.upload("id,price\na,€90\n", None, "--yes")
+    run("revert_catalog", "cams")
+    assert blank.snapshot.currency == currency
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "cell", "detail"),
+    [
+        ("in_stock", False, "yes", "in stock: the file says yes"),
+        ("in_stock", True, "no", "in stock: the file says no"),
+        ("price", 90.0, "200", "price: the file says 200"),
+        ("url", "https://a.example", "https://b.example", "link: the file says https://b.example"),
+    ],
+)
+def test_what_a_correction_overrules_is_listed_each_time(owner, name, value, cell, detail):
+    owner.correct({Subject("value", "B", name): value})
+    for _ in range(2):
+        changes = owner.upload(f"SKU,{name}\nB,{cell}\n")["changes"]
+        assert [each[1] for each in changes["overruled"]["examples"]] == [detail]
+    assert "overruled" not in owner.upload(f"SKU,{name}\nB,{value}\n")["changes"]
+
+
+@pytest.mark.parametrize("name", ["Arvo Trek 15 fa12", "ARVO TREK15-FA12", "Arvo Trek (15–fa12)"])
+def test_a_name_is_found_whatever_its_punctuation(blank, name):
+    blank.begin("id,name,price\na,Arvo Trek 15-fa12,100\nb,Belmar Go,50\n", None)
+    assert blank.upload(f"Name,Price\n{name},120\n")["changes"].keys() == {"prices"}
+    assert blank.column("price") == {"a": "120", "b": "50"}
+
+
+@pytest.mark.parametrize("name", ["Arvo Trek 15+", "Arvo Trek 1.5"])
+def test_a_plus_or_a_decimal_point_makes_another_name(blank, name):
+    blank.begin("id,name,price\na,Arvo Trek 15,100\n", None)
+    blank.upload(f"Name,Price\n{name},120\n")
+    assert blank.column("price")["a"] == "100"
