@@ -1,6 +1,7 @@
 """The parts in which a design is edited. Their fields come from the design's own declaration."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple, get_args, get_origin
 
 from django import forms
@@ -65,6 +66,17 @@ EXPLAINED: dict[str, dict[str, str]] = {  # choices that are put as sentences, b
         "manipulation": "Manipulation check: reported beside the hypotheses",
     },
 }
+PLACEHOLDERS: dict[str, tuple[str, ...]] = {  # by the field
+    **dict.fromkeys(
+        ("text", "options", "ends", "instructions", "consent", "debrief"), ("{product}",)
+    ),
+    "completion_url": ("{code}",),
+    "public_title": (),
+    "contact": (),
+}
+BRACED = re.compile(r"\{+[^{}\n]{0,40}\}+|\{\w{1,40}|\w{1,40}\}")
+
+Text = str | Sequence[str] | None
 
 
 def _paths(name: str, model: type[BaseModel]) -> list[str]:
@@ -155,6 +167,23 @@ def faults(error: InputError) -> list[tuple[str | None, str]]:
             message = f"There can be at most {fault['ctx']['max_length']} of these."
         found.append((names[-1] if names else None, message))
     return found
+
+
+def placeholder_fault(field: str, text: Text, before: Text) -> str:
+    """Names the first placeholder that an edit brings in and that nothing would fill in."""
+    if field not in PLACEHOLDERS:
+        return ""
+    allowed = {*PLACEHOLDERS[field], *_braced(before)}
+    unknown = next((each for each in _braced(text) if each not in allowed), None)
+    if not unknown:
+        return ""
+    known = " or ".join(PLACEHOLDERS[field])
+    advice = f"The only placeholder here is {known}." if known else "Write it out."
+    return f"“{unknown}” would not be filled in. {advice}"
+
+
+def _braced(text: Text) -> list[str]:
+    return BRACED.findall(text if isinstance(text, str) else "\n".join(text or ()))
 
 
 def _pattern_advice(field: str) -> str:

@@ -81,6 +81,12 @@ class PartForm(forms.Form):
     def is_removable(self) -> bool:
         return bool(self.part.item) and self.index is not None and self.study.is_draft
 
+    def clean(self) -> None:
+        """Here and not in the schema, so that a stored design with such a slip still opens."""
+        for leaf, value in list(self.cleaned_data.items()):
+            if fault := editing.placeholder_fault(leaf, value, self.fields[leaf].initial):
+                self.add_error(leaf, fault)
+
     def save(self, user: User | None) -> bool:
         """Store the change, or else add the reasons to the form's errors."""
         if not self.is_bound:

@@ -142,3 +142,21 @@ def test_an_open_wave_turns_away_the_browsers_of_the_first(client, researcher):
     consent(first, "", browser)
     second = launched_wave(client, first)
     assert [consent(second, "", each) for each in (browser, Client())] == [410, 302]
+
+
+@pytest.mark.parametrize("launch", [False, True])
+def test_a_mistyped_placeholder_is_refused(client, researcher, launch):
+    study = make_study(researcher, launch)
+    digest, why = study.digest, {"reason": "Clearer"}
+    for slip in ("{prodcut}", "{Product}", "{{product}}", "{ product }", "{product", "product}"):
+        said = Tab(client, study, "after_task", 0).save(text=f"I rely on this {slip} site.", **why)
+        assert f"“{slip}” would not be filled in" in said
+    assert "“{x}”" in Tab(client, study, "background", 1).save(options="a\nb\nc\n{x}", **why)
+    assert "Write it out" in Tab(client, study, "texts").save(public_title="A {product}", **why)
+    assert study.digest == digest
+    assert "Saved." in Tab(client, study, "after_task", 0).save(text="A fine {product}.", **why)
+
+
+def test_a_stored_design_with_an_unknown_placeholder_opens_and_is_amended(client, researcher):
+    study = make_study(researcher, consent="Form {B2}.")
+    assert "Saved." in Tab(client, study, "texts").save(consent="See {B2}.", reason="Board")
