@@ -38,7 +38,11 @@ everyone <- everyone[everyone$pilot == pilot, ]
 kept <- everyone$status == "finished" & (everyone$excluded == "FALSE" | "--no-exclusions" %in% arguments)
 people <- everyone$participant[kept]
 cat(length(people), "participants analysed.", if (pilot) "This is PILOT data.", "\n")
-if (!length(people)) stop("Nobody is left to analyse. For a pilot, export with its data included.", call. = FALSE)
+if (!length(people)) {
+  advice <- "For a pilot, export with its data included."
+  if (any(everyone$status == "finished")) advice <- "All who finished are excluded. To include them, run: Rscript analysis.R --no-exclusions"
+  stop("Nobody is left to analyse. ", advice, call. = FALSE)
+}
 
 tasks <- read_table("tasks")
 tasks <- tasks[tasks$participant %in% people, ]

@@ -250,3 +250,18 @@ def test_r_copes_with_a_bare_design_and_little_data(catalog, tmp_path, condition
     fill(study, people)
     analysis = Analysis(study.design, list(data_of(study.cohort("real"))), with_exclusions=True)
     check_figures(analysis, run_r(study, tmp_path)[0])
+
+
+@pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed")
+def test_r_says_what_to_do_when_nobody_is_left(catalog, tmp_path):
+    def run(*options):
+        exported(study).extractall(tmp_path)
+        command = ["Rscript", "analysis.R", *options]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+
+    study = make_study(**NO_QUESTIONS, exclusions={})
+    assert "For a pilot" in run().stderr
+    fill(study, 3)
+    study.people().update(verdict=True)
+    assert "--no-exclusions" in run().stderr
+    assert run("--no-exclusions").returncode == 0
