@@ -8,12 +8,12 @@ from critiquing.cache import cached
 from critiquing.domain import PRICE
 from critiquing.facets import betters, levels, standing
 from critiquing.products import Products
-from critiquing.ranking.utility import MIDDLING, facet_worth
+from critiquing.ranking.utility import MIDDLING, facet_worth, worth
 from critiquing.types import Bools, Floats, Ints
 
 # Sums that are equal on paper must tie, whatever order the processor added them in.
 DECIMALS = 10
-WEAK = 0.3
+WEAK = 0.4
 POOR, TOO_MANY_POOR = 0.15, 3  # a worth that about one value in fifteen falls under
 
 
@@ -50,12 +50,12 @@ def fit_to_lead(
         if price is not None:
             yield known[0, price]
         for column in priorities:
-            worth = facet_worth(products)[: len(known), column]
-            if (among & known[:, column] & (worth > MIDDLING)).any():
+            good = facet_worth(products)[: len(known), column] > MIDDLING
+            if (among & known[:, column] & good).any():
                 yield np.logical_or.reduce(known[:, column])
         if priorities and price not in priorities:
-            worth = facet_worth(products)[: len(known), list(priorities)]
-            if (among & _sound(products) & (worth >= WEAK).all(axis=(0, 1))).any():
+            in_priorities = worth(products, with_reviews=with_reviews)[:, list(priorities)]
+            if (among & _sound(products) & (in_priorities >= WEAK).all(axis=1)).any():
                 yield _sound(products)
         yield from _well_known(products)[: len(known)]
 

@@ -126,8 +126,9 @@ def _standing(at: StepContext) -> str:
 def _likeness(at: StepContext, card: Card, comparison: Comparison) -> dict[str, Any]:
     """The top candidate beside the product that was critiqued: what changed, and what was kept."""
     formatter, other = at.formatter, at.formatter.card(comparison.against)
-    changed = at.turn.state.reference.changed
-    granted = [each for each in comparison.tradeoffs if each.better and each.feature in changed]
+    state = at.turn.state
+    asked = {each.facet for each in state.bounds if each.feature in state.reference.changed}
+    granted = [each for each in comparison.tradeoffs if each.better and each[:2] in asked]
     differing = {each.feature for each in comparison.tradeoffs if each.on == "value"}
     both = [key for key in formatter.valued if key in card.values and key in other.values]
     gains = [

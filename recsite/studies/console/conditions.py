@@ -22,7 +22,7 @@ from recsite.catalog.storage.methods import add_scores
 from recsite.studies import lifecycle
 from recsite.studies.console.common import study_page, study_view
 from recsite.studies.design import editing, methods
-from recsite.studies.design.factor_form import FactorForm
+from recsite.studies.design.forms.factors import FactorForm
 from recsite.studies.design.likeness import likenesses
 from recsite.studies.models import Study
 

@@ -11,7 +11,7 @@ from recsite.accounts.access import ConsoleRequest
 from recsite.studies import amendments, coauthors, lifecycle
 from recsite.studies.console.common import study_page, study_view
 from recsite.studies.design import catalogs, editing
-from recsite.studies.design.part_form import PartForm
+from recsite.studies.design.forms.parts import PartForm
 from recsite.studies.design.schema import QUESTIONNAIRES, scale_label
 from recsite.studies.models import Study
 from recsite.studies.participants import participation

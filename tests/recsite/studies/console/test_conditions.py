@@ -11,7 +11,7 @@ from critiquing.types import InputError
 from recsite.catalog.storage import snapshots
 from recsite.studies import lifecycle
 from recsite.studies.design import schema
-from recsite.studies.design.factor_form import FactorForm
+from recsite.studies.design.forms.factors import FactorForm
 from recsite.studies.design.likeness import likenesses
 from tests.plugins import example
 from tests.recsite.catalog.catalogs import make_catalog
