@@ -94,6 +94,10 @@ def _drop_missing(inventory: Inventory, upload: Upload, matcher: Matcher, is_exp
     ]
 
 
+def _is_sale_price(column: str) -> bool:
+    return any(mapping.matching(mapping.SALE_PRICES, [column]))
+
+
 @dataclass
 class _Overlay:
     inventory: Inventory
@@ -110,6 +114,9 @@ class _Overlay:
         else:
             self._keep_what_is_echoed(row, listing, given)
             unread = self._keep_what_is_unread(row.row, listing, given)
+            if self._is_still_not_on_sale(row.row, listing):
+                unread.add(self.reader.columns[PRICE])
+                given.pop(PRICE, None)
             cells = {header: cell for header, cell in cells.items() if header not in unread}
             if not self.reader.table.is_export and (self.describes or "bullets" in given):
                 listing.final = False
@@ -169,6 +176,17 @@ class _Overlay:
         if PRICE in unread.values():
             self.upload.unread_prices.append(row)
         return set(unread)
+
+    def _is_still_not_on_sale(self, row: Row, listing: StoredListing) -> bool:
+        """In a list of sale prices alone, an empty cell says nothing of a usual price."""
+        column, origin = self.reader.columns.get(PRICE, ""), listing.origins.get(PRICE)
+        if not origin or row.cells.get(column, "").strip() or not _is_sale_price(column):
+            return False
+        if any(mapping.matching(mapping.USUAL_PRICES, list(row.cells))):
+            return False
+        usual = mapping.matching(mapping.USUAL_PRICES, list(listing.cells))
+        is_filled = listing.cells.get(origin.column) in [listing.cells[each] for each in usual]
+        return is_filled or not _is_sale_price(origin.column)
 
     def _set(self, row: Listing, listing: StoredListing, key: str, value: Any) -> None:
         before, column = listing.origins.get(key), self.reader.columns.get(key, "")

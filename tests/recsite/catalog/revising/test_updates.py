@@ -80,6 +80,22 @@ def test_an_empty_cell_clears_its_value(any_owner):
     assert any_owner.column("weight") == {"A1": "200", "B": "", "C": "400", "D": "500"}
 
 
+@pytest.mark.parametrize(
+    "first",
+    [
+        "id,name,price\na,Arvo One,100\nb,Belmar Two,200\n",
+        "id,name,regular price,sale price\na,Arvo One,100,\nb,Belmar Two,200,\n",
+    ],
+)
+def test_a_list_of_sale_prices_leaves_what_is_not_on_sale(blank, first):
+    blank.begin(first, None)
+    for sale in "90", "80":
+        blank.upload(f"id,sale price\na,{sale}\nb,\n")
+        assert blank.column("price") == {"a": sale, "b": "200"}
+    blank.upload("id,sale price\na,\nb,\n", None, "--yes")
+    assert blank.column("price") == {"a": "", "b": "200"}
+
+
 def test_reviews_alone_are_added(any_owner):
     table = any_owner.column("price")
     any_owner.upload(None, "product,text\nA2,Blue is nice.\n")
