@@ -13,9 +13,9 @@ from critiquing.products import Products
 from critiquing.registry import Registry
 from critiquing.reviewers import baselines, score_tables
 from critiquing.reviewers.interface import FORMAT, BuyerKind, Recommender
-from critiquing.reviewers.neighbours import Neighbours, Regression, Search, fit_neighbours
+from critiquing.reviewers.neighbours import Neighbours, Search, fit_neighbours
 from critiquing.reviewers.plus import Plus, PlusOptions, fit_plus
-from critiquing.reviewers.published import Published, Unclustered
+from critiquing.reviewers.published import Clustered, ClusteredPrm, Options, Prm
 from critiquing.reviewers.tables import from_table
 from critiquing.reviews import Reviews
 from critiquing.types import InputError, Record
@@ -41,11 +41,8 @@ class Method:
     options: type[Record] = Record
 
 
-def _published(
-    title: str, regression: Regression, search: Search, options: type[Record] = Published
-) -> Method:
-    fit = partial(fit_neighbours, regression=regression, search=search)
-    return Method(title, Neighbours, fit, options)
+def _published(title: str, search: Search, options: type[Options]) -> Method:
+    return Method(title, Neighbours, partial(fit_neighbours, search=search), options)
 
 
 class _Methods(Registry[Method]):
@@ -60,11 +57,11 @@ METHODS = _Methods(
     "methods",
     {
         "lcrm-plus": Method("LCRM+", Plus, fit_plus, PlusOptions),
-        "lcrm": _published("LCRM*", "lcrm", "classes"),
-        "lcrm-knn": _published("LCRM*r-k-NN", "lcrm", "everyone"),
-        "lcrm-kmeans": _published("LCRM*r-k-Means", "lcrm", "k-means"),
-        "prm-knn": _published("PRM-k-NN", "prm", "everyone", Unclustered),
-        "prm-kmeans": _published("PRM-k-Means", "prm", "k-means"),
+        "lcrm": _published("LCRM*", "classes", Clustered),
+        "lcrm-knn": _published("LCRM*r-k-NN", "everyone", Clustered),
+        "lcrm-kmeans": _published("LCRM*r-k-Means", "k-means", Clustered),
+        "prm-knn": _published("PRM-k-NN", "everyone", Prm),
+        "prm-kmeans": _published("PRM-k-Means", "k-means", ClusteredPrm),
         "review-rank": Method("Review-Rank", baselines.ReviewRank, baselines.fit_review_rank),
         "non-review": Method("Non-Review", baselines.NonReview, baselines.fit_non_review),
         "popular": Method("Most popular", baselines.Popular, baselines.fit_popular),

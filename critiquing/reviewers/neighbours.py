@@ -11,13 +11,12 @@ from critiquing.products import Products
 from critiquing.reviewers.importance import on_scale
 from critiquing.reviewers.interface import MOST_SAMPLES, BuyerKind, Recommender
 from critiquing.reviewers.mixture import totals
-from critiquing.reviewers.published import Clusters, Published, Unclustered, fit_clusters
+from critiquing.reviewers.published import Clustered, Clusters, Options, Prm, fit_clusters
 from critiquing.reviews import NEUTRAL, Reviews
 from critiquing.types import Floats, Ints
 
 TIE_BREAK = 1e-9
 
-Regression = Literal["prm", "lcrm"]  # where reviewers' weights come from
 Search = Literal["everyone", "k-means", "classes"]  # among whom neighbours are sought
 
 
@@ -133,16 +132,17 @@ class Neighbours(Recommender):
 def fit_neighbours(
     products: Products,
     reviews: Reviews,
-    options: Unclustered,
+    options: Options,
     rng: np.random.Generator,
     *,
-    regression: Regression,
     search: Search,
 ) -> Neighbours:
     _, author = np.unique(reviews.reviewer, return_inverse=True)
     if len(reviews):
-        count = options.classes if isinstance(options, Published) else 1
-        found = fit_clusters(reviews, author, count if regression == "lcrm" else 1, options, rng)
+        count = options.classes if isinstance(options, Clustered) else 1
+        found = fit_clusters(
+            reviews, author, 1 if isinstance(options, Prm) else count, options, rng
+        )
         if search != "classes":
             found = _k_means(found.weights, count if search == "k-means" else 1, rng)
     else:

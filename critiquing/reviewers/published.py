@@ -10,23 +10,35 @@ from critiquing.reviews import Reviews
 from critiquing.types import Floats, Ints, Record
 
 PHI = 50.0
+TOLERANCE = 1e-3  # of Eq. 15, in nats a review
+LEAST_NOISE = 1e-6
 
 
-class Unclustered(Record):
+class Options(Record):
     """The paper's k, then what it leaves open, at values chosen on training data."""
 
     neighbours: int = Field(15, ge=1, description="k")
     smoothing: float = Field(1.0, gt=0, le=1, description="Lambda of Eq. 20")
-    noise: float = Field(100.0, gt=0, description="The variance of Eq. 2")
+    noise: float = Field(100.0, gt=0, description="The variance of Eq. 2. PRM starts from it.")
     prior_scale: float = Field(1.0, ge=0, description="The sum of the prior mean of Eq. 13")
     floor: float = Field(0.01, gt=0, description="The least eigenvalue of Eq. 17")
-    iterations: int = Field(20, ge=1)
+    iterations: int = Field(100, ge=1, description="The most, if Eq. 15 has not converged")
 
 
-class Published(Unclustered):
+class Clustered(Options):
     """The same, with the paper's K."""
 
     classes: int = Field(6, ge=1, le=100, description="K")
+
+
+class Prm(Options):
+    """PRM has a floor of its own, chosen in the same way."""
+
+    floor: float = Field(100.0, gt=0, description="The least eigenvalue of Eq. 17")
+
+
+class ClusteredPrm(Prm, Clustered):
+    """The same, with the paper's K."""
 
 
 @dataclass(frozen=True)
@@ -70,9 +82,9 @@ def log_density(weights: Floats, centre: Floats, covariance: Floats) -> Floats:
 
 
 def fit_clusters(
-    reviews: Reviews, author: Ints, count: int, options: Unclustered, rng: np.random.Generator
+    reviews: Reviews, author: Ints, count: int, options: Options, rng: np.random.Generator
 ) -> Clusters:
-    """LCRM*, Eqs. 10 to 20. With one cluster it is PRM, Eqs. 1 to 7.
+    """LCRM*, Eqs. 10 to 20, or PRM, Eqs. 1 to 7, which has one cluster and also fits the noise.
 
     `author` numbers the reviewers from 0. Each starts at their own frequencies of mention.
     """
@@ -91,6 +103,7 @@ def fit_clusters(
     cluster = np.argmin([np.square(weights - centre).sum(axis=1) for centre in centres], axis=0)
     covariances = np.empty((len(centres), len(prior), len(prior)))
     modes = np.empty_like(opinions)
+    noise, likelihood, rated = options.noise, -np.inf, ~np.isnan(reviews.stars)
     for _ in range(options.iterations):
         in_cluster = cluster[author] == np.arange(len(centres))[:, None]
         for k, rows in enumerate(in_cluster):
@@ -98,13 +111,19 @@ def fit_clusters(
             covariances[k] = cluster_covariance(members - centres[k], options.floor)
             centres[k] = cluster_centre(members, covariances[k], prior)
             modes[rows] = review_weights(
-                opinions[rows], reviews.stars[rows], centres[k], covariances[k], options.noise
+                opinions[rows], reviews.stars[rows], centres[k], covariances[k], noise
             )
-        previous, weights = weights, per_reviewer(modes)
-        if np.abs(weights - previous).max() < 1e-5:
-            break
-        # Eq. 20 without its denominator, and Eq. 14 without its own: neither moves the argmax.
-        chosen = np.log(totals(in_cluster, reviews.product) + options.smoothing)
+        weights = per_reviewer(modes)
+        errors = (reviews.stars - np.einsum("nf,nf->n", weights[author], opinions))[rated]
+        if isinstance(options, Prm) and rated.any():
+            noise = max(float(np.square(errors).mean()), LEAST_NOISE)  # Eq. 7's best
+        chosen = totals(in_cluster, reviews.product) + options.smoothing  # Eq. 20
         fit = [log_density(weights, *normal) for normal in zip(centres, covariances, strict=True)]
-        cluster = np.argmax(per_reviewer(chosen.T[reviews.product]).T + fit, axis=0)
+        joint = np.log(chosen / chosen.sum(axis=0))[:, reviews.product] + np.take(fit, author, 1)
+        # Eq. 15, up to a constant. The stars' part is alike in all clusters, so Eq. 19 omits it.
+        of_stars = -0.5 * (np.square(errors) / noise + np.log(noise)).sum()
+        previous, likelihood = likelihood, np.logaddexp.reduce(joint).sum() + of_stars
+        if abs(likelihood - previous) < TOLERANCE * len(reviews):
+            break
+        cluster = totals(joint, author).argmax(axis=0)
     return Clusters(weights, cluster, centres)

@@ -8,7 +8,7 @@ from scipy.stats import multivariate_normal, norm
 
 from critiquing.ranking.utility import worth
 from critiquing.reviewers import fit
-from critiquing.reviewers.published import PHI, Published, cluster_covariance, fit_clusters
+from critiquing.reviewers.published import PHI, Options, Prm, cluster_covariance, fit_clusters
 from tests.critiquing.reviewers.planted import planted, query
 
 NEIGHBOURLY = ["lcrm", "lcrm-knn", "lcrm-kmeans", "prm-knn", "prm-kmeans"]
@@ -30,6 +30,7 @@ def literal_lcrm(reviews, author, count, options, rng):
     w = np.array([talk[rows].mean(axis=0) for rows in own])
     centres = w[rng.choice(len(w), count, replace=False)]
     z = np.array([np.linalg.norm(centres - wi, axis=1).argmin() for wi in w])
+    likelihoods = []
     for _ in range(options.iterations):
         sigma = []
         for k in range(count):
@@ -46,19 +47,24 @@ def literal_lcrm(reviews, author, count, options, rng):
                 for r in rows
             ]
             w[i] = np.mean(modes, axis=0)  # Eq. 18
+        if isinstance(options, Prm):  # the sigma that makes Eq. 7 greatest
+            s2 = max(np.mean([(stars[r] - w[i] @ x[r]) ** 2 for r, i in enumerate(author)]), 1e-6)
         pi = {
             j: (np.bincount(z[author[product == j]], minlength=count) + options.smoothing)
             / ((product == j).sum() + count * options.smoothing)
             for j in set(product)
         }  # Eq. 20
+        of_w = np.transpose(
+            [multivariate_normal.pdf(w, centres[k], sigma[k]) for k in range(count)]
+        )
+        of_stars = norm.pdf(stars, (w[author] * x).sum(axis=1), np.sqrt(s2))
+        joint = np.array([pi[product[r]] * of_stars[r] * of_w[i] for r, i in enumerate(author)])
+        likelihoods.append(np.log(joint.sum(axis=1)).sum())  # Eqs. 11, 12 and 15
+        if len(likelihoods) > 1 and abs(likelihoods[-1] - likelihoods[-2]) < 1e-3 * len(x):
+            break
         for i, rows in enumerate(own):
-            prior = [multivariate_normal.pdf(w[i], centres[k], sigma[k]) for k in range(count)]
-            q = np.ones(count)
-            for r in rows:
-                joint = pi[product[r]] * norm.pdf(stars[r], w[i] @ x[r], np.sqrt(s2)) * prior
-                q *= joint / joint.sum()  # Eqs. 11, 12 and 14
-            z[i] = q.argmax()  # Eq. 19
-    return w, z, centres
+            z[i] = np.prod([joint[r] / joint[r].sum() for r in rows], axis=0).argmax()  # 14 and 19
+    return w, z, centres, len(likelihoods)
 
 
 def test_the_covariance_is_a_matrix_root():
@@ -66,19 +72,38 @@ def test_the_covariance_is_a_matrix_root():
     assert cluster_covariance(members - 1, 1e-9) == pytest.approx(eq17(members, 1))
 
 
-@pytest.mark.parametrize(("count", "reviewers"), [(1, None), (3, None), (3, 160)])
-def test_the_fit_equals_the_equations(count, reviewers):
+def fit_both_ways(count, reviewers, options):
+    """Requires that they agree. Gives the weights, and the number of iterations."""
     reviews = planted(260, 6, reviewers=reviewers, mentions=12).reviews
     author = np.unique(reviews.reviewer, return_inverse=True)[1]
-    options = Published(iterations=3, noise=0.5, floor=0.01, prior_scale=1)
     found = fit_clusters(reviews, author, count, options, np.random.default_rng(1))
-    weights, cluster, centres = literal_lcrm(
+    weights, cluster, centres, iterations = literal_lcrm(
         reviews, author, count, options, np.random.default_rng(1)
     )
     assert len(set(cluster)) >= min(count, 2)
     assert list(found.cluster) == list(cluster)
     assert found.weights == pytest.approx(weights, abs=1e-7)
     assert found.centres == pytest.approx(centres, abs=1e-7)
+    return weights, iterations
+
+
+@pytest.mark.parametrize(("count", "reviewers"), [(1, None), (3, None), (3, 160)])
+def test_the_fit_equals_the_equations(count, reviewers):
+    fit_both_ways(count, reviewers, Options(iterations=3, noise=0.5))
+
+
+@pytest.mark.parametrize(("count", "noise"), [(3, 100), (1, 0.5)])
+def test_the_fit_stops_when_eq_15_converges(count, noise):
+    _, iterations = fit_both_ways(count, None, Options(noise=noise))
+    assert 2 < iterations < Options().iterations
+
+
+@pytest.mark.parametrize("reviewers", [None, 160])
+def test_prm_fits_the_noise_and_lcrm_does_not(reviewers):
+    same = {"iterations": 3, "floor": 0.01}
+    prm, _ = fit_both_ways(1, reviewers, Prm(**same))
+    lcrm, _ = fit_both_ways(1, reviewers, Options(**same))
+    assert np.abs(prm - lcrm).max() > 0.01
 
 
 def eq8(asked, weights):
