@@ -113,22 +113,26 @@ class PublishedEngine(Engine):
                 yield group, doc[token.i : token.i + 1]
 
     def _scores(self, feature: Any) -> Iterator[tuple[Any, float]]:
-        """Score the words linked to a feature or, as in the 2014 paper, the nearest adjective."""
+        """Score the words linked to a feature, neutral ones too. If none of them takes a side,
+        add the nearest adjective that does, as in the 2014 paper."""
         negations = sum(token.lower_ in _NEGATIONS for token in feature.doc)
-        linked = list(filter(self._lean, _linked(feature)))
-        for word in linked or list(filter(self._lean, _nearby(feature)))[:1]:
-            lean = self._lean(word) * (-1) ** negations
+        leans = {word: lean for word in _linked(feature) if (lean := self._lean(word)) is not None}
+        if not any(leans.values()):
+            leans.update([(w, lean) for w in _nearby(feature) if (lean := self._lean(w))][:1])
+        for word, lean in leans.items():
+            lean *= (-1) ** negations
             for child in word.children:
                 lean *= _INTENSIFIERS.get(child.lower_, 1)
             yield word, min(5.0, max(1.0, NEUTRAL + lean))
 
-    def _lean(self, word: Any) -> float:
-        return self._sentiment(word.lemma_.lower(), _PARTS_OF_SPEECH.get(word.pos_)) - NEUTRAL
+    def _lean(self, word: Any) -> float | None:
+        return self._sentiment(word.lemma_.lower(), _PARTS_OF_SPEECH.get(word.pos_))
 
-    def _sentiment_anew(self, lemma: str, part: str | None) -> float:
+    def _sentiment_anew(self, lemma: str, part: str | None) -> float | None:
+        """The score less 3, or None for a word that SentiWordNet lacks."""
         senses = list(self._sentiwordnet.senti_synsets(lemma, part)) if part else []
         scores = [1 * s.neg_score() + 5 * s.pos_score() + 3 * s.obj_score() for s in senses]
-        return fmean(scores) if scores else NEUTRAL
+        return fmean(scores) - NEUTRAL if scores else None
 
     def _spell_anew(self, word: str) -> str:
         known = word in self._counts or self._wordnet.morphy(word)

@@ -52,6 +52,20 @@ def test_scores_merge_as_in_the_papers_example(published):
     assert published.merge(opinions, stars=1) == pytest.approx(41 / 9)
 
 
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("It has an optical zoom.", ["optical"]),
+        ("The optical zoom is awful.", ["optical", "awful"]),
+    ],
+)
+def test_a_neutral_word_counts_like_any_other(published, text, words):
+    assert sentiwordnet("optical") == 3
+    own = list(map(sentiwordnet, words))
+    expected = pytest.approx(sum(s * s for s in own) / sum(own), abs=0.011)
+    assert published.summarise(published.mine([text])[0]) == {"zoom": (expected, len(words))}
+
+
 def test_spelling_prefers_the_commoner_word():
     counts = {"cat": 5, "cart": 9, "dog": 1}
     assert [correct(word, counts) for word in ("catr", "dgo", "zebra")] == ["cart", "dog", "zebra"]
