@@ -24,6 +24,7 @@ class Opinions:
 
     mean: Floats  # (P, F) 1 to 5, shrunk toward `typical`
     error: Floats  # (P, F) the mean's standard error
+    average: Floats  # (P, F) as in the papers: unshrunk, neutral mentions too. NaN without any
     positive: Ints  # (P, F) reviews for
     negative: Ints  # (P, F) reviews against
     typical: Floats  # (F,) the catalog's mean
@@ -71,9 +72,11 @@ class Opinions:
         satisfied = reviews.stars >= SATISFIED_STARS
         with np.errstate(invalid="ignore"):
             stars = per_product(np.where(rated, reviews.stars, 0)) / per_product(rated)
+            average = per_feature(scores) / per_feature(scores > 0)
         return cls(
             mean=NEUTRAL + (total + prior * typical) / (count + prior),
             error=np.sqrt(variance / (count + prior)),
+            average=average,
             positive=per_feature(leaning > 0).astype(int),
             negative=per_feature(leaning < 0).astype(int),
             typical=NEUTRAL + typical,

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from critiquing.facets import merits
 from critiquing.products import Products
 from critiquing.reviews import NEUTRAL
 from critiquing.types import Bools, Floats, Ints
@@ -40,14 +39,20 @@ def select(among: Alternatives) -> Iterator[Group]:
 
 
 def published_vectors(products: Products, top: int, rows: Ints, with_opinions: bool) -> Bools:
-    """(N, 4F) the paper's two cases. It never says "worse opinion"."""
-    values, opinions = advantages(products, top, rows)
+    """(N, 4F) the paper's two cases, on plain averages. It never says "worse opinion".
+
+    The paper's arrow for an opinion-only feature is that of a value, which such a feature lacks.
+    """
+    values, as_shown = advantages(products, top, rows)
     never = np.zeros_like(values, dtype=bool)
     if not with_opinions:
         return np.hstack([values > 0, never, values < 0, never])
-    disliked = merits(products)[1, :, top] < NEUTRAL
-    better_value = ~disliked & (values > 0) & ~(opinions < 0)
-    better_opinion = disliked & (opinions > 0) & ((values >= 0) | ~products.has_values)
+    opinions, both = products.opinions, np.append(top, rows)
+    ours, theirs = np.split(np.where(opinions.known[both], opinions.average[both], np.nan), [1])
+    disliked = ours < NEUTRAL
+    better_value = ~disliked & (values > 0) & ~(theirs < ours)
+    better_opinion = disliked & (theirs > ours) & ((values >= 0) | ~products.has_values)
+    better_opinion &= as_shown > 0  # or the title would contradict the scores under it
     return np.hstack([better_value, better_opinion, values < 0, never])
 
 

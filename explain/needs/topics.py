@@ -155,6 +155,7 @@ def _opinion_on(tally: Tally) -> dict[str, Floats | Ints]:
     mean = NEUTRAL + APPROVAL_POINTS * approval + STANDING_POINTS * tally.standing.clip(-1)
     return {
         "mean": mean.clip(1, 5),
+        "average": mean.clip(1, 5),
         "error": np.hypot(APPROVAL_POINTS, STANDING_POINTS) / np.sqrt(reviews),
         "positive": tally.positive,
         "negative": tally.negative,

@@ -1,5 +1,6 @@
 import math
 from itertools import combinations
+from itertools import product as pairs
 
 import numpy as np
 import pytest
@@ -100,6 +101,48 @@ def test_the_published_rule_speaks_of_opinions_only_where_the_top_candidates_is_
     assert published(products, "top", "liked") == {gain("price"), *opinions}
     assert published(products, "top", "weak") == {loss("power")}
     assert published(products, "liked", "top") == {loss("price"), loss("power")}
+
+
+def test_the_published_rule_reads_plain_averages_and_never_contradicts_the_scores_shown():
+    products = kettles(
+        top={"said": {"noise": [2, 2, 3, 4]}},
+        liked={"said": {"noise": [5] * 90}},
+        steady={"said": {"noise": [2, 4, 3] * 30}},
+    ).products
+    (top, _, steady), averages = products.opinions.mean[:, -1], products.opinions.average[:, -1]
+    assert averages == pytest.approx([2.75, 5, 3]) and top > steady > 3
+    assert published(products, "top", "liked") == {gain("noise", "opinion")}
+    assert published(products, "top", "steady") == set()
+
+
+def papers_arrow(has_value, x, x_other, os, os_other):
+    """tradeoff(f, p', p), case by case as printed."""
+    if os < 3:
+        if has_value and x_other >= x and os_other > os:
+            return "up o"
+        if not has_value and os_other > os:
+            return "up v"
+    elif has_value and x_other > x and os_other >= os:
+        return "up v"
+    return "down" if has_value and x_other < x else None
+
+
+def test_the_published_tradeoffs_are_the_papers_but_an_opinion_is_never_called_a_value():
+    cases = list(pairs((1, 2), (1, 2, 4, 5)))
+    products = kettles(
+        **{
+            f"{x}{os}": {"power": x, "said": {"power": [os] * 3, "noise": [os] * 3}}
+            for x, os in cases
+        }
+    ).products
+    on_power = {"up o": gain("power", "opinion"), "up v": gain("power"), "down": loss("power")}
+    on_noise = {"up v": gain("noise", "opinion")}
+    for (x, os), (x_other, os_other) in pairs(cases, cases):
+        expected = {
+            on_power.get(papers_arrow(True, x, x_other, os, os_other)),
+            on_noise.get(papers_arrow(False, x, x_other, os, os_other)),
+        }
+        assert published(products, f"{x}{os}", f"{x_other}{os_other}") == expected - {None}
 
 
 @pytest.mark.parametrize(("least", "count"), [(1, 1), (1, 7), (3, 10), (3, 24), (7, 30)])

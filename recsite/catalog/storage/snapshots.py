@@ -201,6 +201,7 @@ def _read_opinions(dataset_id: int, arrays: files.Arrays) -> Opinions:
         counted = Opinions.of(read_reviews(dataset_id), len(family))
         stored["satisfied"] = np.minimum(counted.satisfied[family], most)
         stored["satisfied_mentions"] = np.minimum(counted.satisfied_mentions[family], most[:, None])
+    stored.setdefault("average", stored["mean"])  # which format 1's published rule compared
     return Opinions(**stored)
 
 

@@ -40,6 +40,18 @@ def test_a_method_is_fitted_at_first_need_and_never_again(monkeypatch):
     np.testing.assert_array_equal(first, again)
 
 
+def test_the_published_rule_keeps_its_shrunk_opinions_where_no_averages_were_stored():
+    stored = make_catalog().published
+    arrays = dict(files.load_arrays(stored.dataset_id, "products"))
+    assert not np.array_equal(arrays.pop("opinions.average"), arrays["opinions.mean"])
+    File.objects.filter(dataset_id=stored.dataset_id, role="products").delete()
+    files.save_arrays(stored.dataset_id, "products", arrays)
+    snapshots._cache.clear()
+    assert np.array_equal(
+        snapshots.load(stored.pk).products.opinions.average, arrays["opinions.mean"]
+    )
+
+
 def test_of_two_processes_that_store_a_fit_the_first_wins():
     dataset_id = make_catalog().published.dataset_id
     before = File.objects.count()
