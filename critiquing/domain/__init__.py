@@ -1,19 +1,20 @@
 """A domain is data: one TOML file describes a kind of product."""
 
-import tomllib
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, StringConstraints, ValidationError, model_validator
+from pydantic import Field, StringConstraints, ValidationError, ValidationInfo, model_validator
 
-from critiquing.domain.reading import Listings, Reading
+from critiquing.domain.reading import Listings, Reading, is_stored
 from critiquing.domain.uses import Use
 from critiquing.domain.vocabulary import Talk, Vocabulary
+from critiquing.toml_files import parse_toml
 from critiquing.types import InputError, Record
 
 BUILT_IN = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.toml"))}
 PRICE = "price"
+MOST_FEATURES = 200
 
 Key = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]*$", max_length=40)]
 Direction = Literal["more", "less", "target", "yes_no", "choice"]
@@ -57,7 +58,11 @@ class Domain(Record):
     uses: dict[str, Use] = {}
 
     @model_validator(mode="after")
-    def _can_rank(self) -> Self:
+    def _can_rank(self, info: ValidationInfo) -> Self:
+        if len(self.features) > MOST_FEATURES and not is_stored(info):
+            raise ValueError(
+                f"a domain may have {MOST_FEATURES} features, and this has {len(self.features):,}"
+            )
         if not self.keys:
             raise ValueError("a domain needs at least one feature that is not a choice")
         return self
@@ -70,21 +75,23 @@ class Domain(Record):
     @cached_property
     def choice_keys(self) -> tuple[str, ...]:
         """The features, such as brand, that can only be required or ruled out."""
-        return tuple(key for key in self.features if key not in self.keys)
+        return tuple(key for key, feature in self.features.items() if feature.direction == "choice")
+
+    @cached_property
+    def _columns(self) -> dict[str, int]:
+        return {key: column for column, key in enumerate(self.keys)}
 
     def column(self, key: str) -> int:
         """A feature's place on the feature axis."""
-        if key not in self.keys:
+        if key not in self._columns:
             raise InputError(f"{key!r} is not one of the features: {', '.join(self.keys)}.")
-        return self.keys.index(key)
+        return self._columns[key]
 
 
 def parse_domain(text: str) -> Domain:
     """Read a domain from the text of its TOML file."""
     try:
-        return Domain.model_validate(tomllib.loads(text))
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"The domain is not valid TOML: {error}") from error
+        return Domain.model_validate(parse_toml(text, "The domain"))
     except ValidationError as error:
         raise InputError.from_validation("The domain", error) from error
 

@@ -1,41 +1,35 @@
 """The part of a domain that says how to read products out of files."""
 
 import re
-from functools import lru_cache
 from typing import Annotated
 
-from pydantic import AfterValidator, Field, PositiveFloat
+from pydantic import AfterValidator, Field, PositiveFloat, ValidationInfo
 
+from critiquing.domain.patterns import compiled
 from critiquing.types import Record
 
-_SHORTHANDS = {
-    "{n}": r"(?<!\d)(?<!\d[.,])\d+(?:[.,]\d+)?",
-    "{inch}": r"""(?:inch(?:es)?|in\b\.?|"|''|”|′′)""",
-}
+LONGEST_REPLACEMENT = 200
 
 
-@lru_cache(maxsize=1024)
-def compiled(*patterns: str) -> re.Pattern[str]:
-    """What matches any of the patterns, in any letter case. With none, nothing matches."""
-    either = "|".join(f"(?:{pattern})" for pattern in patterns) or "(?!)"
-    for shorthand, meaning in _SHORTHANDS.items():
-        either = either.replace(shorthand, meaning)
-    return re.compile(either, re.IGNORECASE)
+def is_stored(info: ValidationInfo) -> bool:
+    """A stored domain, which is JSON, opens whatever the limits have since become."""
+    return info.mode == "json"
 
 
-def _is_pattern(text: str) -> str:
-    try:
-        matches_nothing = compiled(text).fullmatch("")
-    except (re.error, OverflowError, RecursionError) as error:
-        raise ValueError(f"not a regular expression: {error}") from error
-    if matches_nothing:
+def _is_pattern(text: str, info: ValidationInfo) -> str:
+    if not is_stored(info) and compiled(text).fullmatch(""):
         raise ValueError("a pattern must not match the empty text")
     return text
 
 
-def _is_replacement(pair: tuple[str, str]) -> tuple[str, str]:
+def _is_replacement(pair: tuple[str, str], info: ValidationInfo) -> tuple[str, str]:
+    if is_stored(info):
+        return pair
+    if len(pair[1]) > LONGEST_REPLACEMENT:
+        raise ValueError(f"a replacement may have {LONGEST_REPLACEMENT} characters")
     try:
-        compiled(pair[0]).sub(pair[1], "")
+        # Only `re` checks a replacement before there is a match.
+        re.sub(f"(?!){compiled(pair[0]).pattern}", pair[1], "")
     except (re.error, IndexError) as error:
         raise ValueError(f"not a replacement for its pattern: {error}") from error
     return pair

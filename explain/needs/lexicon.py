@@ -10,7 +10,7 @@ import numpy as np
 
 from critiquing.cache import cached
 from critiquing.domain import Domain
-from critiquing.domain.reading import compiled
+from critiquing.domain.patterns import compiled
 from critiquing.facets import level
 from explain.needs import english
 from explain.needs.text import words_of
@@ -133,8 +133,9 @@ class Lexicon:
         if found := self.choices.get("".join(words)):
             return found
         for key in self.domain.choice_keys:
-            for name, pattern in self.domain.features[key].reading.choices.items():
-                if compiled(pattern).fullmatch(" ".join(words)):
+            feature = self.domain.features[key]
+            for name, pattern in feature.reading.choices.items():
+                if compiled(pattern, owner=feature.label).fullmatch(" ".join(words)):
                     return key, name
         return None
 

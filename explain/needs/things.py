@@ -1,12 +1,13 @@
 """The things that a text names: products, choices, features and topics."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from critiquing.domain import PRICE
-from critiquing.domain.reading import compiled
+from critiquing.domain.patterns import compiled
 from critiquing.preferences import Bound
 from explain.needs import english
 from explain.needs.lexicon import Lexicon, Meaning, Sense
@@ -34,15 +35,15 @@ class Thing(NamedTuple):
 def find_tiers(text: Text, lexicon: Lexicon) -> Iterator[Bound]:
     """Names that stand for a number, as "i5" does, each as the least that will do."""
     for key in lexicon.spreads:
-        tiers = lexicon.domain.features[key].reading.tiers
-        any_tier = compiled(*(tier.pattern for tier in tiers))
+        feature = lexicon.domain.features[key]
+        tiers, matcher = feature.reading.tiers, partial(compiled, owner=feature.label)
+        any_tier = matcher(*(tier.pattern for tier in tiers))
         for start, end, words in text.runs(2) if tiers else ():
             if any_tier.fullmatch(written := " ".join(words)):
-                value = next(t.value for t in tiers if compiled(t.pattern).search(written))
+                value = next(t.value for t in tiers if matcher(t.pattern).search(written))
                 is_refused = text[start - 1] in english.NEGATIONS
                 text.take(start - (is_refused or text[start - 1] == "core"), end)
-                step = lexicon.domain.features[key].step
-                yield Bound(feature=key, low=value + is_refused * step)
+                yield Bound(feature=key, low=value + is_refused * feature.step)
 
 
 def find_products(text: Text, lexicon: Lexicon) -> Iterator[Thing]:

@@ -1,6 +1,5 @@
 """A study's design: all that is settled before the first participant arrives."""
 
-import tomllib
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property, lru_cache
@@ -12,6 +11,7 @@ import tomli_w
 from django.conf import settings
 from pydantic import Field, ValidationError, model_validator
 
+from critiquing.toml_files import parse_toml
 from critiquing.types import InputError, Record
 from explain.settings import NOT_IN_FORMAT_1, STORED, Settings
 from recsite.studies.analysis.measures import MEASURES
@@ -288,10 +288,7 @@ def scale_label(scale: str) -> str:
 
 @lru_cache(64)
 def parse(text: str) -> Design:
-    try:
-        data = tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"The design is not valid TOML: {error}.") from error
+    data = parse_toml(text, "The design")
     if isinstance(data.get("format"), int) and data["format"] > FORMAT:
         raise InputError("This design was written by a later release of Recsite. Upgrade.")
     return _validated(_from_format_1(data) if data.get("format") == 1 else data)

@@ -1,26 +1,29 @@
 """Excel and OpenDocument workbooks: choose the sheet, and read its cells."""
 
-import io
-import re
+import pickle
+import subprocess
+import sys
+import tempfile
+import time
 import zipfile
-from collections.abc import Iterator
-from itertools import accumulate, chain, islice
+from contextlib import suppress
+from itertools import chain, islice
 from pathlib import Path
-from xml.etree.ElementTree import Element
+from typing import IO
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+import psutil
 
 from critiquing.types import InputError, Remedy
 from recsite.catalog.importers import limits
-from recsite.catalog.importers.formats import decoding, xml_files
+from recsite.catalog.importers.formats import decoding, sheet_reader
 from recsite.catalog.importers.formats.rows import Row, as_cell
 from recsite.catalog.importers.formats.tables import HEADER_ROWS, Grid, IsField, count_fields
 from recsite.catalog.importers.report import Report
 
 ZIP, XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-
-_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
-_CELL_ADDRESS = re.compile(rb"""\br\s*=\s*["']([A-Za-z]+)(\d{1,10})["']""")
+POLL_SECONDS = 0.005
+TOO_LARGE = f"unpacks to more than {limits.WORKBOOK_BYTES // limits.GIGABYTE} GB. Save it as CSV."
+REMEDY = "Delete any stray cell far from the table and save it again, or save it as CSV."
 
 
 def grid(path: Path, sheet: str, option: str, is_field: IsField, report: Report) -> Grid:
@@ -47,83 +50,62 @@ def grid(path: Path, sheet: str, option: str, is_field: IsField, report: Report)
 
 def _sheets(path: Path) -> tuple[dict[str, Grid], set[str]]:
     """Each sheet that has cells, and the names of those that are hidden."""
-    with decoding.open_bytes(path) as file:
-        content = file.read(limits.WORKBOOK_BYTES + 1)
-    try:
-        _check_size(path.name, content)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        sheets = {
-            name: book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
-        }
-    except InputError:
-        raise
-    except (CalamineError, zipfile.BadZipFile, RuntimeError, ValueError, *decoding.DAMAGE) as error:
-        raise InputError(f"cannot be read as a workbook: {error}", file=path.name) from error
+    with tempfile.TemporaryFile(buffering=0) as book, tempfile.TemporaryFile() as output:
+        with decoding.open_bytes(path) as file:
+            while block := file.read(limits.MEGABYTE):
+                book.write(block)
+                if book.tell() > limits.WORKBOOK_BYTES:
+                    raise InputError(TOO_LARGE, file=path.name)
+        _read_apart(path.name, book, output)
+        output.seek(0)
+        sheets: sheet_reader.Sheets | str = pickle.load(output)
+    if isinstance(sheets, str):
+        raise InputError(f"cannot be read as a workbook: {sheets}. {REMEDY}", file=path.name)
     grids: dict[str, Grid] = {
-        name: ([as_cell(value) for value in values] for values in sheet.iter_rows())
-        for name, sheet in sheets.items()
-        if sheet.end
+        name: ([as_cell(value) for value in values] for values in rows)
+        for name, (_, rows) in sheets.items()
     }
-    return grids, {s.name for s in book.sheets_metadata if s.visible != SheetVisibleEnum.Visible}
+    return grids, {name for name, (is_hidden, _) in sheets.items() if is_hidden}
 
 
-def _check_size(file: str, content: bytes) -> None:
-    """The reader holds every cell up to the farthest one, so a tiny workbook can be huge."""
-    too_large = InputError(
-        f"unpacks to more than {limits.WORKBOOK_BYTES // limits.GIGABYTE} GB, or spans more "
-        f"than {limits.WORKBOOK_CELLS:,} cells. Save it as CSV.",
-        file=file,
-    )
-    if len(content) > limits.WORKBOOK_BYTES:
-        raise too_large
-    if not content.startswith(ZIP):
-        return
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        is_excel = "xl/workbook.xml" in archive.namelist()
-        if not (is_excel or "content.xml" in archive.namelist()):
-            problem = "is a zip archive, not an .xlsx or .ods workbook. Unpack it first."
-            raise InputError(problem, file=file)
-        if sum(member.file_size for member in archive.infolist()) > limits.WORKBOOK_BYTES:
-            raise too_large
-        spans = _xlsx_spans(archive) if is_excel else _ods_spans(archive, file)
-        if any(cells > limits.WORKBOOK_CELLS for cells in accumulate(spans)):
-            raise too_large
+def _read_apart(name: str, book: IO[bytes], output: IO[bytes]) -> None:
+    """Run the reader, with memory and time in proportion to the workbook's size."""
+    size = _unpacked_size(name, book)
+    memory = min(limits.READER_BYTES + limits.READER_GROWTH * size, limits.MOST_READER_BYTES)
+    seconds = limits.READER_SECONDS + size // limits.MEGABYTE
+    book.seek(0)
+    command = [sys.executable, "-P", sheet_reader.__file__]
+    with psutil.Popen(command, stdin=book, stdout=output, stderr=subprocess.DEVNULL) as reader:
+        try:
+            while reader.poll() is None:
+                with suppress(psutil.NoSuchProcess):
+                    if reader.memory_info().rss > memory:
+                        most = f"{memory // limits.MEGABYTE:,} MB of memory"
+                        raise InputError(f"takes more than {most} to read. {REMEDY}", file=name)
+                    if sum(reader.cpu_times()[:2]) > seconds:
+                        problem = f"takes more than {seconds} seconds to read. {REMEDY}"
+                        raise InputError(problem, file=name)
+                time.sleep(POLL_SECONDS)
+        finally:
+            with suppress(psutil.NoSuchProcess):
+                reader.kill()
+    if reader.returncode:
+        raise InputError(f"is damaged, or too large to read. {REMEDY}", file=name)
 
 
-def _xlsx_spans(archive: zipfile.ZipFile) -> Iterator[int]:
-    for member in archive.infolist():
-        height = width = 0
-        with archive.open(member) as part:
-            block = b""
-            while more := part.read(limits.MEGABYTE):
-                block = block[-100:] + more
-                addresses = _CELL_ADDRESS.findall(block)
-                height = max([height, *(int(row) for _, row in addresses)])
-                width = max([width, *map(_column_number, {column for column, _ in addresses})])
-        yield height * width
-
-
-def _ods_spans(archive: zipfile.ZipFile, file: str) -> Iterator[int]:
-    """How much each row adds to the span. Empty runs to a sheet's edges add nothing."""
-    height = width = span = 0
-    with archive.open("content.xml") as part:
-        for row in xml_files.elements(part, file, ("table-row", "table-column")):
-            if row.tag.endswith("column"):  # a sheet begins with its columns
-                height = width = span = 0
-                continue
-            height += max(1, int(row.get(f"{_TABLE}number-rows-repeated", 1)))
-            ends = accumulate(
-                max(1, int(c.get(f"{_TABLE}number-columns-repeated", 1))) for c in row
-            )
-            if filled := [end for end, cell in zip(ends, row, strict=True) if _is_filled(cell)]:
-                width = max(width, filled[-1])
-                yield height * width - span
-                span = height * width
-
-
-def _is_filled(cell: Element) -> bool:
-    return len(cell) > 0 or any("value" in name or "formula" in name for name in cell.attrib)
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**place for place, letter in enumerate(letters[:8].upper()[::-1]))
+def _unpacked_size(name: str, book: IO[bytes]) -> int:
+    size = book.tell()
+    book.seek(0)
+    if book.read(len(ZIP)) != ZIP:
+        return size
+    try:
+        with zipfile.ZipFile(book) as archive:
+            sizes = {member.filename: member.file_size for member in archive.infolist()}
+    except (zipfile.BadZipFile, RuntimeError, ValueError, *decoding.DAMAGE) as error:
+        raise InputError(f"cannot be read as a workbook: {error}", file=name) from error
+    if not sizes.keys() & {"xl/workbook.xml", "content.xml"}:
+        problem = "is a zip archive, not an .xlsx or .ods workbook. Unpack it first."
+        raise InputError(problem, file=name)
+    if sum(sizes.values()) > limits.WORKBOOK_BYTES:
+        raise InputError(TOO_LARGE, file=name)
+    return sum(sizes.values())

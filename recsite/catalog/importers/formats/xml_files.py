@@ -21,22 +21,22 @@ def records(path: Path, encoding: str) -> Records:
     """A document names its own encoding, unless another is given."""
     count = 0
     with decoding.open_text(path, encoding) if encoding else decoding.open_bytes(path) as file:
-        for count, item in enumerate(elements(file, path.name, ITEMS), 1):
+        for count, item in enumerate(_items(file, path.name), 1):
             yield count, _record(item)
     if not count:
         names = ", ".join(f"<{name}>" for name in ITEMS)
         raise InputError(f"is XML without any of the elements {names}.", file=path.name)
 
 
-def elements(file: IO[Any], name: str, wanted: tuple[str, ...]) -> Iterator[Element]:
-    """The outermost elements that have one of these names. Only one is held at a time."""
+def _items(file: IO[Any], name: str) -> Iterator[Element]:
+    """The outermost elements that are records. Only one is held at a time."""
     above: list[Element] = []
     item = None
     try:
         for event, element in iterparse(file, ("start", "end")):
             if event == "start":
                 above.append(element)
-                if item is None and _name(element.tag).casefold() in wanted:
+                if item is None and _name(element.tag).casefold() in ITEMS:
                     item = element
                 if len(above) > limits.NESTING:
                     raise InputError(

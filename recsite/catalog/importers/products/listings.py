@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from urllib.parse import urlsplit
 
 from critiquing.domain import PRICE, Domain, Feature
-from critiquing.domain.reading import compiled
+from critiquing.domain.patterns import compiled
 from recsite.catalog.importers import limits, mapping
 from recsite.catalog.importers.cells import stock
 from recsite.catalog.importers.cells.answers import NO, YES
@@ -248,13 +248,13 @@ class ListingReader:
         if not (bullets := "\n".join(listing.bullets)):
             return False
         features = (self.domain.features[key] for key in listing.specifications)
-        return any(compiled(*feature.reading.patterns).search(bullets) for feature in features)
+        return any(compiled(*f.reading.patterns, owner=f.label).search(bullets) for f in features)
 
     def _read_details(self, listings: list[Listing]) -> None:
         for detail, reading in self.domain.listings.details.items():
             names = [header_key(column) for column in reading.columns]
             column = next(mapping.matching(names, self._headers), "")
-            patterns = [compiled(pattern) for pattern in reading.patterns]
+            patterns = [compiled(pattern, owner=detail) for pattern in reading.patterns]
             for listing in listings:
                 cell = one_line(listing.row.cells.get(column, "")[:CELL_CHARACTERS])
                 found = (p.search(text) for text in (cell, listing.name) if text for p in patterns)

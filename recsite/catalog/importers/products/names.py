@@ -1,10 +1,11 @@
 """What a listing's name says: whether it is a product of the domain, and which model."""
 
 import re
+from functools import partial
 from typing import NamedTuple
 
 from critiquing.domain import Domain
-from critiquing.domain.reading import compiled
+from critiquing.domain.patterns import Matcher, compiled
 from recsite.catalog.importers.products.prose import Prose, captured
 
 _PUNCTUATION = re.compile(r"[^\w\s.+]|(?<!\d)\.|\.(?!\d)|(?<!\S)\+")
@@ -20,22 +21,22 @@ class Model(NamedTuple):
 
 class Names:
     def __init__(self, domain: Domain) -> None:
-        rules = domain.listings
-        self._signs, self._others = compiled(*rules.signs), compiled(*rules.others)
-        self._never, self._extras = compiled(*rules.never), compiled(*rules.extras)
-        self._bundles, self._colours = compiled(*rules.bundles), compiled(*rules.colours)
-        self._noun = compiled(re.escape(domain.noun))
-        self._tails = compiled(*rules.tails)
-        self._versions = [compiled(version) for version in rules.versions]
-        self._codes = [compiled(code) for code in rules.codes]
-        self._spellings = [(compiled(old), new) for old, new in rules.spellings]
+        rules, matcher = domain.listings, partial(compiled, owner="listings")
+        self._signs, self._others = matcher(*rules.signs), matcher(*rules.others)
+        self._never, self._extras = matcher(*rules.never), matcher(*rules.extras)
+        self._bundles, self._colours = matcher(*rules.bundles), matcher(*rules.colours)
+        self._noun = matcher(re.escape(domain.noun))
+        self._tails = matcher(*rules.tails)
+        self._versions = [matcher(version) for version in rules.versions]
+        self._codes = [matcher(code) for code in rules.codes]
+        self._spellings = [(matcher(old), new) for old, new in rules.spellings]
         self._makers = [Prose(domain.features[key]).any_choice for key in domain.choice_keys]
 
     def is_bundle(self, name: str) -> bool:
         return self._bundles.search(name) is not None
 
     def colour(self, name: str) -> str:
-        return " ".join(match[0] for match in self._colours.finditer(name))
+        return " ".join(match[0] for match in self._colours.matches(name))
 
     def versions(self, name: str) -> dict[str, str]:
         """Words such as Intel or AMD, which tell twins apart wherever they stand in a name."""
@@ -93,12 +94,11 @@ class Names:
         for maker in self._makers:
             text = maker.sub(" ", text)
         for old, new in self._spellings:
-            if old.search(text):
-                text = old.sub(new, text)
+            text = old.sub(new, text)
         words = _PUNCTUATION.sub("", text.casefold()).split()
         return "".join(dict.fromkeys(words) if self._codes else words) or name.casefold()
 
 
-def _before(pattern: re.Pattern[str], name: str) -> str:
+def _before(pattern: Matcher, name: str) -> str:
     match = pattern.search(name, 1)
     return name[: match.start()] if match else name

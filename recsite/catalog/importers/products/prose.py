@@ -3,9 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 
 from critiquing.domain import Feature
-from critiquing.domain.reading import Tier, compiled
+from critiquing.domain.patterns import Match, Matcher, compiled
+from critiquing.domain.reading import Tier
 from recsite.catalog.importers.cells import numbers
 from recsite.catalog.importers.cells.units import Units
 
@@ -33,7 +35,7 @@ def rounded(value: float) -> float:
     return round(value) if abs(value) >= 1000 else float(f"{value:.4g}")
 
 
-def captured(match: re.Match[str]) -> str:
+def captured(match: Match) -> str:
     """What a pattern's groups hold, or all that it matched if it has none."""
     return " ".join(filter(None, match.groups())) or match[0]
 
@@ -44,17 +46,17 @@ class Prose:
     def __init__(self, feature: Feature) -> None:
         self.feature, self.reading = feature, feature.reading
         self.units = Units(feature)
-        self._patterns = [compiled(pattern) for pattern in self.reading.patterns]
-        self._claims = compiled(*self.reading.patterns)
-        self._denials = compiled(*self.reading.denials)
-        self._ignored = compiled(*self.reading.ignore)
-        self._spellings = [(compiled(old), new) for old, new in self.reading.spellings]
-        self._tiers = [(compiled(tier.pattern), tier) for tier in self.reading.tiers]
-        self._choices = {
-            choice: compiled(rf"\b(?:{pattern})(?![^\W\d])")
-            for choice, pattern in self.reading.choices.items()
-        }
-        self.any_choice = compiled(*(pattern.pattern for pattern in self._choices.values()))
+        matcher = partial(compiled, owner=feature.label)
+        self._patterns = [matcher(pattern) for pattern in self.reading.patterns]
+        self._claims = matcher(*self.reading.patterns)
+        self._denials = matcher(*self.reading.denials)
+        self._topic = matcher(*self.reading.topic)
+        self._ignored = matcher(*self.reading.ignore)
+        self._spellings = [(matcher(old), new) for old, new in self.reading.spellings]
+        self._tiers = [(matcher(tier.pattern), tier) for tier in self.reading.tiers]
+        words = {c: rf"\b(?:{each})(?![^\W\d])" for c, each in self.reading.choices.items()}
+        self._choices = {choice: matcher(pattern) for choice, pattern in words.items()}
+        self.any_choice = matcher(*words.values())
 
     def relevant(self, text: str) -> str:
         for old, new in self._spellings:
@@ -80,16 +82,16 @@ class Prose:
 
     def _is_other(self, value: float, bullets: str) -> bool:
         """Whether the bullets give a vaguely stated number to something that is to be ignored."""
-        said = " ".join(match[0] for match in self._ignored.finditer(bullets))
+        said = " ".join(match[0] for match in self._ignored.matches(bullets))
         found = self.units.quantities(said)
         return any(value in numbers.readings(each.numeral).values() for each in found)
 
-    def _values(self, pattern: re.Pattern[str], text: str) -> Iterator[float]:
+    def _values(self, pattern: Matcher, text: str) -> Iterator[float]:
         """Each value once, unless a plus joins it to its equal, as in `1TB HDD + 1TB HDD`."""
         given: Counter[float] = Counter()
         joined: Counter[float] = Counter()
         end = 0
-        for match in pattern.finditer(text):
+        for match in pattern.matches(text):
             if not _PLUS.fullmatch(text, end, match.start()):
                 joined.clear()
             end = match.end()
@@ -127,4 +129,4 @@ class Prose:
 
     def is_silent(self, text: str) -> bool:
         """Whether the text never touches on a feature that any seller would mention."""
-        return bool(self.reading.topic) and not compiled(*self.reading.topic).search(text)
+        return bool(self.reading.topic) and not self._topic.search(text)

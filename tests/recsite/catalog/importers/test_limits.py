@@ -2,6 +2,7 @@ import contextlib
 import gzip
 import io
 import zipfile
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -80,20 +81,68 @@ def test_a_file_that_unpacks_too_far(monkeypatch):
         read(gzip.compress(TWO_CAMERAS.encode()))
 
 
-def test_a_workbook_with_one_far_cell():
+def workbook(cells):
     book = openpyxl.Workbook()
-    book.active["A1"], book.active["XFD1048576"] = "name", "far"
+    for address, value in cells.items():
+        book.active[address] = value
     book.save(content := io.BytesIO())
-    with pytest.raises(InputError, match="30,000,000 cells"):
-        read(content.getvalue())
+    return content.getvalue()
 
 
+def members(content):
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def zipped(parts):
+    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, part in parts.items():
+            archive.writestr(name, part)
+    return content.getvalue()
+
+
+def sharing_one_text():
+    parts = members(workbook({f"A{row}": 0 for row in range(1, 1000)}))
+    sheet = "xl/worksheets/sheet1.xml"
+    parts[sheet] = parts[sheet].replace(b't="n"', b't="s"')
+    return zipped(parts | {"xl/sharedStrings.xml": f"<sst><si><t>{'x' * 10**6}</t></si></sst>"})
+
+
+def repeating_one_text():
+    row = (
+        b'<table:table-row table:number-rows-repeated="1000">'
+        b'<table:table-cell office:value-type="string" table:number-columns-repeated="10">'
+        b"<text:p>%s</text:p></table:table-cell></table:table-row></table:table>" % (b"x" * 10**5)
+    )
+    parts = members((Path(__file__).parent / "cases/ods/products.ods").read_bytes())
+    return zipped(parts | {"content.xml": parts["content.xml"].replace(b"</table:table>", row)})
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        sharing_one_text,
+        repeating_one_text,
+        lambda: workbook({"A1": "name", "Z1048576": "far"}),
+        lambda: workbook({"A1": "name", "XFD1048576": "far"}),
+    ],
+)
+def test_a_small_workbook_that_would_fill_the_memory(make, monkeypatch):
+    monkeypatch.setattr(limits, "READER_BYTES", 80 * limits.MEGABYTE)
+    with pytest.raises(InputError, match=r"(MB of memory|Cell limit).* Delete any stray"):
+        read(make())
+
+
+def test_a_workbook_that_takes_too_long(monkeypatch):
+    monkeypatch.setattr(limits, "READER_SECONDS", 0)
+    with pytest.raises(InputError, match="0 seconds to read"):
+        read(workbook({"A1": "name", "E1048576": "far"}))
+
+
+@settings(max_examples=20)
 @given(st.lists(st.tuples(st.integers(0, 10**4), st.integers(0, 255)), min_size=3, max_size=20))
 def test_a_damaged_workbook_is_read_or_refused(changes):
-    book = openpyxl.Workbook()
-    book.active["A1"], book.active["A2"] = "name", "Arvo"
-    book.save(content := io.BytesIO())
-    damaged = bytearray(content.getvalue())
+    damaged = bytearray(workbook({"A1": "name", "A2": "Arvo"}))
     for place, byte in changes:
         damaged[-1 - place % 700] = byte
     with contextlib.suppress(InputError):

@@ -63,10 +63,11 @@ def test_an_incoherent_design_is_refused(changes, message):
         (b"title = ", "not valid TOML"),
         (b"format = 3", "later release"),
         (b"\xff\xfe", "UTF-8"),
-        (b"a = " + b"[" * 5000, "not valid TOML"),
+        (b"a = " + b"[" * 5000, "32 levels deep"),
+        (b"a." * 100_000 + b"b = 1", "32 levels deep"),
         (b"#" * 500_001, "at most"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_an_unreadable_file_is_refused(content, message):
     with pytest.raises(InputError, match=message):

@@ -1,6 +1,3 @@
-import io
-import zipfile
-
 import pytest
 
 from critiquing.types import InputError
@@ -52,16 +49,3 @@ def test_named_parameters_and_nested_reviews():
 def test_bad_xml_is_refused(document, problem):
     with pytest.raises(InputError, match=problem):
         read(document)
-
-
-def test_a_small_ods_that_repeats_a_cell_without_end_is_refused():
-    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
-        archive.writestr(
-            "content.xml",
-            '<d xmlns:t="urn:oasis:names:tc:opendocument:xmlns:table:1.0">'
-            '<t:table-row t:number-rows-repeated="1000000">'
-            '<t:table-cell t:number-columns-repeated="1000"><p>x</p></t:table-cell>'
-            "</t:table-row></d>",
-        )
-    with pytest.raises(InputError, match="spans more than"):
-        read(content.getvalue())
