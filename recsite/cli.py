@@ -37,7 +37,7 @@ COMMANDS = {
     "revert_catalog": "Undo a catalog's last publication, or bring back an earlier one.",
     "serve": "Run the site and its background worker. With no catalog yet, it loads the samples.",
     "simulate": "Count the cycles that each learner and each preset needs with simulated shoppers.",
-    "work": "Do the imports that are asked for in the console. `serve` starts one of these.",
+    "work": "Do the console's imports, evaluations and pilots. `serve` starts one of these.",
 }
 
 

@@ -65,10 +65,12 @@ def evaluate(
     return experiment.run(methods).rows()
 
 
-def quick_table(products: Products, reviews: Reviews) -> list[Accuracy]:
-    """Four methods, blind, on a bounded sample, averaged over sizes. Empty with too few buyers."""
+def quick_table(
+    products: Products, reviews: Reviews, methods: Iterable[str] = QUICK_METHODS
+) -> list[Accuracy]:
+    """Blind, on a bounded sample, averaged over sizes. Empty with too few buyers."""
     try:
         experiment = prepare(products, sample(reviews, QUICK_REVIEWS, np.random.default_rng(0)))
     except TooFewBuyers:
         return []
-    return experiment.run(fitters(QUICK_METHODS, classes=QUICK_CLASSES)).means()
+    return experiment.run(fitters(methods, classes=QUICK_CLASSES)).means()

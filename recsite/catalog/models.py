@@ -2,9 +2,12 @@
 
 import secrets
 from datetime import timedelta
+from functools import cached_property
+from typing import Any
 
 from django.contrib.auth.models import AnonymousUser
 from django.db import models
+from django.db.models.functions import Now
 from django.utils import timezone
 
 from recsite.accounts.models import User
@@ -14,6 +17,8 @@ SLUG_LENGTH = 60
 SAMPLE_PREFIX = "sample-"
 HISTORY = 10  # publications that can be brought back, beside the one that is shown
 LONGEST_UPLOAD = timedelta(hours=1)
+LONGEST_SILENCE = timedelta(seconds=20)  # of a worker that is alive
+SERVER_FAULT = "Something went wrong on the server. Its log has the details."
 
 
 def name_from(slug: str) -> str:
@@ -159,6 +164,20 @@ class Evidence(models.Model):
     opinions = models.TextField()
 
 
+class WorkerQuerySet(models.QuerySet["Worker"]):
+    def alive(self) -> "WorkerQuerySet":
+        return self.filter(seen__gt=Now() - LONGEST_SILENCE)
+
+
+class Worker(models.Model):
+    """A background worker, and its last sign of life."""
+
+    id = models.UUIDField(primary_key=True)
+    seen = models.DateTimeField()
+
+    objects = WorkerQuerySet.as_manager()
+
+
 # The features form was opened and left: there is nothing to come back to.
 UNTOUCHED_JOB = models.Q(state="draft", kind="", plan={})
 
@@ -205,6 +224,72 @@ class Job(models.Model):
     @property
     def under_way(self) -> bool:
         return self.state in (self.State.QUEUED, self.State.RUNNING)
+
+    @property
+    def lacks_worker(self) -> bool:
+        return not Worker.objects.alive().exists()
+
+
+class ComputationQuerySet(models.QuerySet[Any]):
+    def steer(self, verb: str) -> None:
+        """`stop` once the step under way is done, or `resume` after a stop or a failure."""
+        if verb == "stop":
+            self.update(stopped=True)
+        elif verb == "resume":
+            self.update(stopped=False, error="", attempts=0)
+
+
+class Computation(models.Model):
+    """Work too slow for a request, which the worker does in short steps and which keeps its result.
+
+    A subclass in any app is found by the worker. It says whose it is, and so when it is deleted.
+    """
+
+    given = models.JSONField(default=dict)  # what its steps need to know
+    total = models.PositiveIntegerField()  # steps
+    done = models.PositiveIntegerField(default=0)
+    results = models.JSONField(default=list)  # one for each step that is done
+    stopped = models.BooleanField(default=False)
+    error = models.TextField(blank=True)
+    worker = models.UUIDField(null=True)  # the one that is taking a step
+    attempts = models.PositiveSmallIntegerField(default=0)  # at that step
+    touched = models.DateTimeField(default=timezone.now)
+
+    objects = ComputationQuerySet.as_manager()
+
+    class Meta:
+        abstract = True
+
+    def step(self, number: int) -> Any:
+        """Its result, as JSON. A step that is cut short is taken again, and must double nothing."""
+        raise NotImplementedError
+
+    @property
+    def finished(self) -> bool:
+        return self.done == self.total
+
+    @property
+    def under_way(self) -> bool:
+        return not (self.finished or self.stopped or self.error)
+
+    @cached_property
+    def lacks_worker(self) -> bool:
+        return not Worker.objects.alive().exists()
+
+    @property
+    def waits_for_import(self) -> bool:
+        return not self.worker and Job.objects.filter(state=Job.State.RUNNING).exists()
+
+
+class Evaluation(Computation):
+    """How well each of a few methods predicts what a dataset's buyers chose."""
+
+    dataset = models.OneToOneField(Dataset, models.CASCADE)
+
+    def step(self, number: int) -> Any:
+        from recsite.catalog.console.health import evaluate
+
+        return evaluate(self.dataset_id, self.given["methods"][number])
 
 
 class FileQuerySet(models.QuerySet["File"]):

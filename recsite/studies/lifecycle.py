@@ -25,6 +25,7 @@ from recsite.studies.models import (
     Correction,
     Note,
     Participant,
+    Pilot,
     Pin,
     Practice,
     Study,
@@ -84,6 +85,7 @@ def revise(study: Study, design: Design, based_on: str, erase_pilot: bool = Fals
                 "tick the box that allows erasing it. Or copy the design to a new draft."
             )
         erase(Participant.objects.filter(cohort__study=study))
+        Pilot.objects.filter(study=study).delete()
         study.cohorts.update(arrived=0, assigned=0, withdrawn={})
     study.source = design.to_toml()
     study.save()

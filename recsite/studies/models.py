@@ -4,13 +4,14 @@ import hashlib
 import secrets
 from datetime import timedelta
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
 from recsite.accounts.models import User
+from recsite.catalog.models import Computation
 
 if TYPE_CHECKING:
     from recsite.studies.design.schema import Design
@@ -123,6 +124,28 @@ class SentForm(models.Model):
     digest = models.CharField(max_length=64, primary_key=True)
     location = models.TextField(blank=True, help_text="Where it led, once it has been acted on")
     expires = models.DateTimeField()
+
+
+class Pilot(Computation):
+    """The simulated participants who were last sent from the console. Each is a step."""
+
+    study = models.OneToOneField(Study, models.CASCADE, related_name="+")
+
+    def step(self, number: int) -> Any:
+        from recsite.studies.participants.pilot import send_one
+
+        return send_one(self.study, self.given["first"] + number, self.given["secret"])
+
+
+class Comparison(Computation):
+    """Simulated shoppers' walks through a study's conditions, to see whether those differ."""
+
+    study = models.OneToOneField(Study, models.CASCADE, related_name="+")
+
+    def step(self, number: int) -> Any:
+        from recsite.studies.computing import walk
+
+        return walk(self, number)
 
 
 class Pin(models.Model):

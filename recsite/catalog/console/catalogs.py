@@ -17,7 +17,7 @@ from recsite.accounts.access import ConsoleRequest, console_view
 from recsite.catalog import evidence, export, summary
 from recsite.catalog.console import health
 from recsite.catalog.console.forms import SettingsForm
-from recsite.catalog.models import UNTOUCHED_JOB, Catalog, Description, Job
+from recsite.catalog.models import UNTOUCHED_JOB, Catalog, Description, Evaluation, Job
 from recsite.catalog.publishing import history
 from recsite.catalog.storage import cleanup, snapshots
 from recsite.spreadsheet import csv_chunks
@@ -87,10 +87,14 @@ def _sentences(request: ConsoleRequest, snapshot: snapshots.CatalogSnapshot) -> 
 
 
 @console_view
-@require_safe
+@form_view
 def evaluation(request: ConsoleRequest, slug: str) -> HttpResponse:
     catalog, snapshot = own_published(request, slug)
-    context = {"catalog": catalog, "rows": health.evaluation(snapshot)}
+    found = health.evaluation_of(snapshot)
+    if request.method == "POST":
+        Evaluation.objects.filter(pk=found.pk).steer(request.POST.get("do", ""))
+        return redirect(request.path)
+    context = {"catalog": catalog, "evaluation": found, "rows": list(filter(None, found.results))}
     return render(request, "catalog/evaluation.html", context)
 
 

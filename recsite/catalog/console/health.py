@@ -8,7 +8,8 @@ import numpy as np
 from critiquing.products import Products
 from critiquing.reviewers import METHODS
 from explain.settings import Settings
-from recsite.catalog.storage import files, snapshots
+from recsite.catalog.models import Evaluation, StoredSnapshot
+from recsite.catalog.storage import snapshots
 
 REVIEW_BANDS = {
     0: "None",
@@ -65,13 +66,19 @@ def reviewer_classes(snapshot: snapshots.CatalogSnapshot) -> list[dict[str, Any]
     ]
 
 
-def evaluation(snapshot: snapshots.CatalogSnapshot) -> list[dict[str, Any]]:
-    """The quick evaluation's rows, computed at first need and kept beside the snapshot."""
-    if (stored := files.load_json(snapshot.dataset_id, "evaluation")) is not None:
-        return stored
+def evaluation_of(snapshot: snapshots.CatalogSnapshot) -> Evaluation:
+    """It is ordered at first need."""
+    from critiquing.evaluation import QUICK_METHODS
+
+    fields = {"given": {"methods": QUICK_METHODS}, "total": len(QUICK_METHODS)}
+    return Evaluation.objects.get_or_create(fields, dataset_id=snapshot.dataset_id)[0]
+
+
+def evaluate(dataset_id: int, method: str) -> dict[str, Any] | None:
+    """A row of the evaluation, or None with too few buyers."""
     from critiquing.evaluation import quick_table
 
-    table = quick_table(snapshot.products, snapshots.read_reviews(snapshot.dataset_id))
-    rows = [asdict(row) | {"title": METHODS[row.method].title} for row in table]
-    files.save_json(snapshot.dataset_id, "evaluation", rows)
-    return rows
+    stored = StoredSnapshot.objects.filter(dataset_id=dataset_id).latest("created")
+    products, reviews = snapshots.load(stored.pk).products, snapshots.read_reviews(dataset_id)
+    rows = quick_table(products, reviews, [method])
+    return asdict(rows[0]) | {"title": METHODS[method].title} if rows else None

@@ -18,7 +18,7 @@ from critiquing.types import InputError
 from recsite.catalog import importers
 from recsite.catalog.console.columns_form import field_of
 from recsite.catalog.drafting import draft_domain
-from recsite.catalog.models import Catalog, Job, StoredSnapshot
+from recsite.catalog.models import SERVER_FAULT, Catalog, Job, StoredSnapshot
 from recsite.catalog.publishing import history, pipeline
 from recsite.catalog.revising.plans import Plan, from_files
 from recsite.catalog.storage import cleanup, files, snapshots
@@ -74,8 +74,7 @@ def run(job: Job) -> None:
             _update(job, state=Job.State.FAILED, error=f"{error}{fields and f' Use {fields}.'}")
         except Exception:
             log.exception("A job of catalog %s failed", job.catalog_id)
-            error_text = "Something went wrong on the server. Its log has the details."
-            _update(job, state=Job.State.FAILED, error=error_text)
+            _update(job, state=Job.State.FAILED, error=SERVER_FAULT)
 
 
 def _update(job: Job, **fields: Any) -> None:

@@ -1,37 +1,74 @@
-"""The background worker. Idle, it makes two small queries a second and imports nothing heavy."""
+"""The background worker. Idle, it makes a few small queries a second and imports nothing heavy."""
 
 import logging
+import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from uuid import UUID, uuid4
 
 from django.db import Error, connection
 from django.db.models.functions import Now
 from django.dispatch import Signal
 
-from recsite.catalog.models import File, Job
+from recsite.catalog.models import File, Job, Worker
 
 POLL_SECONDS = 1.0
 RETRY_SECONDS = 3.0
+PULSE_SECONDS = 5.0
 
 log = logging.getLogger(__name__)
-idle = Signal()  # for other apps' chores, which must each be short
+idle = Signal()  # for other apps' chores, which must each be short. Computations give way to it.
 
 
 def work(*, once: bool = False) -> None:
-    while True:
-        try:
-            if run_next():
+    from recsite.catalog.jobs import computations
+
+    with _present() as worker:
+        while True:
+            try:
+                if run_next():
+                    continue
+                is_computing = computations.advance_next(worker)
+            except Error as error:
+                if once:
+                    raise
+                log.warning("The worker will try the database again: %s", type(error).__name__)
+                connection.close()
+                time.sleep(RETRY_SECONDS)
                 continue
-        except Error as error:
-            if once:
-                raise
-            log.warning("The worker will try the database again: %s", type(error).__name__)
+            idle.send_robust(None)
+            if not is_computing:
+                if once:
+                    return
+                time.sleep(POLL_SECONDS)
+
+
+@contextmanager
+def _present() -> Iterator[UUID]:
+    """Tell pages and other workers that this one is alive, however long its task takes."""
+    worker, leaving = uuid4(), threading.Event()
+
+    def report() -> None:
+        with suppress(Error):
+            if not Worker.objects.filter(pk=worker).update(seen=Now()):
+                Worker.objects.exclude(pk__in=Worker.objects.alive()).delete()
+                Worker.objects.create(pk=worker, seen=Now())
+
+    def keep_reporting() -> None:
+        while not leaving.wait(PULSE_SECONDS):
+            report()
             connection.close()
-            time.sleep(RETRY_SECONDS)
-            continue
-        idle.send_robust(None)
-        if once:
-            return
-        time.sleep(POLL_SECONDS)
+
+    report()
+    if not connection.in_atomic_block:  # where no other connection could see it
+        threading.Thread(target=keep_reporting, daemon=True).start()
+    try:
+        yield worker
+    finally:
+        leaving.set()
+        with suppress(Error):  # it will lapse
+            Worker.objects.filter(pk=worker).delete()
 
 
 def run_next() -> bool:

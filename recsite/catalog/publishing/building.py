@@ -35,7 +35,7 @@ from recsite.catalog.storage.writing import Writer, batches
 from recsite.catalog.themes import themes_of
 
 # A dataset's other files follow from its reviews, names and descriptions alone.
-OF_VALUES = rf"^(products|report|evaluation|{GIVEN}|{inventories.ROLE}|model\..*)$"
+OF_VALUES = rf"^(products|report|{GIVEN}|{inventories.ROLE}|model\..*)$"
 
 Indexes = Iterable[tuple[bytes, bytes]]  # each product's reviews, and the keys of their evidence
 Built = tuple[Products, Reviews, Indexes]

@@ -84,6 +84,12 @@ def study_page(
     return render(request, f"studies/console/{template}.html", context)
 
 
+def whole_number(text: str, of_what: str) -> int:
+    if not (text.isdecimal() and len(text) < 10 and int(text)):
+        raise InputError(f"Say how many {of_what}, as a whole number.")
+    return int(text)
+
+
 def _is_for_editors(request: ConsoleRequest) -> bool:
     page = request.resolver_match and request.resolver_match.url_name
     if request.method == "POST":

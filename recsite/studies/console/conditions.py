@@ -8,9 +8,9 @@ from django import forms
 from django.contrib import messages
 from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django.urls import reverse
-from django.views.decorators.http import require_http_methods, require_safe
+from django.views.decorators.http import require_http_methods
 
 from critiquing.types import InputError
 from explain.settings import REGISTRIES
@@ -19,12 +19,11 @@ from recsite.accounts.access import ConsoleRequest
 from recsite.catalog.models import Catalog
 from recsite.catalog.storage import snapshots
 from recsite.catalog.storage.methods import add_scores
-from recsite.studies import lifecycle
+from recsite.studies import computing, lifecycle
 from recsite.studies.console.common import study_page, study_view
 from recsite.studies.design import editing, methods
 from recsite.studies.design.forms.factors import FactorForm
-from recsite.studies.design.likeness import likenesses
-from recsite.studies.models import Study
+from recsite.studies.models import Comparison, Study
 
 
 class ScoresForm(forms.Form):
@@ -83,16 +82,18 @@ def own_methods(request: ConsoleRequest, study: Study) -> HttpResponse:
     return study_page(request, "own_methods", study, **context)
 
 
-@require_safe
+@require_http_methods(["GET", "HEAD", "POST"])
 @study_view
 def overlap(request: ConsoleRequest, study: Study) -> HttpResponse:
+    if request.method == "POST":
+        Comparison.objects.filter(study=study).steer(request.POST.get("do", ""))
+        return redirect(request.path)
     context: dict[str, Any] = {"shoppers": SHOPPERS, "moves": MOVES}
     try:
-        context["pairs"] = pairs = likenesses(study)
+        context["comparison"] = comparison = computing.comparison_of(study)
+        context["pairs"] = pairs = computing.compared(comparison) if comparison.finished else []
         context["alike"] = [each for each in pairs if each.nearly_the_same]
         context["several_catalogs"] = len({each.catalog for each in pairs}) > 1
     except InputError as error:
         context["trouble"] = str(error)
-    if request.headers.get("HX-Request"):
-        return render(request, "studies/console/overlap.html#overlap", context)
     return study_page(request, "overlap", study, **context)

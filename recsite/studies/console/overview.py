@@ -7,21 +7,20 @@ from django.contrib import messages
 from django.db.models import Count, Q
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from critiquing.types import InputError
 from recsite.accounts.access import ConsoleRequest, console_view
 from recsite.catalog.models import Catalog
 from recsite.studies import amendments, coauthors, lifecycle
-from recsite.studies.console.common import acts_once, study_page, study_view
+from recsite.studies.console.common import acts_once, study_page, study_view, whole_number
+from recsite.studies.console.piloting import pilot_context
 from recsite.studies.design import catalogs, methods
 from recsite.studies.design import schema as designs
 from recsite.studies.models import Cohort, Note, Study, sha256
 from recsite.studies.participants import assignment
 from recsite.studies.participants.recruiting import PROLIFIC_QUERY
 
-PILOTED_AT_ONCE = 10
 NOTES_SHOWN = 30
 TICKETS_SHOWN = 10
 
@@ -90,13 +89,12 @@ def overview(request: ConsoleRequest, study: Study) -> HttpResponse:
         "is_local": urlsplit(link).hostname in ("localhost", "127.0.0.1", "::1"),
         "pilot_link": request.build_absolute_uri(pilot.get_absolute_url()),
         "pilots": study.pilots(),
-        "piloted_at_once": PILOTED_AT_ONCE,
         "tickets": real.tickets.aggregate(all=Count("pk"), used=Count("pk", Q(used=True))),
         "unused": real.tickets.filter(used=False).order_by("pk")[:TICKETS_SHOWN],
         "recruiter_ids": real.participants.exclude(recruiter={}).count(),
         "notes": notes[:NOTES_SHOWN],
     }
-    return study_page(request, "overview", study, **context)
+    return study_page(request, "overview", study, **context, **pilot_context(study))
 
 
 @require_POST
@@ -113,15 +111,10 @@ def act(request: ConsoleRequest, study: Study, verb: str) -> HttpResponse:
         case "paused" | "resumed" | "closed":
             lifecycle.move(study, user, Note.Kind(verb))
         case "tickets":
-            lifecycle.issue_tickets(study, _whole_number(given.get("number", "")))
+            lifecycle.issue_tickets(study, whole_number(given.get("number", ""), "links to make"))
         case "purge":
             lifecycle.purge_recruiter_ids(study, user)
             messages.success(request, "The recruiter's ids are erased.")
-        case "pilot":
-            from recsite.studies.participants import pilot
-
-            list(pilot.run(study, PILOTED_AT_ONCE))
-            return redirect(reverse("studies:monitor", args=[study.slug], query={"who": "pilot"}))
         case "plugins":
             amendments.accept_changed_plugins(study, user)
         case "wave":
@@ -141,9 +134,3 @@ def act(request: ConsoleRequest, study: Study, verb: str) -> HttpResponse:
 @study_view
 def copy(request: ConsoleRequest, study: Study) -> HttpResponse:
     return redirect(lifecycle.create(study.design, study.slug, request.user))
-
-
-def _whole_number(text: str) -> int:
-    if not (text.isdecimal() and len(text) < 10 and int(text)):
-        raise InputError("Say how many links to make, as a whole number.")
-    return int(text)

@@ -1,15 +1,14 @@
 """Will the conditions differ? What simulated shoppers share between each two of them."""
 
-from functools import lru_cache
+from collections.abc import Mapping
 from itertools import combinations
 from typing import NamedTuple
 
 from explain.settings import Settings
-from explain.simulation.overlap import Overlap, Walk, overlap, walks
-from recsite.catalog.storage import snapshots
-from recsite.studies.design import catalogs
-from recsite.studies.design.schema import Condition
-from recsite.studies.models import Study
+from explain.simulation.overlap import Overlap, Walk, overlap
+from recsite.studies.design.schema import Condition, Design
+
+Route = tuple[int, Settings]  # a snapshot's id, and a condition's settings
 
 # Settings that change what a page says or offers, though its products be the same.
 SEEN = {
@@ -32,16 +31,23 @@ class Likeness(NamedTuple):
         return not self.seen and (self.overlap is None or self.overlap.is_nearly_whole)
 
 
-def likenesses(study: Study) -> list[Likeness]:
+def to_walk(design: Design, pins: Mapping[str, int]) -> list[Route]:
+    """Where shoppers must have walked for `likenesses` to be known."""
+    ranking = [each.settings for each in design.conditions if each.settings.ranks]
+    routes = [(pins[slug], each) for slug in design.task_catalogs for each in ranking]
+    return list(dict.fromkeys(routes)) if len(ranking) > 1 else []
+
+
+def likenesses(
+    design: Design, pins: Mapping[str, int], walked: Mapping[Route, list[Walk]]
+) -> list[Likeness]:
     """For each catalog of the tasks, and each two conditions that differ in one factor."""
-    catalogs.require(study)
-    design, pins = study.design, catalogs.snapshot_ids(study)
     return [
         Likeness(
             a.name,
             b.name,
             slug,
-            overlap(_walks(pins[slug], a.settings), _walks(pins[slug], b.settings))
+            overlap(walked[pins[slug], a.settings], walked[pins[slug], b.settings])
             if a.settings.ranks and b.settings.ranks
             else None,
             _seen(a, b),
@@ -50,11 +56,6 @@ def likenesses(study: Study) -> list[Likeness]:
         for a, b in combinations(design.conditions, 2)
         if design.are_neighbours(a, b)
     ]
-
-
-@lru_cache(64)
-def _walks(snapshot_id: int, settings: Settings) -> list[Walk]:
-    return walks(snapshots.load(snapshot_id), settings)
 
 
 def _seen(a: Condition, b: Condition) -> list[str]:

@@ -2,9 +2,11 @@
 
 import math
 import random
+import secrets
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from html.parser import HTMLParser
+from itertools import islice
 from urllib.parse import urlsplit
 
 from django.conf import settings
@@ -12,14 +14,13 @@ from django.test import Client
 from django.urls import resolve
 
 from critiquing.types import InputError
-from recsite.studies.design import catalogs
+from recsite.studies.computing import check_pilot
 from recsite.studies.design.questions import NUMERIC, SEPARATOR, Question
 from recsite.studies.design.schema import Design
-from recsite.studies.models import Cohort, Study
+from recsite.studies.models import Cohort, Participant, Study, sha256
 from recsite.studies.participants.questionnaires import as_typed
 from recsite.studies.participants.stages import stages_of
 
-MOST_PARTICIPANTS = 1000
 CARELESS = 0.05  # the share who answer at random
 SWITCHING_RATE = 0.35
 LOOKING_RATE = 0.3
@@ -67,10 +68,17 @@ class SimulatedParticipant:
 
     def take_part(self, entrance: str) -> Iterator[str]:
         """Yields the kind of each stage before doing it. To drop out, stop iterating."""
+        self.enter(entrance)
+        yield from self.carry_on(0)
+
+    def enter(self, entrance: str) -> None:
         self.open(entrance)
-        self.send(consent="yes")
+        if self.page.offers["consent"]:
+            self.send(consent="yes")
         self.link = self.page.path
-        for number, stage in enumerate(stages_of(self.design)):
+
+    def carry_on(self, first: int) -> Iterator[str]:
+        for number, stage in islice(enumerate(stages_of(self.design)), first, None):
             if stage.questions and self.page.hidden.get("stage") != str(number):
                 continue  # none of them follows from this person's answers
             yield "practice" if stage.practice else stage.kind
@@ -103,9 +111,12 @@ class SimulatedParticipant:
 
     def shop(self) -> None:
         rng = self.rng
-        weights = [name for name in self.page.offers if name.startswith("weight.")]
-        stated = rng.sample(weights, min(2, len(weights)))
-        self.send(do="start", **{name: rng.choice(self.page.offers[name]) for name in stated})
+        if resuming := [link for link in self.page.links if link.endswith("?resume")]:
+            self.open(resuming[0])
+        if not (resuming and self.page.verbs("choose:")):
+            weights = [name for name in self.page.offers if name.startswith("weight.")]
+            stated = rng.sample(weights, min(2, len(weights)))
+            self.send(do="start", **{name: rng.choice(self.page.offers[name]) for name in stated})
         for _ in range(rng.randint(0, 3)):
             if moves := self.page.verbs("critique:", "category:"):
                 self.send(do=rng.choice(moves))
@@ -164,24 +175,30 @@ def run(
     study: Study, participants: int, seed: int = 0, effect: float = 0, dropout: float = 0
 ) -> Iterator[bool]:
     """Yields whether each finished. `effect` is planted in each primary outcome."""
-    if not 1 <= participants <= MOST_PARTICIPANTS:
-        raise InputError(f"A pilot takes from 1 to {MOST_PARTICIPANTS} participants.")
+    check_pilot(study, participants)
     if not (0 <= dropout <= 1 and abs(effect) <= 5):
         raise InputError("The drop-out rate must lie in 0 to 1, and the effect in -5 to 5.")
-    catalogs.require(study)
+    first, secret = study.cohort(Cohort.Kind.PILOT).arrived, secrets.token_hex()
+    for number in range(first, first + participants):
+        yield send_one(study, number, secret, seed, effect, dropout)
+
+
+def send_one(
+    study: Study, number: int, secret: str, seed: int = 0, effect: float = 0, dropout: float = 0
+) -> bool:
+    """Whether they finished. The same number and secret are the same person, who carries on."""
     cohort, browser = study.cohort(Cohort.Kind.PILOT), Browser()
-    for number in range(cohort.arrived, cohort.arrived + participants):
-        browser.client.cookies.clear()
-        rng = random.Random(f"{seed} {number}")
-        person, leaves = SimulatedParticipant(study.design, browser, rng), rng.random() < dropout
-        for kind in person.take_part(cohort.get_absolute_url()):
-            if kind == "task" and leaves:
-                yield False
-                break
-            if kind == "task" and effect:
-                person.leanings = leanings(study.design, _condition(cohort, person.link), effect)
-        else:
-            yield True
+    # A study with an open link knows a person again by this cookie.
+    browser.client.cookies[settings.CSRF_COOKIE_NAME] = sha256(f"{secret} {number}")[:32]
+    rng = random.Random(f"{seed} {number}")
+    person, leaves = SimulatedParticipant(study.design, browser, rng), rng.random() < dropout
+    person.enter(cohort.get_absolute_url())
+    for kind in person.carry_on(_row(cohort, person.link).stage):
+        if kind == "task" and leaves:
+            return False
+        if kind == "task" and effect:
+            person.leanings = leanings(study.design, _condition(_row(cohort, person.link)), effect)
+    return True
 
 
 def leanings(design: Design, condition: str, effect: float) -> dict[str, float]:
@@ -193,8 +210,11 @@ def leanings(design: Design, condition: str, effect: float) -> dict[str, float]:
     }
 
 
-def _condition(cohort: Cohort, link: str) -> str:
+def _row(cohort: Cohort, link: str) -> Participant:
+    return cohort.participants.get(key=resolve(link).kwargs["key"])
+
+
+def _condition(participant: Participant) -> str:
     """The one that this person is now in, which no page tells."""
-    participant = cohort.participants.get(key=resolve(link).kwargs["key"])
     position = stages_of(participant.design)[participant.stage].position
     return participant.design.condition_of(participant.cell or 0, position).name

@@ -8,7 +8,8 @@ from itertools import count
 
 from django.test import Client
 
-from recsite.studies import lifecycle
+from recsite.catalog.jobs import worker
+from recsite.studies import computing, lifecycle
 from recsite.studies.design.schema import ready_made
 from recsite.studies.export import archive
 from recsite.studies.models import Participant
@@ -38,6 +39,12 @@ def make_study(owner=None, launch=True, **changes):
         lifecycle.launch(study, owner, study.digest)
     study.refresh_from_db()
     return study
+
+
+def likenesses(study):
+    computing.comparison_of(study)
+    worker.work(once=True)
+    return computing.compared(computing.comparison_of(study))
 
 
 class Walker(SimulatedParticipant):

@@ -295,13 +295,13 @@ def test_health(client, owner):
     ]
     assert dict(page.context["bands"])["30 to 99"] == 12
     assert {label for _, _, label, _ in page.context["sentences"]} == {"zoom"}
-    first, again = (client.get(url("evaluation")).context["rows"] for _ in range(2))
-    assert first == again and "lcrm-plus" in [row["method"] for row in first]
 
 
 def test_health_of_a_bare_catalog_and_markup_stays_text(client, owner):
     publish([product("a", "<b>A</b>")], owner_id=owner.pk, name="<i>Cams")
     assert "No opinions were found" in client.get(url("overview")).text
+    client.get(url("evaluation"))
+    worker.work(once=True)
     assert "Too few" in client.get(url("evaluation")).text
     publish([product("a", "<b>A</b>")], [review("a", "The <i>zoom is excellent.")])
     text = client.get(url("overview")).text

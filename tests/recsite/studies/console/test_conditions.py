@@ -12,10 +12,16 @@ from recsite.catalog.storage import snapshots
 from recsite.studies import lifecycle
 from recsite.studies.design import schema
 from recsite.studies.design.forms.factors import FactorForm
-from recsite.studies.design.likeness import likenesses
 from tests.plugins import example
 from tests.recsite.catalog.catalogs import make_catalog
-from tests.recsite.studies.helpers import NO_QUESTIONS, Walker, exported, make_study, table
+from tests.recsite.studies.helpers import (
+    NO_QUESTIONS,
+    Walker,
+    exported,
+    likenesses,
+    make_study,
+    table,
+)
 
 MIXED = example("factors.md", "toml")
 INTERFACES = ["senti-org", "org"]
@@ -232,8 +238,10 @@ def test_conditions_that_show_the_same_pages_are_warned_of(client, catalog, rese
     assert lot.overlap.products == pytest.approx(4 / 12, abs=0.15) and not lot.nearly_the_same
     assert same.overlap._replace(later=0.5).begins_alike and not lot.overlap.begins_alike
     assert grouped.seen == ["the interface"] and grouped.overlap.titles == 0
-    page = client.get(f"{study.get_absolute_url()}overlap/", headers={"HX-Request": "true"}).text
-    assert page.count("show nearly the same pages") == 1 and "<html" not in page
+    page = client.get(f"{study.get_absolute_url()}overlap/").text
+    assert page.count("show nearly the same pages") == 1
+    lifecycle.revise(study, study.design.revised(**differing(few, by_lot)), study.digest)
+    assert "0 of 2 rounds" in client.get(f"{study.get_absolute_url()}overlap/").text
 
 
 def test_the_ready_made_conditions_differ_though_one_offers_no_opinions(catalog):

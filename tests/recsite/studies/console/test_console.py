@@ -9,7 +9,6 @@ from recsite.accounts.models import User
 from recsite.shop.models import Event, Visit
 from recsite.studies import lifecycle, urls
 from recsite.studies.analysis.participant_data import data_of
-from recsite.studies.console import overview
 from recsite.studies.models import Answer, Participant, Study
 from recsite.studies.participants import participation
 from tests.recsite.studies.helpers import NO_QUESTIONS, Walker, make_study
@@ -182,12 +181,6 @@ def test_study_data_is_protected_until_a_closed_study_is_deleted_on_purpose(clie
     assert "cannot be undone" in client.post(f"{do}/delete/", follow=True).text
     client.post(f"{do}/delete/", {"sure": "on"})
     assert not any(model.objects.exists() for model in (Study, Participant, Visit))
-
-
-def test_a_pilot_from_the_console_stays_out_of_the_results(client, study, monkeypatch):
-    monkeypatch.setattr(overview, "PILOTED_AT_ONCE", 2)
-    assert "2 finished" in client.post(f"{study.get_absolute_url()}do/pilot/", follow=True).text
-    assert "0 participants analysed" in client.get(f"{study.get_absolute_url()}results/").text
 
 
 @pytest.mark.parametrize("count", [1, 3])

@@ -4,9 +4,8 @@ from io import StringIO
 import pytest
 from django.core.management import call_command
 
-from recsite.studies.design.likeness import likenesses
 from recsite.studies.models import Study
-from tests.recsite.studies.helpers import table
+from tests.recsite.studies.helpers import likenesses, table
 
 
 @pytest.mark.django_db(transaction=True)
