@@ -2,6 +2,7 @@
 
 import os
 import secrets
+from ipaddress import ip_network
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -44,6 +45,7 @@ INSTALLED_APPS = [
     "crispy_bootstrap5",
 ]
 MIDDLEWARE = [
+    "recsite.ops.serving.admission.expected_peers_only",
     "django.middleware.security.SecurityMiddleware",
     "django.middleware.gzip.GZipMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -52,12 +54,13 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "recsite.accounts.access.no_uploads_from_strangers",
+    "recsite.ops.serving.admission.long_bodies_from_owners_only",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "recsite.studies.participants.middleware.release_the_departed",
 ]
+FILE_UPLOAD_HANDLERS = ["recsite.ops.serving.spool.UploadHandler"]
 ROOT_URLCONF = "recsite.urls"
 WSGI_APPLICATION = "recsite.wsgi.application"
 TEMPLATES = [
@@ -92,7 +95,11 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     DATABASES["default"]["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
         "timeout": 20,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
+        "init_command": (
+            "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON;"
+            # On macOS, a plain fsync leaves the data in the drive's cache.
+            "PRAGMA fullfsync=ON; PRAGMA checkpoint_fullfsync=ON"
+        ),
     }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -118,6 +125,13 @@ CONTENT_SECURITY_POLICY = {
     }
 }
 ALLOWED_HOSTS = ["*"] if os.environ.get("RECSITE_ANY_HOST") else ["localhost", "127.0.0.1", "[::1]"]
+try:
+    PROXIES = [
+        ip_network(each, strict=False)
+        for each in os.environ.get("RECSITE_PROXIES", "").replace(",", " ").split()
+    ]
+except ValueError as error:
+    raise SystemExit(f"RECSITE_PROXIES: {error}. Write it as 10.0.0.5 or 10.0.0.0/24.") from None
 if PUBLIC_URL:
     public = urlsplit(PUBLIC_URL)
     if public.scheme not in ("http", "https") or not public.hostname or public.path:

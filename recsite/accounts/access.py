@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 from functools import wraps
+from http import HTTPStatus
 from typing import Any
 
-from django.conf import settings
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.cache import never_cache
@@ -13,6 +13,8 @@ from django_htmx.http import HttpResponseClientRefresh
 from recsite.accounts.models import User
 
 View = Callable[..., Any]
+# In `META` when the server sends only the head of a long request, to ask if it may go on.
+ASKING = "recsite.asking"
 
 
 class ConsoleRequest(HttpRequest):
@@ -35,16 +37,12 @@ def console_view(view: View) -> View:
     return never_cache(guarded)
 
 
-def no_uploads_from_strangers(get_response: View) -> View:
-    """Django's own size limit spares files, and its CSRF check would spool them all to disk."""
+def length_of(request: HttpRequest) -> int:
+    """Of its body, as Django takes it."""
+    length = str(request.META.get("CONTENT_LENGTH", ""))
+    return int(length) if length.isdecimal() else 0
 
-    def middleware(request: HttpRequest) -> HttpResponse:
-        length = request.META.get("CONTENT_LENGTH", "")
-        too_long = length.isdecimal() and int(length) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE
-        # The API has its own limits, and reads no long body before it has checked a token.
-        if too_long and not (request.user.is_authenticated or request.path.startswith("/api/v1/")):
-            message = "That is too large. To upload a file, sign in first."
-            return HttpResponse(message, content_type="text/plain", status=413)
-        return get_response(request)
 
-    return middleware
+def go_on_if_asking(request: HttpRequest) -> HttpResponse | None:
+    """Let a long body in. The server then receives it, and makes the request again."""
+    return HttpResponse(status=HTTPStatus.CONTINUE) if ASKING in request.META else None

@@ -17,7 +17,7 @@ from critiquing.types import InputError
 from recsite.accounts.throttle import WINDOW
 from recsite.api import catalogs, opinions, updates, visits
 from recsite.api.gate import PREFIX, problem
-from recsite.api.replies import Refused
+from recsite.api.replies import Answered, Refused
 
 MOST_FAULTS = 10
 
@@ -35,6 +35,8 @@ for router in (catalogs.router, opinions.router, visits.router, updates.router):
 
 def explain(request: HttpRequest, error: Any) -> HttpResponse:
     match error:
+        case Answered():
+            return error.response
         case Refused():
             response = problem(error.status, (error.field, error.message))
             if error.status == 429:

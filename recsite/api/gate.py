@@ -11,6 +11,7 @@ from django.utils.cache import add_never_cache_headers
 from django.views.decorators.csrf import csrf_exempt
 
 from recsite.accounts import throttle
+from recsite.accounts.access import length_of
 from recsite.embedding.models import Origin
 from recsite.embedding.sitemaps import site_address
 from recsite.shop import access
@@ -47,6 +48,10 @@ class Meter:
 
 
 meter = Meter()
+
+
+def serves(request: HttpRequest) -> bool:
+    return request.path.startswith(PREFIX) and request.path != PREFIX
 
 
 def foreign_origin(request: HttpRequest) -> str | None:
@@ -94,8 +99,7 @@ def _refusal(request: HttpRequest, name: str | None) -> HttpResponse | None:
         return problem(403, (None, "This browser is part of the way through a task."))
     if name in UPLOADS and request.method == "POST":
         return None
-    length = request.META.get("CONTENT_LENGTH") or "0"
-    if not str(length).isdecimal() or int(length) > MOST_BYTES:
+    if length_of(request) > MOST_BYTES:
         return problem(413, ("body", f"A request may hold {MOST_BYTES:,} bytes."))
     if b"\\u0000" in request.body or "%00" in request.get_full_path():
         return problem(400, (None, "Text cannot hold the character NUL."))

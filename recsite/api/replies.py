@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Annotated, Any, Generic, TypeVar
 
+from django.http import HttpResponse
 from pydantic import BaseModel, Field
 
 from critiquing.types import InputError
@@ -24,6 +25,13 @@ class Problem(BaseModel):
 class Refused(Exception):
     def __init__(self, status: int, field: str | None, message: str) -> None:
         self.status, self.field, self.message = status, field, message
+
+
+class Answered(Exception):
+    """Before the endpoint is reached."""
+
+    def __init__(self, response: HttpResponse) -> None:
+        self.response = response
 
 
 @contextmanager

@@ -10,13 +10,14 @@ from ninja.security import HttpBearer
 from pydantic import BaseModel, Field
 
 from critiquing.types import Record
-from recsite.api.replies import Refused, answers, blaming
+from recsite.accounts.access import go_on_if_asking, length_of
+from recsite.api.replies import Answered, Refused, answers, blaming
 from recsite.catalog import summary
 from recsite.catalog.console.forms import TOO_LARGE, UpdateForm
 from recsite.catalog.console.importing import FORM_BYTES
 from recsite.catalog.importers.limits import UPLOAD_BYTES
 from recsite.catalog.jobs import orders
-from recsite.catalog.models import UNTOUCHED_JOB, Catalog, Job
+from recsite.catalog.models import UNTOUCHED_JOB, Catalog, Job, StoredSnapshot
 from recsite.embedding import tokens
 
 UPDATE = "/catalogs/{slug}/update"
@@ -29,9 +30,11 @@ class OwnerToken(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> Catalog | None:
         assert request.resolver_match
         catalog = tokens.owned_catalog(token, request.resolver_match.kwargs["slug"])
-        length = str(request.META.get("CONTENT_LENGTH", ""))
-        if catalog and length.isdecimal() and int(length) > UPLOAD_BYTES + FORM_BYTES:
-            raise Refused(413, "body", TOO_LARGE)  # here, before ninja reads the body
+        # Here, before ninja reads the body.
+        if catalog and length_of(request) > UPLOAD_BYTES + FORM_BYTES:
+            raise Refused(413, "body", TOO_LARGE)
+        if catalog and (response := go_on_if_asking(request)):
+            raise Answered(response)
         return catalog
 
 
@@ -120,6 +123,9 @@ def follow_the_update(request: Any, slug: str) -> Update:
 
 @router.post(f"{UPDATE}/publish", response=answers({200: Published}, 401, 409))
 def publish_the_update(request: Any, slug: str, body: Approval) -> Published:
+    """Sent again, it finds that version published, and answers as before."""
+    if body.version == str(request.auth.published_id):
+        return _published(request.auth.published)
     job = _waiting(request.auth)
     if job.state != Job.State.READY or not (snapshot := job.snapshot):
         raise Refused(409, None, f"The update is not ready: its state is {job.state}. {job.error}")
@@ -129,6 +135,10 @@ def publish_the_update(request: Any, slug: str, body: Approval) -> Published:
         raise Refused(409, "yes", f"This looks like a mistake. {' '.join(warnings)}")
     with blaming(None, 409):
         orders.publish(job, yes=body.yes)
+    return _published(snapshot)
+
+
+def _published(snapshot: StoredSnapshot) -> Published:
     counts = {"products": snapshot.product_count, "reviews": snapshot.review_count}
     return Published(changed=not snapshot.summary["unchanged"], **counts)
 

@@ -39,6 +39,7 @@ def test_prices_are_sent_read_and_only_then_published(catalog, client):
     assert publish(token, version="1").json()["errors"][0]["field"] == "version"
     assert price(client) == before
     assert publish(token, version=ready["version"]).json()["changed"]
+    assert publish(token, version=ready["version"]).json()["changed"], "as after a lost answer"
     assert price(client) == before - 0.75
     assert call("get", f"{CAMS}/update", token=token).status_code == 404
 

@@ -9,7 +9,7 @@ from recsite import command
 from recsite.accounts import invitations
 from recsite.accounts.models import User
 from recsite.catalog.samples import load_samples
-from recsite.ops import server
+from recsite.ops.serving import processes
 
 
 class Command(command.Command):
@@ -24,7 +24,7 @@ class Command(command.Command):
         )
 
     def handle(self, *args: Any, host: str, port: int, workers: int, **options: Any) -> None:
-        listener = server.Listener.claim(host, port)
+        listener = processes.Listener.claim(host, port)
         load_samples()
         address = settings.PUBLIC_URL or listener.url
         invitations.remember_address(address)
@@ -38,4 +38,4 @@ class Command(command.Command):
             self.report({"address": address, "join": join}, "\n".join(lines))
             self.stdout.flush()
 
-        server.serve(listener, max(workers, 1), when_ready=announce)
+        processes.serve(listener, max(workers, 1), when_ready=announce)

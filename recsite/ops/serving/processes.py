@@ -17,12 +17,10 @@ from django.conf import settings
 from django.core.management import call_command
 from django.utils.module_loading import import_string
 from granian import Granian
-from granian.constants import Interfaces
+from granian.constants import HTTPModes, Interfaces
 from granian.log import LogLevels
 
 from critiquing.types import InputError
-
-THREADS_PER_WORKER = 4
 
 
 class Listener(NamedTuple):
@@ -66,9 +64,10 @@ def serve(listener: Listener, workers: int, when_ready: Callable[[], None]) -> N
             "recsite.wsgi:application",
             address=str(listener.ip),
             port=listener.port,
-            interface=Interfaces.WSGI,
+            interface=Interfaces.ASGINL,
+            http=HTTPModes.http1,
+            websockets=False,
             workers=workers,
-            blocking_threads=THREADS_PER_WORKER,
             backpressure=1024,
             respawn_failed_workers=True,
             workers_kill_timeout=5,
@@ -100,7 +99,8 @@ def _await_site(listener: Listener, when_ready: Callable[[], None]) -> None:
 
 def _load_site(target: str) -> Any:
     _end_with_parent()
-    return import_string("recsite.wsgi.application")
+    application = import_string("recsite.wsgi.application")  # which sets Django up
+    return import_string("recsite.ops.serving.front.Front")(application)
 
 
 def _work() -> None:

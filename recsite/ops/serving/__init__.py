@@ -1,0 +1,1 @@
+"""Serving HTTP: the processes, the front that waits on the network, and who gets past it."""
