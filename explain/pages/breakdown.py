@@ -35,6 +35,7 @@ class Breakdown:
     features: list[Contribution]  # from the one that lifts it most to the one that holds it back
     resemblance: float
     undisclosed: float  # where opinions may not be seen, all that comes from them
+    most_undisclosed: float
 
 
 def breakdown(ranking: Ranking, row: int) -> Breakdown:
@@ -60,6 +61,7 @@ def breakdown(ranking: Ranking, row: int) -> Breakdown:
         sorted(features, key=lambda each: -each.edge),
         resemblance=max(0.0, round(total - points.sum(), 6)),
         undisclosed=float(points.sum() - points[seen].sum()),
+        most_undisclosed=float(most.sum() - most[seen].sum()),
     )
 
 

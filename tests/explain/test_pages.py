@@ -33,7 +33,8 @@ def test_org_shows_no_opinion_in_a_breakdown_or_an_option():
     ranking = ranked(interface="org")
     score = breakdown(ranking, LOUD)
     assert {on for each in score.features for on in each.known} == {"value"}
-    assert score.undisclosed > 0
+    assert 0 < score.undisclosed < score.most_undisclosed
+    assert score.most_undisclosed + sum(each.most for each in score.features) == pytest.approx(100)
     assert [option.wish.move for option in options(ranking, LOUD, "noise")] == ["give_up"]
 
 
