@@ -35,6 +35,7 @@ class Point(NamedTuple):
     positive: int
     negative: int
     on: Aspect = "opinion"  # "value" where the point is the product's poor value
+    is_unusual: bool = False  # it is faulted, and under the usual by more than chance
 
 
 class Rival(NamedTuple):
@@ -43,7 +44,7 @@ class Rival(NamedTuple):
 
 
 class Verdict(NamedTuple):
-    """Any part is empty where the reviews do not say."""
+    """Any part is empty where the reviews do not say. No feature or use is in two."""
 
     praised: list[Point]
     faulted: list[Point]
@@ -68,13 +69,19 @@ def verdict(snapshot: Snapshot, product: str) -> Verdict:
         for key, tally in tallies.items()
     ]
     unfit = [each for each in uses if each.negative >= max(FEWEST_REVIEWS, each.positive + 1)]
+    shortcomings = _shortcomings(products, row, features)
+    unusual = {each.key for each in shortcomings if each.on == "opinion"}
+    faulted = _most([each for each in features if _is_faulted(each)], "negative")
+    unsaid = [each for each in shortcomings if each.key not in {p.key for p in faulted}]
+    elsewhere = [*unsaid, *_most(unfit, "negative")][:MOST_POINTS]
+    poor = {each.key for each in elsewhere}
     return Verdict(
-        _most([each for each in features if _is_praised(each)], "positive"),
-        _most([each for each in features if _is_faulted(each)], "negative"),
+        _most([e for e in features if _is_praised(e) and e.key not in poor], "positive"),
+        [each._replace(is_unusual=each.key in unusual) for each in faulted],
         _most(
             [u for u in uses if _is_praised(u) and tallies[u.key].standing[row] >= 0], "positive"
         ),
-        [*_shortcomings(products, row, features), *_most(unfit, "negative")][:MOST_POINTS],
+        elsewhere,
         *_rivals(snapshot, row),
     )
 

@@ -21,6 +21,7 @@ class Claim(NamedTuple):
     negative: int
     value: str = ""  # where the claim is a poor value, and no opinion
     quotation: str = ""
+    is_unusual: bool = False
 
 
 def verdict(shop: ShopContext, card: Card) -> dict[str, Any] | None:
@@ -39,7 +40,7 @@ def verdict(shop: ShopContext, card: Card) -> dict[str, Any] | None:
         quote = next((each.sentence for each in on_side if each.sentence not in used), "")
         used.add(quote)
         label = formatter.subjects.get(point.key, capfirst(point.label))
-        return Claim(point.key, label, point.positive, point.negative, quotation=quote)
+        return Claim(point.key, label, point.positive, point.negative, "", quote, point.is_unusual)
 
     rivals = {"cheaper": found.cheaper, "better": found.better}
     if found.cheaper == found.better:
