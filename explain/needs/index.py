@@ -53,6 +53,7 @@ class ReviewIndex:
     words: NDArray[np.bytes_]  # (W,) as reviewers write them, sorted
     counts: Ints  # (W,)
     purposes: Ints  # (W,) how often each is all that follows "for"
+    whereabouts: Ints  # (W,) how often each follows "in" or "from"
     stem_of: Ints  # (W,) a place in `stems`
     stems: NDArray[np.bytes_]  # (S,) sorted
     firsts: Ints  # (S + 1,) where each stem's part of `places` and `tones` begins
@@ -70,11 +71,13 @@ class ReviewIndex:
     ) -> Self:
         """Index reviews that are in the order of their products."""
         reader = _Reader()
-        starts, found, places, tones, after_for = map(
+        starts, found, places, tones, *tallied = map(
             np.concatenate, zip(*reader.read(texts), strict=True)
         )
         words = np.array(list(reader.numbers), f"S{LONGEST_WORD}")
-        counts, purposes = (np.bincount(each, minlength=len(words)) for each in (found, after_for))
+        counts, purposes, whereabouts = (
+            np.bincount(each, minlength=len(words)) for each in (found, *tallied)
+        )
         kept = np.flatnonzero(counts)
         kept = kept[np.argsort(words[kept])]
         stemmed = [stem(word) for word in words[kept].astype(str).tolist()]
@@ -85,7 +88,7 @@ class ReviewIndex:
         firsts = np.cumsum([0, *np.bincount(stem_of, counts[kept]).astype(int)])
         return cls(
             *(product, stars, numbers, starts, words[kept], counts[kept], purposes[kept]),
-            *(stem_of, stems, firsts, places[order], tones[order]),
+            *(whereabouts[kept], stem_of, stems, firsts, places[order], tones[order]),
         )
 
     @classmethod
@@ -108,6 +111,11 @@ class ReviewIndex:
         """From the index if it can be, since the stemmer takes a second to load."""
         place = _place(self.words, word)
         return english.stem(word) if place is None else self.stems[self.stem_of[place]].decode()
+
+    def share_after_in(self, word: str) -> float:
+        """Of the times that a word is written, those in which it follows "in" or "from"."""
+        place = _place(self.words, word)
+        return 0 if place is None else float(self.whereabouts[place] / self.counts[place])
 
     def spellings(self, phrase: str) -> list[list[str]]:
         """A phrase's words, and the same written apart or as one: "autofocus", "auto focus"."""
@@ -183,12 +191,17 @@ class _Reader:
     def __init__(self) -> None:
         self.numbers: dict[bytes, int] = defaultdict(count().__next__)
         self._end, self._for, self._too = (self.numbers[word] for word in (_END, b"for", b"too"))
+        self._in = [self.numbers[word] for word in (b"in", b"from")]
+        self._openers = [self.numbers[word.encode()] for word in sorted(english.PLACE_OPENERS)]
         self._traits = np.empty(0, _TRAITS)
         self._length = STOP
 
     def read(self, texts: Iterable[str]) -> Iterator[tuple[Ints, ...]]:
-        """Batches of reviews' starts; indexed words, their places and tones; and uses."""
-        yield np.full(1, STOP, "u4"), *(np.empty(0, kind) for kind in ("i4", "u4", "i1", "i4"))
+        """Batches of reviews' starts; indexed words, their places and tones; uses; locations."""
+        yield (
+            np.full(1, STOP, "u4"),
+            *(np.empty(0, kind) for kind in ("i4", "u4", "i1", "i4", "i4")),
+        )
         remaining = iter(texts)
         while batch := list(islice(remaining, REVIEWS_AT_ONCE)):
             yield self._read(np.fromiter(map(self.numbers.__getitem__, _split(batch)), np.int32))
@@ -208,7 +221,10 @@ class _Reader:
         places = (places + self._length).astype("u4")
         self._length = int(places[-1]) + STOP
         ends = places[words == self._end]
-        return ends, words[indexed], places[indexed], tones, words[indexed & after_for]
+        after_in = np.roll(np.isin(words, self._in), 1)
+        after_in |= np.roll(after_in & np.isin(words, self._openers), 1)
+        tallied = (words[indexed & after] for after in (after_for, after_in))
+        return ends, words[indexed], places[indexed], tones, *tallied
 
 
 def _tones(places: Ints, tone: Floats, negates: NDArray[np.bool_]) -> Ints:

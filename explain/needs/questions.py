@@ -12,15 +12,13 @@ from critiquing.products import Products
 from critiquing.reviews import NEUTRAL
 from explain.needs import english
 from explain.needs.index import ReviewIndex
-from explain.needs.lexicon import BRAND, Sense, lexicon_of
+from explain.needs.lexicon import Sense, lexicon_of
+from explain.needs.others import OtherProducts
 from explain.needs.text import Text, checked, words_of
 from explain.needs.things import Thing, find_products, find_things
 from explain.needs.topics import is_topic, phrases_of, topic_key, topic_label
-from explain.opinions import Engine, Opinion, Rivals, load_engine
+from explain.opinions import Engine, Opinion, load_engine
 from explain.opinions.engines.rules import common
-from explain.opinions.engines.rules.mentions import Mentions
-from explain.opinions.engines.rules.others import about_others, with_rivals
-from explain.opinions.engines.rules.phrases import Phrases
 from explain.opinions.text import Plain, brevity, sentences, split_words
 from explain.snapshot import Snapshot
 
@@ -108,7 +106,8 @@ def find_sentences(
         score = judgement.score if abs(judgement.score - NEUTRAL) >= FAINT else NEUTRAL
         cuts = start, end, start + first, start + last
         clarity = brevity(len(sentence.split())) * abs(score - NEUTRAL) / 2
-        is_own = not _is_of_another(snapshot.plain, row, sentence, first)
+        of_others = _other_products(snapshot.plain).places(row, sentence)
+        is_own = len(split_words(sentence[:first])) not in of_others
         (found if is_own else astray)[at].append(
             plains[at].opinion(key, score, cuts, clarity, float(is_own))
         )
@@ -123,21 +122,9 @@ def is_astray(found: Sequence[Opinion]) -> bool:
     return not any(opinion.certainty for opinion in found)
 
 
-def _is_of_another(snapshot: Snapshot, row: int, sentence: str, start: int) -> bool:
-    rivals, mentions = _product_names(snapshot)
-    names: Phrases[None] = Phrases()
-    named = rivals.passage(sentence, [row]).rivals - english.FUNCTION_WORDS
-    names.add([name for name in named if not english.tone(name)], None, nouns=True)
-    words = split_words(sentence)
-    elsewhere = about_others(words, with_rivals(words, mentions.find(words), names))
-    return len(split_words(sentence[:start])) in elsewhere
-
-
 @cached()
-def _product_names(snapshot: Snapshot) -> tuple[Rivals, Mentions]:
-    names, products = snapshot.wording.names, snapshot.products
-    brands = products.choices.get(BRAND) or [""] * len(names)
-    return Rivals(names, brands), Mentions(products.domain)
+def _other_products(snapshot: Snapshot) -> OtherProducts:
+    return OtherProducts(snapshot.products, snapshot.wording.names)
 
 
 def side_taken(snapshot: Snapshot, found: Sequence[Opinion], stars: float) -> int:

@@ -18,6 +18,7 @@ from explain.conversation import advance
 from explain.needs import english
 from explain.needs.index import ReviewIndex
 from explain.needs.lexicon import lexicon_of
+from explain.needs.others import OtherProducts
 from explain.needs.text import LONGEST_TEXT, words_of
 from explain.opinions.text import Plain, sentences
 from explain.settings import Settings
@@ -135,7 +136,10 @@ class OwnWords:
         order: Ints = np.argsort(reviews.product, kind="stable")
         rows = np.flatnonzero(self.experiment.fold != fold)[order]
         texts = [self.texts[row] for row in rows]
-        index = ReviewIndex.of(texts, reviews.product[order], reviews.stars[order], rows)
+        own = OtherProducts(products, self.snapshot.wording.names).left_out(
+            texts, reviews.product[order]
+        )
+        index = ReviewIndex.of(own, reviews.product[order], reviews.stars[order], rows)
         snapshot = Snapshot.of(products, reviews, self.seed).worded(index, self.snapshot.wording)
         return Training(snapshot, texts, settings)
 

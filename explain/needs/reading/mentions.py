@@ -11,6 +11,7 @@ from explain.needs.text import Text
 from explain.needs.things import Thing
 
 RARE = 0.01  # of reviews; what more of them speak of is no place elsewhere
+AFTER_IN = 0.4  # of the times that reviewers write a place's name, at least
 LOCAL, FEWEST_LOCAL = 0.9, 8  # of a name's reviews, in one city: it is a part of that city
 
 
@@ -44,7 +45,8 @@ def find_limits(text: Text, lexicon: Lexicon, cues: set[int]) -> Iterator[Thing]
 
 
 def find_places(text: Text, lexicon: Lexicon, cues: set[int]) -> Iterator[Thing]:
-    """Where products are chosen by place, a rare name after "in" that is none of the choices."""
+    """Where products are chosen by place, a rare name that is none of the choices. It follows
+    "in", be it in this text or, as with "Paris hotel", in reviews."""
     features = lexicon.domain.features
     key = next((k for k in lexicon.domain.choice_keys if features[k].label in english.PLACES), "")
     if not key or any((lexicon.choice(words) or [""])[0] == key for *_, words in text.runs(3)):
@@ -59,9 +61,12 @@ def find_places(text: Text, lexicon: Lexicon, cues: set[int]) -> Iterator[Thing]
         reviews = len(lexicon.index.mentions([word]).reviews)
         return not is_ordinary and reviews <= RARE * len(lexicon.index.product)
 
-    for cue, start, _ in text.find(english.BEFORE_PLACES):
+    cued = {start for cue, start, _ in text.find(english.BEFORE_PLACES) if cue not in known}
+    for start in range(len(text)):
         first = end = start + (text[start] in english.PLACE_OPENERS)
-        while cue not in known and is_name(end):
+        if start not in cued and lexicon.index.share_after_in(text[first]) < AFTER_IN:
+            continue
+        while is_name(end):
             end += 1
         if end > first and not _is_local(lexicon, key, " ".join(text.words[start:end])):
             text.take(start, end)

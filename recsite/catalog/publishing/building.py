@@ -94,7 +94,7 @@ def build(
     _insert_products(writer, dataset_id, records, indexes)
     if plan.mine:  # otherwise at first need, so that an import without mining stays quick
         themes_of(writer.catalog_id, dataset_id, products)
-        index_of(writer.catalog_id, dataset_id)
+        index_of(writer.catalog_id, dataset_id, products)
 
 
 def _reuse(revision: Revision, snapshot: StoredSnapshot) -> Built:

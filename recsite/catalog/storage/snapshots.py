@@ -80,7 +80,7 @@ class CatalogSnapshot(Snapshot):
 
     @cached_property
     def index(self) -> ReviewIndex:
-        return index_of(self.catalog_id, self.dataset_id)
+        return index_of(self.catalog_id, self.dataset_id, self.products)
 
     @cached_property
     def wording(self) -> Wording:

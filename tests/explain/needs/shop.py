@@ -6,6 +6,7 @@ from critiquing.domain import load_domain
 from critiquing.products import Opinions, Products
 from critiquing.reviews import Reviews
 from explain.needs.index import ReviewIndex
+from explain.needs.others import OtherProducts
 from explain.snapshot import Snapshot, Wording
 
 CAMERAS, LAPTOPS = load_domain("cameras"), load_domain("laptops")
@@ -37,7 +38,8 @@ def worded(domain, currency, weights, rows):
         Opinions.of(reviews, len(names)),
         np.arange(len(names)),
     )
-    index = ReviewIndex.of(texts.tolist(), product, reviews.stars, np.arange(len(said)))
+    own = OtherProducts(products, names).left_out(texts.tolist(), product)
+    index = ReviewIndex.of(own, product, reviews.stars, np.arange(len(said)))
     wording = Wording(names, currency, UNITS | {"weight": weights})
     return Snapshot.of(products, reviews).worded(index, wording)
 

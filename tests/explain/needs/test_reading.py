@@ -185,8 +185,10 @@ def test_a_question_is_about_the_thing_without_its_adjective(question):
 
 def test_a_place_that_the_catalog_lacks_is_no_topic():
     others = ["A fine hotel."] * 900
-    shop = reviewed("hotels", ["Better than in Paris.", "Lovely in winter."] * 6 + others)
-    for text in ("hotel in Paris", "going to New York"):
+    said = ["Better than in Paris.", "Lovely in winter.", "Best in New York.", "A lovely castle."]
+    shop = reviewed("hotels", said * 6 + others)
+    assert heard("castle hotel", shop).preferences.weights == {"topic_castle": 5}
+    for text in ("hotel in Paris", "going to New York", "Paris hotel", "paris", "a New York hotel"):
         understood = heard(text, shop)
         assert understood.unoffered == ("city",) and not understood.preferences.weights
     assert not heard("in winter", shop).unoffered and not heard("in Seattle", shop).unoffered

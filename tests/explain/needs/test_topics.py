@@ -8,8 +8,8 @@ from explain.needs.topics import MOST_TOPICS, topic_key
 from explain.needs.uses import examples
 from explain.pages.verdict import Point, verdict
 from explain.settings import PRESETS, Settings
-from tests.explain.handmade import critique, talk
-from tests.explain.needs.shop import cameras
+from tests.explain.handmade import critique, kettles, talk
+from tests.explain.needs.shop import cameras, worded
 
 CAMERAS = cameras()
 BIRDS, LOW_LIGHT = "topic_birds", "topic_low_light"
@@ -109,3 +109,35 @@ def test_a_verdict_counts_uses_and_finds_a_cheaper_rival_of_the_same_type():
     assert Point("topic_wildlife", "wildlife", 0, 4) in found.elsewhere
     assert found.cheaper.product == "W100" and found.better is None
     assert verdict(CAMERAS, "D700").cheaper is None
+
+
+def test_a_verdict_names_a_feature_once():
+    fine = {"price": 50, "power": 3, "said": {"noise": [5] * 20}}
+    weak = {"price": 50, "power": 1, "said": {"noise": [1] * 20, "power": [5] * 20}}
+    found = verdict(kettles(weak=weak, also=weak, a=fine, b=fine, c=fine), "weak")
+    assert found.faulted == [Point("noise", "noise", 0, 20, is_unusual=True)]
+    assert found.elsewhere == [Point("power", "power", 20, 0, "value")] and not found.praised
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("My old camera was wonderful for birds.", 0),
+        ("The Nikon D700 is wonderful for birds.", 0),
+        ("The Canon SX50 is wonderful for birds.", 1),
+        ("My old camera was slow, but this is wonderful for birds.", 1),
+        ("I sold my Nikon D700. Wonderful for birds.", 1),
+        ("Wonderful for birds and other animals.", 1),
+    ],
+)
+def test_a_remark_on_another_product_does_not_count_for_a_topic(text, count):
+    rows = [("Canon Reach SX50", {}, [(5, text)]), ("Nikon D700", {}, [(5, "Fine.")])]
+    shop = worded(CAMERAS.products.domain, "USD", {}, rows)
+    assert shop.tally("topic_birds").positive.tolist() == [count, 0]
+
+
+def test_a_grandparent_is_not_taken_for_a_beginner_with_an_slr():
+    said = {"Sony W100": "Wonderful for my elderly mother.", "Nikon D700": "Great for beginners."}
+    rows = [(name, {"price": 100}, [(5, text)] * 9) for name, text in said.items()]
+    shop = worded(CAMERAS.products.domain, "USD", {}, rows)
+    assert talk(shop, Start(text="simple camera for grandma")).page.top == "W100"
