@@ -10,6 +10,7 @@ from recsite import __version__
 COMMANDS = {
     "ask": "Print how many reviews are for and against something, and their sentences.",
     "backup": "Copy everything that the site holds into one file, while it runs.",
+    "changepassword": "Set a new password for an account.",
     "check_method": "Check that a plug-in's recommender or category rule keeps the contract.",
     "create_study": "Make a study from a design file, or a ready-made one: senti-org or finders.",
     "discover_features": "Print a domain file to edit, with the features that reviews judge and "
@@ -31,13 +32,15 @@ COMMANDS = {
     "neutral.",
     "pilot_study": "Send simulated participants through a study's pages. Their data is marked as "
     "a pilot.",
-    "prune": "Delete old visits and unused snapshots, but never a study's data.",
+    "prune": "Clear what the worker clears each hour. With --days, old visits too, but never a "
+    "study's.",
     "recommend": "Print what the shop would show for a need, or weights, limits and critiques.",
     "restore": "Put a backup back, while the site runs. What it replaces is saved first.",
     "revert_catalog": "Undo a catalog's last publication, or bring back an earlier one.",
     "serve": "Run the site and its background worker. With no catalog yet, it loads the samples.",
     "simulate": "Count the cycles that each learner and each preset needs with simulated shoppers.",
-    "work": "Do the console's imports, evaluations and pilots. `serve` starts one of these.",
+    "work": "Do the console's imports, evaluations and pilots, and keep the disk clear. `serve` "
+    "starts one of these.",
 }
 
 

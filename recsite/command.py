@@ -3,13 +3,14 @@
 import json
 import os
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
-from django.db import OperationalError
+from django.db import DatabaseError
+from django.utils.text import get_text_list
 
 from critiquing.types import InputError
 from recsite import __version__
@@ -27,6 +28,7 @@ class Command(BaseCommand):
         *("--no-color", "--force-color"),
     }
     needs_database = True
+    creates_database = False  # or a shell that lacks the site's settings would use an empty one
 
     def get_version(self) -> str:
         return __version__
@@ -42,11 +44,13 @@ class Command(BaseCommand):
         self.stderr.style_func = None  # progress goes there, and is no error
         try:
             if self.needs_database:
+                if not self.creates_database:
+                    database.require()
                 database.prepare()
             return super().execute(*args, **options)
         except BrokenPipeError:
             raise SystemExit(1) from None
-        except (InputError, OperationalError, OSError) as error:
+        except (InputError, DatabaseError, OSError) as error:
             raise CommandError(error) from error
 
     def report(self, data: object, text: str) -> None:
@@ -63,6 +67,17 @@ class Command(BaseCommand):
             reconfigure(encoding="utf-8", newline="")
         for chunk in csv_chunks(rows):
             self.stdout.write(chunk, ending="")
+
+
+def listed(counts: Mapping[str, int]) -> str:
+    """Counts, by plural noun, in words."""
+    return get_text_list(
+        [
+            f"1 {noun.replace('ies', 'y').removesuffix('s')}" if count == 1 else f"{count:,} {noun}"
+            for noun, count in counts.items()
+        ],
+        "and",
+    )
 
 
 @contextmanager

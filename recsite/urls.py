@@ -1,10 +1,11 @@
 from django.urls import include, path
 
 from recsite.api import gate
-from recsite.ops import health
+from recsite.ops import health, views
 
 urlpatterns = [
     path("health", health.health, name="health"),
+    path("console/storage/", views.storage, name="storage"),
     path("console/", include("recsite.accounts.urls")),
     path("", include("recsite.catalog.urls")),
     path("", include("recsite.studies.urls")),

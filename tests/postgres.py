@@ -7,6 +7,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+import psycopg
+
 from tests.sites import free_port
 
 # Debian keeps the server's programs off PATH.
@@ -36,6 +38,11 @@ class Postgres:
     def start(self):
         options = " ".join(f"-c {s}" for s in [*self.settings, "unix_socket_directories=''"])
         self.control("start", "-l", "log", "-o", options)
+
+    def sql(self, *statements):
+        with psycopg.connect(self.url, autocommit=True) as superuser:
+            for statement in statements:
+                superuser.execute(statement)
 
     def crash(self):
         self.control("stop", "-m", "immediate")

@@ -130,7 +130,7 @@ def keep_a_visit_out_of_exports(
 
 @router.delete(VISIT, response=answers({204: None}, 401))
 def erase_a_visit(request: HttpRequest, slug: str, key: str) -> Any:
-    visits.erase(Visit.objects.filter(pk=_held(request, slug, key).pk))
+    visits.erase_for_good(Visit.objects.filter(pk=_held(request, slug, key).pk))
     return Status(204, None)
 
 

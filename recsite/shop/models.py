@@ -1,5 +1,6 @@
 """The log, which is also the state: visits, their steps and their events."""
 
+import hashlib
 import secrets
 
 from django.db import models
@@ -62,6 +63,27 @@ class Grant(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint("browser", "visit", name="one_grant_per_browser")]
+
+
+class Erasure(models.Model):
+    """That someone erased a visit or withdrew, so that restoring a backup does not undo it."""
+
+    digest = models.CharField(max_length=32, primary_key=True)  # of the key that is gone
+    rewritten = models.BooleanField(default=False, db_index=True)  # see `ops.housekeeping`
+
+    @staticmethod
+    def digest_of(key: str) -> str:
+        return hashlib.sha256(key.encode()).hexdigest()[:32]
+
+    @classmethod
+    def record(cls, *keys: str) -> None:
+        rows = [Erasure(digest=cls.digest_of(key)) for key in keys]
+        Erasure.objects.bulk_create(rows, ignore_conflicts=True)
+
+    @classmethod
+    def ask_for_rewrite(cls) -> None:
+        """After a researcher has deleted personal data, which a restore may bring back."""
+        cls.record(new_key())
 
 
 class Entry(models.Model):

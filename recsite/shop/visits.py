@@ -19,7 +19,7 @@ from explain.turns import Turn
 from recsite.catalog.models import StoredSnapshot
 from recsite.catalog.storage import snapshots
 from recsite.shop.interfaces import take_turn
-from recsite.shop.models import FORMAT, Event, Step, Visit
+from recsite.shop.models import FORMAT, Erasure, Event, Step, Visit
 
 # The length of a visit at which it stops storing events, and then steps.
 MOST_EVENTS, MOST_STEPS = 20_000, 25_000
@@ -53,6 +53,13 @@ def erase(visits: QuerySet[Visit]) -> None:
         # Locked first, so that an action under way cannot add a row after the others are gone.
         locked = Visit.objects.filter(pk__in=visits.values("pk")).select_for_update()
         Visit.objects.filter(pk__in=list(locked.values_list("pk", flat=True))).delete()
+
+
+@transaction.atomic
+def erase_for_good(visits: QuerySet[Visit]) -> None:
+    """At the shopper's own request."""
+    Erasure.record(*visits.values_list("key", flat=True))
+    erase(visits)
 
 
 def digest(*parts: Any) -> str:

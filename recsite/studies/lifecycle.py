@@ -13,7 +13,7 @@ from recsite import __version__
 from recsite.accounts.models import User
 from recsite.catalog.storage import snapshots
 from recsite.shop import visits
-from recsite.shop.models import Visit
+from recsite.shop.models import Erasure, Visit
 from recsite.studies.design import catalogs, methods, rewording
 from recsite.studies.design.questions import Question
 from recsite.studies.design.schema import Design
@@ -159,6 +159,7 @@ def delete(study: Study) -> None:
         raise InputError("Close the study before you delete it.")
     erase(Participant.objects.filter(cohort__study=study))
     study.delete()
+    Erasure.ask_for_rewrite()
 
 
 def erase(participants: QuerySet[Participant]) -> None:
@@ -184,6 +185,7 @@ def issue_tickets(study: Study, number: int) -> None:
 def purge_recruiter_ids(study: Study, user: User | None) -> None:
     study = study.locked()
     Participant.objects.filter(cohort__study=study).update(recruiter={})
+    Erasure.ask_for_rewrite()
     _forget_purged(study)
     note(study, user, Note.Kind.PURGED)
 

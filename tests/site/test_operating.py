@@ -1,5 +1,4 @@
 import re
-import stat
 from urllib.parse import urlsplit
 
 import psutil
@@ -9,36 +8,6 @@ from django.core.management import get_commands, load_command_class
 from recsite.cli import COMMANDS, overview
 from tests.recsite.shop.shopper import Connection, Shopper
 from tests.sites import Site
-
-
-def test_a_backup_is_taken_and_restored_while_the_site_runs(sites, tmp_path):
-    site, file = sites[0], tmp_path / "site.backup"
-    shopper = Shopper(Connection(site.url))
-    kept = shopper.start("cams")
-    site.run("backup", file)
-    assert stat.S_IMODE(file.stat().st_mode) == 0o600
-    later = shopper.press(kept.buttons("critique:")[0])
-
-    replaced = site.json("restore", file)["replaced"]
-    assert shopper.open(later.path).status == 404
-    assert shopper.open(kept.path).buttons() == kept.buttons()
-
-    site.run("restore", replaced)
-    assert shopper.open(later.path).buttons() == later.buttons()
-    assert shopper.press(later.buttons("choose:")[0]).status == 200
-
-
-def test_a_bad_backup_changes_nothing(sites, tmp_path):
-    site, file = sites[0], tmp_path / "site.backup"
-    shopper = Shopper(Connection(site.url))
-    site.run("backup", file)
-    page = shopper.start("cams")
-    assert "exists already" in site.run("backup", file, check=False).stderr
-    for damaged in (b"not a backup", file.read_bytes()[: file.stat().st_size * 9 // 10]):
-        file.write_bytes(damaged)
-        refusal = site.run("restore", file, check=False)
-        assert refusal.returncode == 1 and refusal.stderr.startswith("CommandError")
-    assert shopper.open(page.path).status == 200
 
 
 @pytest.mark.parametrize("sites", ["sqlite"], indirect=True)

@@ -17,7 +17,23 @@ class Migration(migrations.Migration):
         # Django's SQLite backend cannot rename a part of a composite primary key.
         migrations.RunSQL(
             "ALTER TABLE catalog_product RENAME COLUMN build_id TO dataset_id",
-            state_operations=[migrations.RenameField("product", "build", "dataset")],
+            state_operations=[
+                # First, or the renaming would change the first migration's key, which a
+                # restore runs again in the same process.
+                migrations.AlterField(
+                    "product",
+                    "pk",
+                    models.CompositePrimaryKey(
+                        "dataset",
+                        "row",
+                        blank=True,
+                        editable=False,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                migrations.RenameField("product", "build", "dataset"),
+            ],
         ),
         migrations.RenameField("file", "build", "dataset"),
         migrations.AddConstraint(

@@ -32,19 +32,26 @@ def delete_snapshots(ids: Iterable[int]) -> int:
     """
     wanted, count = set(ids), 0
     unfinished = Dataset.objects.filter(storedsnapshot__published_at=None, storedsnapshot__job=None)
-    interrupted = unfinished.values_list("catalog_id", flat=True)
+    interrupted = set(unfinished.values_list("catalog_id", flat=True))
     doomed: dict[int, list[int]] = {catalog_id: [] for catalog_id in interrupted}
     unattached = StoredSnapshot.objects.filter(job=None)
     for snapshot_id, catalog_id in unattached.values_list("pk", "catalog_id"):
         if snapshot_id in wanted:
             doomed.setdefault(catalog_id, []).append(snapshot_id)
     for catalog_id, snapshot_ids in doomed.items():
-        with suppress(Busy), Writer(catalog_id) as writer:
-            live = Catalog.objects.filter(pk=catalog_id, deleted=False).first()
-            history = {each.pk for each in live.history()} if live else set()
-            count += delete_unused(writer, set(snapshot_ids) - history)
+        if catalog_id in interrupted or set(snapshot_ids) - _history(catalog_id):
+            with suppress(Busy), Writer(catalog_id) as writer:
+                if old := set(snapshot_ids) - _history(catalog_id):
+                    count += delete_unused(writer, old)
+                else:
+                    delete_unfinished(writer)
     files.delete_stray()
     return count
+
+
+def _history(catalog_id: int) -> set[int]:
+    live = Catalog.objects.filter(pk=catalog_id, deleted=False).first()
+    return {each.pk for each in live.history()} if live else set()
 
 
 def delete_unused(writer: Writer, snapshot_ids: Iterable[int]) -> int:

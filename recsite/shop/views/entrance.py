@@ -3,6 +3,7 @@
 from functools import wraps
 from typing import Any
 
+from django import conf
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.cache import never_cache
@@ -136,10 +137,11 @@ def privacy(request: HttpRequest) -> HttpResponse:
     history = access.history(request)
     if request.method != "POST":
         context = {"visits": history.count(), "opted_out": request.session.get("opted_out")}
-        return render(request, "shop/privacy.html", context | {"erased": "erased" in request.GET})
+        context |= {"erased": "erased" in request.GET, "retention": conf.settings.RETENTION_DAYS}
+        return render(request, "shop/privacy.html", context)
     match request.POST.get("do"):
         case "erase":
-            visits.erase(history)
+            visits.erase_for_good(history)
             return see_other(f"{request.path}?erased")
         case "opt_out" | "opt_in" as choice:
             request.session["opted_out"] = choice == "opt_out"

@@ -11,7 +11,7 @@ from django.utils import timezone
 from recsite.catalog.models import StoredSnapshot
 from recsite.catalog.storage import snapshots
 from recsite.shop import visits
-from recsite.shop.models import Visit
+from recsite.shop.models import Erasure, Visit
 from recsite.studies import lifecycle
 from recsite.studies.design import catalogs
 from recsite.studies.models import Answer, Cohort, Participant, Study, Task, Ticket
@@ -190,6 +190,7 @@ def withdraw(participant: Participant) -> None:
         cohort.withdrawn[cell] = cohort.withdrawn.get(cell, 0) + 1
         cohort.save(update_fields=["withdrawn"])
         lifecycle.erase(person)
+        Erasure.record(participant.key)
 
 
 def _still_here(participant: Participant) -> QuerySet[Participant]:

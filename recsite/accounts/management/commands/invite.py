@@ -5,6 +5,8 @@ from recsite.accounts import invitations
 
 
 class Command(command.Command):
+    creates_database = True
+
     def handle(self, *args: Any, **options: Any) -> None:
         path = invitations.invite()
         link = invitations.site_address() + path

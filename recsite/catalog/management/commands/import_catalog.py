@@ -38,6 +38,8 @@ def pair(text: str) -> tuple[str, str]:
 
 
 class Command(command.Command):
+    creates_database = True
+
     def add_arguments(self, parser: CommandParser) -> None:
         add = parser.add_argument
         add("slug", help="The catalog's name in addresses. Using it again updates the catalog.")

@@ -1,29 +1,11 @@
-from datetime import timedelta
 from typing import Any
 
-from django.core.management import call_command
 from django.core.management.base import CommandParser
-from django.db.models import QuerySet
-from django.utils import timezone
+from django.db import connection
 
 from critiquing.types import InputError
 from recsite import command
-from recsite.catalog.models import StoredSnapshot
-from recsite.catalog.storage.cleanup import delete_snapshots
-from recsite.shop.models import Visit
-from recsite.shop.visits import erase
-
-VISITS_PER_BATCH = 200
-
-
-def idle_visits(days: int) -> QuerySet[Visit]:
-    """Ordinary visits with no action in that long. A study's visits are the hosted ones."""
-    since = timezone.now() - timedelta(days)
-    return (
-        Visit.objects.filter(exit_url="", created__lt=since)
-        .exclude(steps__created__gte=since)
-        .exclude(events__created__gte=since)
-    )
+from recsite.ops.housekeeping import pruning, sqlite_files
 
 
 class Command(command.Command):
@@ -31,20 +13,22 @@ class Command(command.Command):
         parser.add_argument(
             "--days",
             type=int,
-            default=365,
-            help="Delete visits that have been idle this long (default 365).",
+            default=pruning.retention(),
+            help="Delete ordinary visits that have been idle this long. The default is "
+            "RECSITE_RETENTION_DAYS, and without that none.",
+        )
+        parser.add_argument(
+            "--rewrite",
+            action="store_true",
+            help="Then rewrite SQLite's file. Shoppers' actions wait until that is done.",
         )
 
-    def handle(self, *args: Any, days: int, **options: Any) -> None:
-        if not 0 <= days <= 36500:
+    def handle(self, *args: Any, days: int | None, rewrite: bool, **options: Any) -> None:
+        if days is not None and not 0 <= days <= 36500:
             raise InputError("--days must lie between 0 and 36500.")
-        visits = 0
-        while batch := list(idle_visits(days).values_list("pk", flat=True)[:VISITS_PER_BATCH]):
-            erase(Visit.objects.filter(pk__in=batch))
-            visits += len(batch)
-        snapshots = delete_snapshots(StoredSnapshot.objects.values_list("pk", flat=True))
-        call_command("clearsessions")
-        self.report(
-            {"visits": visits, "snapshots": snapshots},
-            f"Deleted {visits} visits and {snapshots} snapshots.",
-        )
+        if rewrite and connection.vendor != "sqlite":
+            raise InputError("--rewrite is for SQLite. On PostgreSQL, use its own VACUUM FULL.")
+        counts = pruning.prune(days)
+        if rewrite:
+            sqlite_files.rewrite()
+        self.report(counts, f"Deleted {command.listed(counts)}.")

@@ -13,6 +13,8 @@ from recsite.ops.serving import processes
 
 
 class Command(command.Command):
+    creates_database = True
+
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--host", default="127.0.0.1", help="The address to listen on.")
         parser.add_argument("--port", type=int, default=settings.DEFAULT_PORT)

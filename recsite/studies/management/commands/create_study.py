@@ -9,6 +9,8 @@ from recsite.accounts.models import User
 
 
 class Command(command.Command):
+    creates_database = True
+
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("source", metavar="FILE_OR_NAME")
         parser.add_argument("--slug", help="By default the name, with a number if that is taken.")

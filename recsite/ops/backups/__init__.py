@@ -1,0 +1,1 @@
+"""Whole-database copies, taken and put back while the site runs."""

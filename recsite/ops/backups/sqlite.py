@@ -1,0 +1,59 @@
+"""A backup of SQLite is a database file."""
+
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from django.db import connection
+
+from critiquing.types import InputError
+from recsite.ops import database
+
+
+def dump(path: Path) -> None:
+    connection.cursor().execute("VACUUM INTO %s", [str(path)])
+
+
+def migrations_in(path: Path) -> set[tuple[str, str]]:
+    try:
+        with _reading(path) as copy:
+            (integrity,) = copy.execute("PRAGMA integrity_check(1)").fetchone()
+            migrations = set(copy.execute("SELECT app, name FROM django_migrations"))
+    except sqlite3.DatabaseError as error:
+        raise InputError(f"{path} is not a backup of a Recsite on SQLite: {error}.") from error
+    if integrity != "ok":
+        raise InputError(f"{path} is damaged: {integrity}")
+    return migrations
+
+
+def load(path: Path) -> None:
+    connection.ensure_connection()
+    with _reading(path) as copy:
+        copy.backup(connection.connection)
+
+
+def is_damaged() -> bool:
+    """Whether the site's own file is."""
+    if not database.sqlite_file().exists():
+        return False
+    try:
+        with _reading(database.sqlite_file()) as present:
+            return present.execute("PRAGMA quick_check(1)").fetchone() != ("ok",)
+    except sqlite3.OperationalError:
+        raise
+    except sqlite3.DatabaseError:
+        return True
+
+
+def set_aside(path: Path) -> None:
+    """Move the site's file away as it is, since a damaged one cannot be copied by SQLite."""
+    connection.close()
+    for suffix in ("", "-wal", "-shm"):
+        if (file := database.sqlite_file(suffix)).exists():
+            file.chmod(0o600)
+            shutil.move(file, f"{path}{suffix}")
+
+
+def _reading(path: Path) -> closing[sqlite3.Connection]:
+    return closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True))
