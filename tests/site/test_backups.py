@@ -120,7 +120,7 @@ def test_a_newer_pg_dump_and_what_others_own_in_the_database_are_no_obstacle(tmp
         site = Site(tmp_path, DATABASE_URL=url, PATH=path)
         site.run("work", "--once")
         assert "holds nothing" in refusal(site, "backup", "empty")
-        server.sql("INSERT INTO accounts_user VALUES (7, '', NULL, XX, now())")
+        site.run("shell", "-c", r"User.objects.create(pk=7, username='tab\t\n\\.\n')")
         site.run("backup", "ours")
         whole = [NEWER_CLIENT / "pg_dump", "-Fc", "-f", tmp_path / "whole", server.url]
         subprocess.run(whole, check=True)  # as release 1.0.0 made them
@@ -128,5 +128,5 @@ def test_a_newer_pg_dump_and_what_others_own_in_the_database_are_no_obstacle(tmp
             server.sql("DELETE FROM accounts_user")
             assert site.json("restore", backup)["accounts"] == 1
         added = "print(User.objects.create_user('next').pk, User.objects.get(pk=7).username)"
-        assert site.run("shell", "-c", added).stdout.endswith("8 tab\t\\.\n")
+        assert site.run("shell", "-c", added).stdout.endswith("8 tab\t\n\\.\n\n")
         server.sql("SELECT secret FROM others, pg_extension")

@@ -44,7 +44,7 @@ def migrations_in(path: Path) -> set[tuple[str, str]]:
 
 def load(path: Path) -> None:
     migrations = migrations_in(path)
-    with transaction.atomic(), connection.cursor() as cursor:
+    with transaction.atomic(), connection.wrap_database_errors, connection.cursor() as cursor:
         cursor.execute(f"DROP TABLE {', '.join(_tables())} CASCADE")
         executor = MigrationExecutor(connection)
         everything = executor.migration_plan(executor.loader.graph.leaf_nodes())
@@ -54,6 +54,7 @@ def load(path: Path) -> None:
         models += state.apps.get_models(include_auto_created=True)
         ours = [model._meta.db_table for model in models]
         cursor.execute(f"TRUNCATE {', '.join(ours)}")
+        cursor.execute("SET CONSTRAINTS ALL DEFERRED")
         with _tables_in(path, *(f"--table={name}" for name in ours)) as tables:
             for name, columns, rows in tables:
                 with cursor.copy(f"COPY {name} {columns} FROM STDIN") as to:
