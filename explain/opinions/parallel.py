@@ -1,12 +1,14 @@
 """Mining a stream of reviews on every core, or on a Dask cluster."""
 
+import pickle
 from collections import deque
-from collections.abc import Iterable, Iterator
-from concurrent.futures import Executor, Future
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain, islice
 from threading import Lock
+from typing import Any
 
 from critiquing.domain import Domain
 from critiquing.types import InputError
@@ -20,6 +22,8 @@ _CONNECT_SECONDS = 10
 _IDLE_SECONDS = 60  # after which a worker ends, as it must if the import was killed
 _ONE_AT_A_TIME = Lock()  # a Dask worker may have threads, which WordNet's reader cannot serve
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+
+_Submit = Callable[..., Future[list[list[Opinion]]]]  # takes what `_mine_batch` does
 
 
 def mine_all(
@@ -43,11 +47,10 @@ def mine_all(
         for batch in batches:
             yield from engine.mine(batch)
         return
-    with _cluster(scheduler) if scheduler else _pool(workers) as (executor, size):
+    with _cluster(scheduler) if scheduler else _pool(workers) as (submit, size):
         running: deque[Future[list[list[Opinion]]]] = deque()
         for batch in batches:
-            job = (batch, engine_name, domain_json, engine.fingerprint)
-            running.append(executor.submit(_mine_batch, *job))
+            running.append(submit(batch, engine_name, domain_json, engine.fingerprint))
             if len(running) > size * _BATCHES_AHEAD:
                 yield from running.popleft().result()
         while running:
@@ -82,16 +85,27 @@ def _mine_batch(
 
 
 @contextmanager
-def _pool(workers: int) -> Iterator[tuple[Executor, int]]:
+def _pool(workers: int) -> Iterator[tuple[_Submit, int]]:
     # Loky neither forks a process that has threads nor runs the caller's script again.
     from joblib.externals.loky import ProcessPoolExecutor
 
     with ProcessPoolExecutor(workers, timeout=_IDLE_SECONDS, env=_ONE_THREAD) as executor:
-        yield executor, workers
+        yield partial(executor.submit, _mine_batch), workers
+
+
+class _SealedBatch:
+    """Unpickling it mines it. Dask's scheduler unpickles each task, but not the bytes that one
+    holds, so only the workers need Recsite."""
+
+    def __init__(self, *arguments: Any) -> None:
+        self.arguments = arguments
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _mine_batch, self.arguments
 
 
 @contextmanager
-def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
+def _cluster(address: str) -> Iterator[tuple[_Submit, int]]:
     try:
         from distributed import Client
     except ImportError as error:
@@ -105,4 +119,15 @@ def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
             client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
         except TimeoutError as error:
             raise InputError(f"The Dask scheduler at {address} has no workers.") from error
-        yield client.get_executor(pure=False), sum(client.nthreads().values())
+        executor = client.get_executor(pure=False)
+
+        def submit(*arguments: Any) -> Any:
+            return executor.submit(pickle.loads, pickle.dumps(_SealedBatch(*arguments)))
+
+        try:
+            yield submit, sum(client.nthreads().values())
+        except ImportError as error:
+            problem = (
+                f"A Dask worker cannot mine: {error}. Install this release of Recsite on each."
+            )
+            raise InputError(problem) from error

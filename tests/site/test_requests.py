@@ -62,8 +62,9 @@ def test_stalled_forms_delay_nobody(sites):
     with ExitStack() as stack:
         for _ in range(40):
             stack.enter_context(begin(sites[0], "/api/v1/catalogs/cams/visits", b"{ }", {}, 1))
-        with urlopen(f"{sites[0].url}/shop/cams/", timeout=10) as page:
-            assert page.status == 200
+        for _ in range(3):  # the first may overtake them
+            with urlopen(f"{sites[0].url}/shop/cams/", timeout=10) as page:
+                assert page.status == 200
 
 
 @pytest.mark.parametrize("framed", [bytes, lambda body: iter([body])], ids=["length", "chunked"])

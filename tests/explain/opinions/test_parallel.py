@@ -13,6 +13,7 @@ from tests.sites import free_port
 
 DOMAIN = load_domain("cameras")
 REMARKS = ["The zoom is great.", "Too heavy.", "", "The battery could be better."]
+UNINSTALL = "import sys; sys.modules['explain.opinions.parallel'] = None"
 
 
 def review(number):
@@ -60,14 +61,16 @@ def cluster(tmp_path):
     port = free_port()
     address = f"tcp://127.0.0.1:{port}"
     local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-    worker = ["worker", address, "--no-nanny", "--nthreads", "1", "--local-directory", tmp_path]
+    worker = ["-m", "dask", "worker", address, "--no-nanny", "--nthreads", "1"]
+    worker += ["--local-directory", tmp_path]
+    scheduler = ["-c", f"{UNINSTALL}; from dask.__main__ import main; main()", "scheduler"]
     processes = [
         subprocess.Popen(
-            [sys.executable, "-m", "dask", *command, *local],
+            [sys.executable, *command, *local],
             cwd=Path(__file__).parents[3],
             stderr=subprocess.DEVNULL,
         )
-        for command in (["scheduler", "--port", str(port)], worker, worker)
+        for command in ([*scheduler, "--port", str(port)], worker, worker)
     ]
     try:
         with distributed.Client(address, timeout=120, set_as_default=False) as client:
@@ -79,7 +82,7 @@ def cluster(tmp_path):
             process.wait()
 
 
-def test_a_cluster_that_loses_a_worker_gives_the_same_result(mined, cluster):
+def test_a_cluster_may_lose_a_worker_and_needs_recsite_only_on_workers(mined, cluster):
     (texts, expected), (address, client, worker) = mined, cluster
     results = mine_all(texts, "default", DOMAIN, scheduler=address)
     found = list(islice(results, 1_500))
@@ -88,6 +91,10 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_result(mined, cluster):
     worker.kill()
     assert found + list(results) == expected
     assert len(client.nthreads()) == 1
+
+    client.run(exec, UNINSTALL, {})
+    with pytest.raises(InputError, match="Install this release of Recsite on each"):
+        list(mine_all(REMARKS, "default", DOMAIN, scheduler=address))
 
 
 def test_a_scheduler_that_is_not_there_is_named(monkeypatch):
