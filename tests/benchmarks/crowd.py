@@ -1,6 +1,6 @@
-"""A crowd of study participants on the real cameras, on SQLite and on PostgreSQL, then with kills.
+"""Participants, API shoppers and an owner on the real cameras, on each database, then with kills.
 
-python -m tests.benchmarks.crowd [--participants N] [--seconds N] [--kills N] [--only DATABASE]
+python -m tests.benchmarks.crowd [--people N] [--seconds N] [--kills N] [--only DATABASE]
 """
 
 import argparse
@@ -17,51 +17,77 @@ from tests.sites import Site
 
 PERIOD = 2
 ALONE_ACTIONS = 12
+HEADERS = [
+    ["Alone, median ms", "Median ms", "95th, ms", "95th ÷ alone", "API, median ms", "API, 95th"],
+    ["Steps", "Updates", "Reverts", "Errors", "Lost", "Doubled"],
+    ["Kills", "Steps", "Updates", "Reverts", "Retried", "Lost", "Doubled"],
+]
 
 
 def measure(sites, options):
     from tests import crowd
 
     site, urls = sites[0], [site.url for site in sites]
-    entrance = crowd.launch(site, "cameras", 2 * options.participants + 100)
-    singles = crowd.arrive(urls, entrance, 20)
+    entrance = crowd.launch(site, "cameras", 2 * options.people + 100)
+    singles = crowd.arrive(crowd.Participant, urls, entrance, 20)
     for single in singles:
         for _ in range(ALONE_ACTIONS):
             single.act()
-    alone = milliseconds([seconds for single in singles for seconds in single.seconds])
+    alone = milliseconds(seconds_of(singles))
 
-    people = crowd.arrive(urls, entrance, options.participants)
-    crowd.act_during(people, PERIOD, lambda: time.sleep(options.seconds))
-    seconds = [each for person in people for each in person.seconds]
-    errors = dict(Counter(failure for person in people for failure in person.failures)) or 0
-    slow = milliseconds(seconds, 95)
-    row = [alone, len(seconds), errors, milliseconds(seconds), slow, slow / alone]
-    row += crowd.audit(site, singles + people)[1:]
+    on_api = options.people // 5
+    participants = crowd.arrive(crowd.Participant, urls, entrance, options.people - on_api)
+    shoppers = crowd.arrive(crowd.ApiShopper, urls, "cameras", on_api)
+    owner = crowd.Owner(sites, "cameras")
+    people = [*participants, *shoppers, owner]
+    for shopper in shoppers:
+        shopper.seconds.clear()  # they arrived twenty at once
+
+    def counts():
+        steps = sum(len(person.acknowledged) for person in people)
+        return [steps, len(owner.publications), owner.reverts, sum(p.retried for p in people)]
+
+    def during(what_happens):
+        """How many of each were acknowledged meanwhile, and how many were lost or doubled."""
+        before = counts()
+        crowd.act_during(people, PERIOD, what_happens)
+        _, lost, extra = crowd.audit(site, "cameras", singles + people)
+        return [now - then for now, then in zip(counts(), before, strict=True)], [lost, extra]
 
     def kill_at_random():
         chance = random.Random(0)
-        for _ in range(options.kills):
-            time.sleep(chance.uniform(0.2, 2))
+        for number in range(options.kills):
+            if number % 2:  # or a worker would hardly live to finish an update
+                crowd.await_changes(owner, 1)
+            time.sleep(chance.uniform(0.2, 2 * PERIOD))
             victim = chance.choice(sites)
             victim.kill()
             victim.start()
+        crowd.await_changes(owner, 1)
 
-    victims = crowd.arrive(urls, entrance, 20)
-    crowd.act_during(victims, 0.3, kill_at_random)
-    cut_off = sum(person.retried for person in victims)
-    _, lost, extra = crowd.audit(site, singles + people + victims)
-    return row, [options.kills, sum(len(p.acknowledged) for p in victims), cut_off, lost, extra]
+    done, audited = during(lambda: time.sleep(options.seconds))
+    errors = dict(Counter(failure for person in people for failure in person.failures)) or 0
+    pages, calls = seconds_of(participants), seconds_of(shoppers)
+    times = [alone, milliseconds(pages), milliseconds(pages, 95), milliseconds(pages, 95) / alone]
+    times += [milliseconds(calls), milliseconds(calls, 95)]
+    done_in_kills, audited_after_kills = during(kill_at_random)
+    crowded = [*done[:3], errors, *audited]
+    return times, crowded, [options.kills, *done_in_kills, *audited_after_kills]
+
+
+def seconds_of(people):
+    return [seconds for person in people for seconds in person.seconds]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--participants", type=int, default=200)
+    parser.add_argument("--people", type=int, default=200)
     parser.add_argument("--seconds", type=int, default=120)
     parser.add_argument("--kills", type=int, default=20)
     parser.add_argument("--only", choices=["sqlite", "postgresql"])
     options = parser.parse_args()
     set_up_django()
-    crowds, kills = [], []
+    tables = [[] for _ in HEADERS]
     for database in [options.only] if options.only else ["sqlite", "postgresql"]:
         with ExitStack() as stack:
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
@@ -73,12 +99,10 @@ def main():
             sites[0].run("import_catalog", "cameras", *real_catalogs()["cameras"])
             for site in sites:
                 stack.enter_context(site.serving(f"--workers={workers}"))
-            crowded, killed = measure(sites, options)
-            crowds.append([database, *crowded])
-            kills.append([database, *killed])
-    header = ["Alone, median ms", "Actions", "Errors", "Median ms", "95th, ms", "95th ÷ alone"]
-    print_table(["Database", *header, "Lost", "Doubled"], crowds)
-    print_table(["Database", "Kills", "Acknowledged", "Retried", "Lost", "Doubled"], kills)
+            for table, row in zip(tables, measure(sites, options), strict=True):
+                table.append([database, *row])
+    for header, table in zip(HEADERS, tables, strict=True):
+        print_table(["Database", *header], table)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ import random
 import subprocess
 import time
 
+import psycopg
 import pytest
 
 from tests import crowd
@@ -13,19 +14,23 @@ from tests.sites import Site
 
 @pytest.fixture(scope="module")
 def people(sites):
-    entrance = crowd.launch(sites[0], "cams", 100)
-    return crowd.arrive([site.url for site in sites], entrance, 8)
+    """The owner comes last."""
+    urls, entrance = [site.url for site in sites], crowd.launch(sites[0], "cams", 100)
+    participants = crowd.arrive(crowd.Participant, urls, entrance, 5)
+    shoppers = crowd.arrive(crowd.ApiShopper, urls, "cams", 3)
+    return [*participants, *shoppers, crowd.Owner(sites, "cams")]
 
 
 def assert_all_stored_once(site, people):
-    audit = crowd.audit(site, people)
+    audit = crowd.audit(site, "cams", people)
     assert audit.acknowledged > len(people)
     assert (audit.lost, audit.extra) == (0, 0)
 
 
 def test_a_crowd_meets_no_error(sites, people):
     failures = sum(len(person.failures) for person in people)
-    crowd.act_during(people, 0.1, lambda: time.sleep(2))
+    crowd.act_during(people, 0.2, lambda: crowd.await_changes(people[-1], 3))
+    assert people[-1].reverts
     assert sum(len(person.failures) for person in people) == failures
     assert_all_stored_once(sites[0], people)
 
@@ -57,6 +62,15 @@ def test_the_database_crashes_and_comes_back(sites, people):
     assert_all_stored_once(sites[0], people)
 
 
+@pytest.mark.parametrize("sites", ["postgresql"], indirect=True)
+def test_the_servers_keep_only_the_connections_that_the_docs_allow(sites, people):
+    crowd.act_during(people, 0.02, lambda: time.sleep(0.5))
+    with psycopg.connect(sites[0].database.url) as link:
+        others = "backend_type = 'client backend' AND pid != pg_backend_pid()"
+        [count] = link.execute(f"SELECT count(*) FROM pg_stat_activity WHERE {others}").fetchone()
+    assert 0 < count <= len(sites) * (4 + 4)
+
+
 @pytest.fixture
 def small_disk(tmp_path):
     mount = ["mount", "-t", "tmpfs", "-o", "size=24m", "tmpfs", tmp_path]
@@ -70,7 +84,8 @@ def test_the_disk_fills(small_disk, small_catalog):
     site, ballast = Site(small_disk), small_disk / "ballast"
     site.run(*small_catalog)
     with site.serving("--workers=1"):
-        people = crowd.arrive([site.url], crowd.launch(site, "cams", 100), 4)
+        people = crowd.arrive(crowd.Participant, [site.url], crowd.launch(site, "cams", 100), 3)
+        people += crowd.arrive(crowd.ApiShopper, [site.url], "cams", 1)
 
         def fill():
             with pytest.raises(OSError, match="No space"):
