@@ -1,7 +1,9 @@
 """Limits on how often one source may do something, without storing its address."""
 
+from contextlib import suppress
 from datetime import timedelta
 from functools import wraps
+from ipaddress import IPv6Address, ip_network
 from typing import Any
 
 from django.conf import settings
@@ -24,6 +26,9 @@ def bucket(request: HttpRequest, purpose: str) -> str:
     if settings.PUBLIC_URL.startswith("https:"):
         # The last entry is the one that our own proxy added.
         address = request.headers.get("X-Forwarded-For", address).rsplit(",", 1)[-1].strip()
+    with suppress(ValueError):  # one household has a whole /64 to choose from
+        if not IPv6Address(address).ipv4_mapped:
+            address = str(ip_network(f"{address}/64", strict=False))
     source = salted_hmac("address", address).hexdigest()[:4]
     return salted_hmac("throttle", f"{purpose} {source}").hexdigest()
 

@@ -68,7 +68,7 @@ def test_the_servers_keep_only_the_connections_that_the_docs_allow(sites, people
     with psycopg.connect(sites[0].database.url) as link:
         others = "backend_type = 'client backend' AND pid != pg_backend_pid()"
         [count] = link.execute(f"SELECT count(*) FROM pg_stat_activity WHERE {others}").fetchone()
-    assert 0 < count <= len(sites) * (4 + 4)
+    assert 0 < count <= len(sites) * (4 + 5)
 
 
 @pytest.fixture

@@ -51,6 +51,13 @@ def test_behind_the_proxy_only_its_own_entry_counts(client, settings):
     assert "127.0" not in str(list(Attempt.objects.values()))
 
 
+def test_another_address_of_one_ipv6_network_is_no_new_guesser(client, settings):
+    settings.PUBLIC_URL = "https://localhost"
+    use_up_attempts(client, HTTP_X_FORWARDED_FOR="2001:db8::1")
+    assert sign_in(client, "one", "right", HTTP_X_FORWARDED_FOR="2001:db8::2") == 429
+    assert sign_in(client, "one", "right", HTTP_X_FORWARDED_FOR="2001:db8:1::1") == 302
+
+
 def test_new_visitors_are_throttled_on_a_public_site(rf, settings, monkeypatch):
     settings.PUBLIC_URL = "https://localhost"
     monkeypatch.setattr(throttle, "VISITS_PER_ADDRESS", 2)
