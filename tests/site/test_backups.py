@@ -17,6 +17,11 @@ from tests.sites import Site
 
 RELEASE = Path(__file__).parent / "releases/1.0.0.sqlite3.xz"
 NEWER_CLIENT = Path(os.environ.get("RECSITE_NEWER_POSTGRES", ".venv/postgres/bin")).absolute()
+AS_RELEASE_1_0_0 = """
+from django.core.management import call_command
+for target in (["accounts", "0001"], ["studies", "0001"], ["sessions"]):
+    call_command("migrate", *target)
+"""
 
 
 def refusal(site, *arguments):
@@ -118,10 +123,15 @@ def test_a_newer_pg_dump_and_what_others_own_in_the_database_are_no_obstacle(tmp
         url = server.url.replace("//postgres@", "//site@")
         path = f"{NEWER_CLIENT}{os.pathsep}{os.environ['PATH']}"
         site = Site(tmp_path, DATABASE_URL=url, PATH=path)
-        site.run("work", "--once")
+        site.run("shell", "-c", AS_RELEASE_1_0_0)
         assert "holds nothing" in refusal(site, "backup", "empty")
-        site.run("shell", "-c", r"User.objects.create(pk=7, username='tab\t\n\\.\n')")
+        server.sql(
+            "INSERT INTO accounts_user VALUES (7, '', NULL, false, E'tab\\t\\n\\\\.\\n', "
+            "'', '', '', false, true, now())"
+        )
         site.run("backup", "ours")
+        listing = subprocess.check_output([NEWER_CLIENT / "pg_restore", "-l", tmp_path / "ours"])
+        assert b"DATA public catalog_snapshot" in listing and b"others" not in listing
         whole = [NEWER_CLIENT / "pg_dump", "-Fc", "-f", tmp_path / "whole", server.url]
         subprocess.run(whole, check=True)  # as release 1.0.0 made them
         for backup in ("ours", "whole"):

@@ -18,6 +18,8 @@ from typing import IO, Any
 from django.core.management.color import no_style
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
+from django.db.migrations.recorder import MigrationRecorder
 
 from critiquing.types import InputError
 
@@ -30,7 +32,7 @@ def dump(path: Path) -> None:
     with connection.cursor() as cursor:
         cursor.execute("SELECT quote_ident(current_schema())")
         (schema,) = cursor.fetchone()
-    tables = [f"--table={schema}.{name}" for name in _tables()]
+    tables = [f"--table={schema}.{name}" for name in _tables(_models())]
     options = ["--format=custom", "--encoding=UTF8", f"--file={path}", *tables, *target]
     with _running("pg_dump", *options, secrets=secrets):
         pass
@@ -45,14 +47,12 @@ def migrations_in(path: Path) -> set[tuple[str, str]]:
 def load(path: Path) -> None:
     migrations = migrations_in(path)
     with transaction.atomic(), connection.wrap_database_errors, connection.cursor() as cursor:
-        cursor.execute(f"DROP TABLE {', '.join(_tables())} CASCADE")
+        cursor.execute(f"DROP TABLE {', '.join(_tables(_models()))} CASCADE")
         executor = MigrationExecutor(connection)
         everything = executor.migration_plan(executor.loader.graph.leaf_nodes())
         plan = [step for step in everything if (step[0].app_label, step[0].name) in migrations]
-        state = executor.migrate(None, plan)
-        models: list[Any] = [executor.recorder.Migration]
-        models += state.apps.get_models(include_auto_created=True)
-        ours = [model._meta.db_table for model in models]
+        executor.migrate(None, plan)
+        ours = _tables(models := _models())
         cursor.execute(f"TRUNCATE {', '.join(ours)}")
         cursor.execute("SET CONSTRAINTS ALL DEFERRED")
         with _tables_in(path, *(f"--table={name}" for name in ours)) as tables:
@@ -65,9 +65,17 @@ def load(path: Path) -> None:
     connection.cursor().execute(f"ANALYZE {', '.join(ours)}")
 
 
-def _tables() -> list[str]:
-    """Ours, in this release or an earlier one. The database may hold others."""
-    return ["django_migrations", *connection.introspection.django_table_names(only_existing=True)]
+def _models() -> list[Any]:
+    """Ours, as the release that made the database had them. It may hold others' tables too."""
+    loader = MigrationLoader(connection)
+    if loader.applied_migrations.keys() - loader.disk_migrations.keys():
+        raise InputError("The database is of a later version of Recsite. Upgrade first.")
+    state = loader.project_state(list(loader.applied_migrations))
+    return [MigrationRecorder.Migration, *state.apps.get_models(include_auto_created=True)]
+
+
+def _tables(models: list[Any]) -> list[str]:
+    return [model._meta.db_table for model in models]
 
 
 @contextmanager
