@@ -64,6 +64,7 @@ MIDDLEWARE = [
     "recsite.studies.participants.middleware.release_the_departed",
 ]
 FILE_UPLOAD_HANDLERS = ["recsite.ops.serving.spool.UploadHandler"]
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000  # the editor sends ten for each of up to 200 features
 ROOT_URLCONF = "recsite.urls"
 WSGI_APPLICATION = "recsite.wsgi.application"
 TEMPLATES = [

@@ -1,10 +1,12 @@
 """Which column holds each field, beside the values as they are read."""
 
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 from django import forms
 from django.http import QueryDict
+from django.template.loader import render_to_string
 from django.utils.text import capfirst
 from pydantic import ValidationError
 
@@ -13,7 +15,7 @@ from critiquing.types import InputError, Remedy
 from recsite.catalog import importers
 from recsite.catalog.importers.mapping import ASPECT
 
-AUTOMATIC, UNREAD, COLUMN = "", "-", ":"  # a column's name follows the last
+AUTOMATIC = ""  # in a menu. Any other choice is one sign, and then a column's name or nothing.
 EXAMPLES = 3
 ASPECTS = "Stars for single features"
 LABELS = {
@@ -35,8 +37,24 @@ MENUS = {
 
 
 class FieldRow(NamedTuple):
-    field: forms.BoundField
+    """A menu of columns. Drawn as widgets, hundreds of menus of hundreds would take a minute."""
+
+    name: str
+    label: str
+    automatic: str  # what the first choice comes to
+    chosen: str | None  # a column, or "" for none
     examples: list[str]
+
+
+@dataclass
+class Table:
+    headers: list[str]
+    rows: list[FieldRow]
+
+    @cached_property
+    def options(self) -> str:
+        """Drawn once, for all the menus in which no column is chosen."""
+        return render_to_string("catalog/column_options.html", {"headers": self.headers})
 
 
 def _label(name: str, domain: Domain | None = None) -> str:
@@ -99,34 +117,25 @@ class ColumnsForm(forms.Form):
             self.initial[f"units.{key}"] = options.units.get(key)
         self.details = [self[name] for name in self.fields]
         self.has_details = any(field.initial for field in self.details)
-        self.tables: dict[str, list[FieldRow]] = {}
+        self.tables: dict[str, Table] = {}
         for name in importers.fields(domain):
             of_reviews = name.startswith("review.")
             sample = preview.reviews if of_reviews else preview.products
             title = ASPECTS if name.startswith(ASPECT) else "Reviews" if of_reviews else "Products"
             if sample and sample.headers:
-                row = self._add_row(name, _label(name, domain), options.map.get(name), sample)
-                self.tables.setdefault(title, []).append(row)
+                row = self._row(name, _label(name, domain), options.map.get(name), sample)
+                self.tables.setdefault(title, Table(sample.headers, [])).rows.append(row)
         mapped = [*options.map, *(preview.reviews.mapping if preview.reviews else ())]
         self.folded = "" if any(name.startswith(ASPECT) for name in mapped) else ASPECTS
 
-    def _add_row(
-        self, name: str, label: str, chosen: str | None, sample: importers.Sample
-    ) -> FieldRow:
+    def _row(self, name: str, label: str, chosen: str | None, sample: importers.Sample) -> FieldRow:
         examples = list(dict.fromkeys(row[name] for row in sample.rows if row.get(name)))[:EXAMPLES]
         if chosen is not None:
             automatic = "Automatic"
-            self.initial[f"map.{name}"] = COLUMN + chosen if chosen else UNREAD
         elif sample.mapping.get(name):
             automatic = f"{sample.mapping[name]} (guessed)"
         elif examples:
             automatic = "The same as the name" if name == "id" else "Found in the text"
         else:
             automatic = "Not found" if name.startswith("review.") else self._not_found
-        choices = {AUTOMATIC: automatic, UNREAD: "Do not read"}
-        choices |= {COLUMN + header: header for header in sample.headers if header}
-        menu = forms.Select({"class": "form-select form-select-sm"})
-        self.fields[f"map.{name}"] = forms.ChoiceField(
-            label=label, choices=choices, required=False, widget=menu
-        )
-        return FieldRow(self[f"map.{name}"], examples)
+        return FieldRow(f"map.{name}", label, automatic, chosen, examples)

@@ -7,14 +7,14 @@ from django.http import QueryDict
 from django.utils.text import slugify
 from pydantic import ValidationError
 
-from critiquing.domain import Domain, Feature
+from critiquing.domain import MOST_FEATURES, Domain, Feature
 from recsite.catalog import importers
 from recsite.catalog.importers.cells.units import Units
 from recsite.catalog.importers.updates.features import conversion
 from recsite.catalog.models import Catalog, Product
 
 BLANK_ROWS = 2
-MOST_FEATURES = 100
+MOST_UNUSED = 100
 PRODUCTS_LOOKED_AT = 500
 KEY_LENGTH = 36
 PHRASES = ("words", "praise", "complaints")
@@ -78,9 +78,7 @@ class FeatureForm(forms.Form):
             raise forms.ValidationError(_messages(error)) from error
 
 
-FeatureForms = forms.formset_factory(
-    FeatureForm, extra=BLANK_ROWS, max_num=MOST_FEATURES, validate_max=True
-)
+FeatureForms = forms.formset_factory(FeatureForm, extra=BLANK_ROWS)
 
 
 class DomainForm(forms.Form):
@@ -108,6 +106,10 @@ class DomainForm(forms.Form):
             if row.feature:
                 key = row.cleaned_data["key"] or _new_key(row.feature.label, taken | set(features))
                 features[key] = row.feature
+        if (over := len(features) - MOST_FEATURES) > 0:
+            raise forms.ValidationError(
+                f"A catalog may have {MOST_FEATURES} features. Untick {over}."
+            )
         if all(feature.direction == "choice" for feature in features.values()):
             raise forms.ValidationError("Keep at least one feature that can be better or worse.")
         try:
@@ -124,7 +126,7 @@ def unused_columns(catalog: Catalog) -> list[str]:
         dataset_id=catalog.published.dataset_id if catalog.published else 0
     )
     pairs = rows.values_list("specifications", flat=True)[:PRODUCTS_LOOKED_AT]
-    return list(dict.fromkeys(label for each in pairs for label, _ in each))[:MOST_FEATURES]
+    return list(dict.fromkeys(label for each in pairs for label, _ in each))[:MOST_UNUSED]
 
 
 def _still_reading(old: Feature, unit: str, fields: dict[str, Any]) -> dict[str, Any]:

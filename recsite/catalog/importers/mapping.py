@@ -163,7 +163,7 @@ def _less_unit(header: str) -> str:
 
 def matching(names: Sequence[str], headers: Sequence[str]) -> Iterator[str]:
     """The headers that go by one of the names: the least nested first, then the most trusted."""
-    ranks = {name: names.index(name) for name in names if name}
+    ranks = {name: rank for rank, name in reversed(list(enumerate(names))) if name}
     found = [
         (place // 2, ranks[spelling], place, order, header)
         for order, header in enumerate(headers)
@@ -227,7 +227,7 @@ def _may_specify(header: str) -> bool:
 def specification_columns(domain: Domain, headers: list[str], columns: dict[str, str]) -> list[str]:
     """The columns that describe the model or its colour, whether or not the domain reads them."""
     features = {
-        column for key, column in columns.items() if key in domain.features.keys() - {PRICE}
+        column for key, column in columns.items() if key in domain.features and key != PRICE
     }
     names = product_names(domain)
     listed = [name for field in (*PRODUCT_NAMES, PRICE) for name in names.get(field, ())]

@@ -152,7 +152,8 @@ class ListingReader:
         self._read_column(key, feature, column, listings)
         if key in self.options.map or key == PRICE:
             return
-        free = [header for header in self._headers if header not in self.columns.values()]
+        taken = set(self.columns.values())
+        free = [header for header in self._headers if header not in taken]
         parts = [header_key(part) for part in feature.reading.parts]
         if any(mapping.matching(parts, [column])):
             for part in mapping.matching(parts, free):
@@ -266,11 +267,11 @@ class ListingReader:
     def _keep_unread(self, listings: list[Listing]) -> None:
         """Where the domain does not say what tells models apart, any cell left unread may."""
         fields = {column: field for field, column in self.columns.items()}
+        readable = {"bullets", *self.domain.features} - {PRICE}
         telling = {
             header
             for header in self._headers
-            if fields.get(header, "bullets") in {"bullets", *self.domain.features} - {PRICE}
-            and not mapping.is_bookkeeping(header)
+            if fields.get(header, "bullets") in readable and not mapping.is_bookkeeping(header)
         }
         for listing in listings:
             listing.details = {

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from critiquing.domain import PRICE, Domain
@@ -103,12 +104,12 @@ def _specifications(
 
     def of(cells: dict[str, str]) -> dict[str, str]:
         texts = ((labels[header], one_line(cells[header])) for header in cells if header in labels)
-        kept = [
+        kept = (
             (label[:1].upper() + label[1:], text)
             for label, text in texts
             if not is_unknown(text) and len(text) <= SPECIFICATION_CHARACTERS and "://" not in text
-        ]
-        return dict(kept[:MOST_SPECIFICATIONS])
+        )
+        return dict(islice(kept, MOST_SPECIFICATIONS))
 
     return {listing: of(listing.row.cells) for listing in listings} if labels else {}
 

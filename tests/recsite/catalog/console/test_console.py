@@ -1,6 +1,7 @@
 import tomllib
 
 import pytest
+import tomli_w
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import OperationalError
 from django.test import Client
@@ -57,9 +58,9 @@ def accept(client, **fields):
 
 def examples(page):
     return {
-        row.field.name: row.examples
-        for rows in page.context["form"].tables.values()
-        for row in rows
+        row.name: row.examples
+        for table in page.context["form"].tables.values()
+        for row in table.rows
     }
 
 
@@ -341,3 +342,19 @@ def test_a_catalog_is_its_owners_alone(client, owner, name):
         assert getattr(client, method)(url(name)).status_code in (404, 405)
         assert getattr(Client(), method)(url(name)).url.startswith(reverse("accounts:sign_in"))
     assert "Secret" not in client.get(reverse("catalog:index")).text
+
+
+def test_a_catalog_can_have_two_hundred_features_and_no_more(client, owner):
+    keys = [f"size_{number}" for number in range(200)]
+    features = {key: {"label": key, "direction": "more", "unit": "g"} for key in keys}
+    domain = tomli_w.dumps({"name": "things", "noun": "thing", "features": features})
+    table = f"name,outlay,{','.join(keys)}\nArvo,7{',5' * 200}\n"
+    upload(client, table.encode(), domain=file(domain.encode(), "things.toml"))
+    page = client.post(url("columns"), {"map.size_199": ":outlay"})
+    assert examples(page)["map.size_199"] == ["7 g"]
+    assert page.text.count('<option value=":outlay" selected>') == 1
+    page = client.get(url("features"))
+    one_more = feature_fields(page, blank={"label": "lid"})
+    assert "may have 200 features. Untick 1." in client.post(url("features"), one_more).text
+    client.post(url("features"), feature_fields(page, size_199={"label": "last"}))
+    assert tasks.domain_of(Job.objects.get()).features["size_199"].label == "last"
