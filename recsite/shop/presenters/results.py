@@ -10,6 +10,7 @@ from django.urls import reverse
 from django.utils.text import capfirst, get_text_list
 
 from critiquing.domain import PRICE
+from critiquing.preferences import MOST_WEIGHT
 from explain.categories.titles import title_parts
 from explain.needs.topics import is_topic
 from explain.turns import Category, Comparison, Notes, Obstacle, Tradeoff
@@ -32,6 +33,7 @@ from recsite.shop.presenters.parts.opinions import opinions_of
 
 UNFOLDED = 3
 OPINIONS_ON_TOP = 5
+MOST_FACTS = 16  # the product's own page has all
 ASKED_FOR = 3.5  # a feature with a limit or a critique is shown as if it weighed at least this
 
 
@@ -87,13 +89,15 @@ def _spotlight(at: StepContext, product: str, notes: Notes) -> dict[str, Any]:
     ]
     stated = {key for key, text in card.values.items() if text != "No"}
     wanted = {*asked, *state.preferences.weights}.intersection(formatter.valued)
+    facts = [k for k in features if k not in (PRICE, BRAND) and (k in stated or k in wanted)]
+    telling = sorted(facts, key=lambda key: (key not in wanted, -weights.get(key, MOST_WEIGHT)))
     return standouts(at, card, notes) | {
         "card": card,
         "offer": offer(at, product, notes),
         "facts": [
             (formatter.labels[key], card.values.get(key, ""))
-            for key in features
-            if key not in (PRICE, BRAND) and (key in stated or key in wanted)
+            for key in facts
+            if key in telling[:MOST_FACTS]
         ],
         "opinions": heard[:OPINIONS_ON_TOP],
         "unknown": [

@@ -10,6 +10,7 @@ from django.urls import reverse
 from critiquing.domain import BUILT_IN, Domain, load_domain
 from recsite.accounts.models import User
 from recsite.catalog import urls
+from recsite.catalog.console.features_form import DomainForm
 from recsite.catalog.importers.limits import UPLOAD_BYTES
 from recsite.catalog.jobs import tasks, worker
 from recsite.catalog.models import Catalog, File, Job, Review
@@ -355,6 +356,7 @@ def test_a_catalog_can_have_two_hundred_features_and_no_more(client, owner):
     assert page.text.count('<option value=":outlay" selected>') == 1
     page = client.get(url("features"))
     one_more = feature_fields(page, blank={"label": "lid"})
-    assert "may have 200 features. Untick 1." in client.post(url("features"), one_more).text
+    refused = DomainForm(tasks.domain_of(Job.objects.get()), one_more)
+    assert refused.non_field_errors() == ["A catalog may have 200 features. Untick 1."]
     client.post(url("features"), feature_fields(page, size_199={"label": "last"}))
     assert tasks.domain_of(Job.objects.get()).features["size_199"].label == "last"
