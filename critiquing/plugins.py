@@ -48,17 +48,30 @@ class Plugin:
 
     @cached_property
     def digest(self) -> str:
-        """Once loaded: the SHA-256 of its module or, if that is in a package, of all its Python."""
+        """Once loaded: the SHA-256 of its module or, if that is in a package, of all its files."""
         top = sys.modules[self.entry.module.partition(".")[0]]
         folders = map(Path, getattr(top, "__path__", ()))
-        files = sorted(file for each in folders for file in each.rglob("*.py") if file.is_file())
+        files = sorted(file for each in folders for file in _own_files(each))
         if not files and (own := getattr(top, "__file__", None)):
             files = [Path(own)]
-        return hashlib.sha256(b"\0".join(file.read_bytes() for file in files)).hexdigest()
+        digest = hashlib.sha256()
+        for place, file in enumerate(files):
+            digest.update(b"\0" * bool(place))
+            with file.open("rb") as opened:
+                hashlib.file_digest(opened, lambda: digest)
+        return digest.hexdigest()
 
     @property
     def fingerprint(self) -> str:
         return f"{self.version} {self.digest}"
+
+
+def _own_files(package: Path) -> Iterator[Path]:
+    """Its code and data, without what Python, editors and version control leave beside them."""
+    for file in package.rglob("*"):
+        parts = file.relative_to(package).parts
+        if file.is_file() and not any(p.startswith(".") or p == "__pycache__" for p in parts):
+            yield file
 
 
 @cache

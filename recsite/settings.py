@@ -62,6 +62,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "recsite.studies.participants.middleware.release_the_departed",
+    "recsite.studies.participants.middleware.hold_for_changed_plugins",
 ]
 FILE_UPLOAD_HANDLERS = ["recsite.ops.serving.spool.UploadHandler"]
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000  # the editor sends ten for each of up to 200 features

@@ -9,6 +9,7 @@ from django.test import Client
 
 from critiquing.types import InputError
 from recsite.catalog.storage import snapshots
+from recsite.shop.models import Step
 from recsite.studies import lifecycle
 from recsite.studies.design import schema
 from recsite.studies.design.forms.factors import FactorForm
@@ -193,15 +194,33 @@ def test_nobody_enters_while_a_fit_is_stale(client, catalog, researcher, package
     assert is_open(study)
 
 
-def test_an_edit_anywhere_in_a_plugins_package_stops_entry(catalog, packages):
+def test_those_under_way_wait_while_a_plugin_differs(catalog, packages):
+    packages.install()
+    walker = Walker(make_study(**differing({"rule": "commonest"}))).until("task")
+    walker.send(do="start")
+    page = walker.page
+    critique = page.hidden | {"do": page.verbs("critique:")[0]}
+    restart_with(packages, packages.SOURCE + "# edited\n")
+    held = walker.client.post(page.action, critique)
+    assert held.status_code == 400 and "This study is paused" in held.text
+    assert Step.objects.count() == 1
+    restart_with(packages, packages.SOURCE)
+    walker.fetch(page.action, critique)
+    assert Step.objects.count() == 2
+
+
+@pytest.mark.parametrize("name", ["helper.py", "weights.csv"])
+def test_an_edit_anywhere_in_a_plugins_package_stops_entry(catalog, packages, name):
     packages.install()
     (package := packages.folder / "well_liked").mkdir()
     (package / "__init__.py").write_text(packages.SOURCE)
-    (package / "helper.py").write_text("LEAST = 3")
+    (package / name).write_text("LEAST = 3")
     packages.restart()
     study = make_study(**differing({"rule": "commonest"}))
+    (package / ".DS_Store").write_text("left by a file manager")
+    packages.restart()
     assert is_open(study)
-    (package / "helper.py").write_text("LEAST = 2")
+    (package / name).write_text("LEAST = 2")
     packages.restart()
     assert not is_open(study)
 
