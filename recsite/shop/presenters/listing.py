@@ -16,7 +16,6 @@ from recsite.shop.presenters.parts.filters import Filters
 from recsite.shop.presenters.parts.offers import ranked_offers
 
 PER_PAGE = 24
-MOST_FOUND = 500
 # No feature's key begins with @, and a sort that begins with a minus is descending.
 NAME, FIT, STARS, REVIEWS = "@name", "@fit", "@stars", "@reviews"
 
@@ -70,7 +69,7 @@ def _sorts(at: StepContext) -> dict[str, str]:
 
 def _listed(at: StepContext, search: str, only_matches: bool) -> Bools:
     listed = np.full(len(at.formatter.products), not search)
-    listed[at.formatter.names.find(search, MOST_FOUND)] = True
+    listed[at.formatter.names.find(search, len(listed))] = True
     return listed & at.ranking.meets if only_matches else listed
 
 

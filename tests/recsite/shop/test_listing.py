@@ -28,6 +28,12 @@ def test_the_list_pages_through_everything_once(catalog, shopper):
     assert len(listed(shopper, "q=arvo")) == 10
 
 
+def test_a_search_sorts_all_that_it_finds(db, shopper):
+    publish([product(f"c{n}", price=900.0 - n) for n in range(510)], listed=True)
+    shopper.start("cams")
+    assert listed(shopper, "q=c&sort=price")[0] == "c509"
+
+
 def test_each_filter_leaves_as_many_as_it_says(catalog, shopper):
     shopper.start("cams")
     query = "only.brand=Arvo&max.price=400"
