@@ -20,6 +20,7 @@ CAVEATS = {
     "blind": "Blind. Queries are made of mention counts, which lcrm-plus models directly.",
     "words": "Blind. Queries are reviewers' own sentences about their need, less every name.",
     "paper": "Optimistic: each query comes from a fit that saw the buyer's product.",
+    "table": "A table of scores is not blind: nothing was held out of its training.",
 }
 CHART_FORMATS = (".svg", ".png", ".pdf")
 

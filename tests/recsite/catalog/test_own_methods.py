@@ -95,5 +95,9 @@ def test_a_table_runs_in_each_command_and_never_changes(tmp_path):
     with pytest.raises(CommandError, match="Use a new name"):
         add(tmp_path, "product,score\nc2,1\n")
     assert run("recommend cams --recommender scores:mine")["top"]
-    assert {row["method"] for row in run("evaluate cams --method scores:mine")} == {"scores:mine"}
+    rows = run("evaluate cams --method scores:mine --method popular")
+    assert {row["method"]: row["optimistic"] for row in rows} == {
+        "scores:mine": True,
+        "popular": False,
+    }
     assert run("simulate cams --shoppers 4 --recommender scores:mine")

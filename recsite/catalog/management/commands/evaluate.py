@@ -67,6 +67,7 @@ class Command(command.Command):
 
     def handle(self, *args: Any, **options: Any) -> None:
         from critiquing.evaluation import report
+        from critiquing.reviewers.score_tables import is_table
         from recsite.catalog.storage import snapshots
 
         if options["csv"] and options["json"]:
@@ -83,6 +84,10 @@ class Command(command.Command):
         caveat = report.CAVEATS[options["protocol"]]
         labels = {"protocol": options["protocol"], "optimistic": options["protocol"] == "paper"}
         rows = [row | labels for row in report.records(points, axis, flat=options["csv"])]
+        for row in rows:
+            row["optimistic"] |= is_table(row["method"])
+        if any(is_table(row["method"]) for row in rows):
+            caveat += f"\n{report.CAVEATS['table']}"
         if options["csv"]:
             writer = csv.DictWriter(self.stdout, rows[0], lineterminator="\n")
             writer.writeheader()
