@@ -90,8 +90,8 @@ class Settings(Record):
     )
     candidates: Literal["matches", "recommender"] = Field(
         "matches",
-        description="Whether a page is made from all the matches or, as published, from the k of "
-        "them that the recommender likes best.",
+        description="Whether a page is made from all the matches, or from the k of them that the "
+        "recommender likes best.",
     )
     alpha: float = Field(
         ALPHA,
