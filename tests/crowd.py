@@ -149,10 +149,11 @@ class ApiShopper(Person):
     def next_action(self):
         page, cheaper = self.step["page"], {"feature": "price", "move": "improve_value"}
         actions = [
-            {"type": "critique", "product": page["top"], "wishes": [cheaper]},
             {"type": "dismiss", "product": page["top"]},
             *({"type": "category", "index": index} for index, _ in enumerate(page["categories"])),
         ]
+        if self.step["products"][page["top"]]["price"]:
+            actions += [{"type": "critique", "product": page["top"], "wishes": [cheaper]}]
         return {"action": self.random.choice(actions)}
 
 
