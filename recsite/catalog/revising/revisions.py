@@ -18,6 +18,7 @@ from recsite.catalog.importers.updates.deriving import derive
 from recsite.catalog.importers.updates.features import adapt
 from recsite.catalog.importers.updates.inventory import Inventory
 from recsite.catalog.importers.updates.matching import Question
+from recsite.catalog.importers.updates.sales import forget_usual_prices
 from recsite.catalog.importers.updates.uploading import Upload
 from recsite.catalog.models import Catalog, Correction, StoredSnapshot
 from recsite.catalog.publishing.families import count_once, find_families
@@ -178,9 +179,11 @@ def _settle_currency(comparison: Comparison, update: Update, shown: str) -> str:
     if shown and (unread := update.upload.unread_prices):
         problem = (
             f"this is no price in {found}, and the old one is in {shown}. "
-            "Correct the cell, or empty it."
+            "Correct the cell, or empty it in a column of usual prices."
         )
         raise unread[0].error(update.upload.columns[PRICE], problem)
+    if shown:
+        forget_usual_prices(inventory, update.upload.headers)
     return found
 
 

@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from urllib.parse import urlsplit
 
 from critiquing.domain import PRICE, Domain, Feature
@@ -163,10 +164,20 @@ class ListingReader:
             listings = [listing for listing in listings if column not in listing.row.cells]
             self._read_column(key, feature, column := other, listings)
 
+    @cached_property
+    def has_sale_prices(self) -> bool:
+        return any(mapping.matching(mapping.SALE_PRICES, [self.columns.get(PRICE, "")]))
+
+    def usual_price_columns(self) -> list[str]:
+        """Those that stand beside a column of sale prices."""
+        if not self.has_sale_prices or PRICE not in self.domain.features:
+            return []
+        alike = mapping.priced_like(self.columns[PRICE], self._headers)
+        return list(mapping.matching(mapping.USUAL_PRICES, alike))
+
     def _fill_sale_prices(self, column: str) -> None:
         """A product that is not on sale costs its usual price."""
-        usual = mapping.matching(mapping.USUAL_PRICES, mapping.priced_like(column, self._headers))
-        for other in usual if any(mapping.matching(mapping.SALE_PRICES, [column])) else ():
+        for other in self.usual_price_columns():
             for row in self.table.rows:
                 if other in row.cells and not re.search("[1-9]", row.cells.get(column, "")):
                     row.cells[column] = row.cells[other]

@@ -33,8 +33,10 @@ def derive(
     groups = _regrouped(groups, inventory.corrections)
     values = of_kind(inventory.corrections, "value")
     spellings: dict[tuple[str, str], str] = {}
+    finished = {each.id: each.name for each in inventory.listings if each.has_finished_name}
     inventory.products = []
     for key, group in groups.items():
+        group.name = finished.get(key, group.name)
         product = _corrected(domain, _product(key, group, specifications), values.get(key, {}))
         for name in product.values.keys() & domain.choice_keys:
             choice = str(product.values[name])

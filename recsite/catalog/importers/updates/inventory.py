@@ -37,6 +37,11 @@ class StoredListing:
     def name(self) -> str:
         return self.fields["name"]
 
+    @property
+    def has_finished_name(self) -> bool:
+        """Whether it came as a product's name, from release 1.0.0 or an export, not a seller's."""
+        return "name" not in self.origins or self.origins["name"].column not in self.cells
+
     def typed_cells(self) -> dict[str, str]:
         return self.cells | {h: Exact(self.cells[h]) for h in self.exact if h in self.cells}
 

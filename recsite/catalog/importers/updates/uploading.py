@@ -18,6 +18,7 @@ from recsite.catalog.importers.products.listings import (
 from recsite.catalog.importers.records import ProductRecord
 from recsite.catalog.importers.updates.inventory import OWN_FIELDS, Inventory, Origin, StoredListing
 from recsite.catalog.importers.updates.matching import Matcher, Question
+from recsite.catalog.importers.updates.sales import USUAL, copy_field, usual_prices
 
 IN_DOUBT = "could be any of several products"
 AGAIN = "the same listing again"
@@ -55,7 +56,9 @@ def apply(
     matcher.match(rows)
     upload = Upload(questions=matcher.questions, headers=headers, columns=reader.columns)
     upload.has_reviews = reader.table.reviews is not None
-    overlay = _Overlay(inventory, reader, file, upload, describes=bool(specifications))
+    overlay = _Overlay(
+        inventory, reader, file, upload, bool(specifications), usual_prices(reader, rows)
+    )
     doubtful = {*matcher.skipped, *(question.row for question in matcher.questions)}
     upload.in_doubt = len(doubtful)
     known = {listing.id for listing in inventory.listings}
@@ -94,10 +97,6 @@ def _drop_missing(inventory: Inventory, upload: Upload, matcher: Matcher, is_exp
     ]
 
 
-def _is_sale_price(column: str) -> bool:
-    return any(mapping.matching(mapping.SALE_PRICES, [column]))
-
-
 @dataclass
 class _Overlay:
     inventory: Inventory
@@ -105,6 +104,7 @@ class _Overlay:
     file: str
     upload: Upload
     describes: bool  # whether the table has specifications, or is only a list of prices and such
+    usual_prices: dict[Listing, tuple[str, float | None]]
 
     def lay(self, row: Listing, listing: StoredListing) -> None:
         is_new, cells = not listing.fields, row.row.cells
@@ -114,12 +114,12 @@ class _Overlay:
         else:
             self._keep_what_is_echoed(row, listing, given)
             unread = self._keep_what_is_unread(row.row, listing, given)
-            if self._is_still_not_on_sale(row.row, listing):
-                unread.add(self.reader.columns[PRICE])
-                given.pop(PRICE, None)
             cells = {header: cell for header, cell in cells.items() if header not in unread}
-            if not self.reader.table.is_export and (self.describes or "bullets" in given):
+            is_described = "bullets" in given or (self.describes and "name" in given)
+            if is_described and not self.reader.table.is_export:
                 listing.final = False
+        if PRICE in given:
+            self._keep_usual_price(row, listing, given)
         if row.has_own_id and "id" not in listing.origins and not self.reader.table.is_export:
             listing.origins["id"] = self._origin(row, "id")
         self.upload.said[listing.id] = given
@@ -148,9 +148,9 @@ class _Overlay:
         product = self._products.get(listing.id)
         column = self.reader.columns.get("name", "")
         is_known = column in listing.cells and listing.cells[column] == row.row.cells.get(column)
-        if listing.final and self.describes and not self.reader.table.is_export and row.name:
-            return
-        if not (row.name and row.has_own_id) or is_known or (product and product.name == row.name):
+        is_shown = product and product.name == row.name
+        is_first = listing.final and self.describes and not self.reader.table.is_export
+        if not row.name or is_shown or (not is_first and (is_known or not row.has_own_id)):
             given.pop("name", None)
         if product and self.reader.table.is_export:
             shown = {"url": product.url, "picture": product.picture} | product.values
@@ -164,6 +164,10 @@ class _Overlay:
         unread = {}
         for key, column in self.reader.columns.items():
             is_lost = key in given and given[key] in NOTHING
+            if (
+                key == PRICE and self.reader.has_sale_prices
+            ):  # where 0 too says that there is no sale
+                is_lost = is_lost and set(filter(str.isdigit, row.cells[column])) != {"0"}
             if is_lost and row.cells[column].strip() and listing.fields.get(key) not in NOTHING:
                 unread[column] = key
                 del given[key]
@@ -177,16 +181,28 @@ class _Overlay:
             self.upload.unread_prices.append(row)
         return set(unread)
 
-    def _is_still_not_on_sale(self, row: Row, listing: StoredListing) -> bool:
-        """In a list of sale prices alone, an empty cell says nothing of a usual price."""
-        column, origin = self.reader.columns.get(PRICE, ""), listing.origins.get(PRICE)
-        if not origin or row.cells.get(column, "").strip() or not _is_sale_price(column):
-            return False
-        if any(mapping.matching(mapping.USUAL_PRICES, list(row.cells))):
-            return False
-        usual = mapping.matching(mapping.USUAL_PRICES, list(listing.cells))
-        is_filled = listing.cells.get(origin.column) in [listing.cells[each] for each in usual]
-        return is_filled or not _is_sale_price(origin.column)
+    def _keep_usual_price(
+        self, row: Listing, listing: StoredListing, given: dict[str, Any]
+    ) -> None:
+        """A sale price stands beside the usual one, and an empty one brings that back."""
+        if not self.reader.has_sale_prices:
+            listing.fields.pop(USUAL, None)
+            listing.origins.pop(USUAL, None)
+        elif row in self.usual_prices:
+            column, usual = self.usual_prices[row]
+            is_unread = usual is None and row.row.cells[column].strip() and USUAL in listing.fields
+            if not is_unread and listing.fields.get(USUAL, "") != usual:
+                listing.fields[USUAL] = usual
+                listing.origins[USUAL] = Origin(self._upload, row.row.number, column)
+        elif given[PRICE] is not None:
+            if USUAL not in listing.fields:
+                copy_field(listing, PRICE, USUAL)
+        elif listing.fields:
+            del given[PRICE]
+            if USUAL in listing.fields:
+                copy_field(listing, USUAL, PRICE)
+            if listing.fields.get(PRICE) is not None:
+                self.upload.unread_prices.append(row.row)
 
     def _set(self, row: Listing, listing: StoredListing, key: str, value: Any) -> None:
         before, column = listing.origins.get(key), self.reader.columns.get(key, "")

@@ -15,6 +15,7 @@ from recsite.catalog.importers.updates.corrections import Subject
 from recsite.catalog.models import Dataset, File, Review, StoredSnapshot
 from recsite.catalog.publishing import building, history
 from recsite.catalog.storage import cleanup, snapshots
+from tests.recsite.catalog.catalogs import product, publish
 from tests.recsite.catalog.owner import CAMERAS, REVIEWS, Owner, run
 
 pytestmark = pytest.mark.django_db
@@ -92,8 +93,41 @@ def test_a_list_of_sale_prices_leaves_what_is_not_on_sale(blank, first):
     for sale in "90", "80":
         blank.upload(f"id,sale price\na,{sale}\nb,\n")
         assert blank.column("price") == {"a": sale, "b": "200"}
-    blank.upload("id,sale price\na,\nb,\n", None, "--yes")
-    assert blank.column("price") == {"a": "", "b": "200"}
+    blank.upload("id,sale price\na,0.00\nb,\n")
+    assert blank.column("price") == {"a": "100", "b": "200"}
+    assert blank.upload("id,sale price\na,0.00\nb,\n")["unchanged"]
+
+
+@pytest.mark.parametrize(
+    ("update", "price"),
+    [
+        ("id,sale price\na,85\n", "100"),
+        ("id,price\na,110\n", "110"),
+        ("id,price,sale price\na,120,85\n", "120"),
+        ("id,price,sale price\na,#N/A,85\n", "100"),
+        ("id,sale price\na,€85\n", ""),
+    ],
+)
+def test_when_a_sale_ends_the_latest_usual_price_is_back(blank, update, price):
+    blank.begin("id,name,price,sale price\na,Arvo One,$100,$90\n", None)
+    for table in update, "id,sale price\na,\n":
+        blank.upload(table, None, "--yes")
+    assert blank.column("price") == {"a": price}
+
+
+@pytest.mark.parametrize(
+    "update",
+    [
+        "id,weight\na,300\n",
+        "id,description\na,Small\n",
+        "id,name,weight\na,Arvo Z1 Digital Camera with Wi-Fi and a Rather Long Lens (16 MP),300\n",
+    ],
+)
+def test_a_name_from_the_first_release_is_not_shortened(blank, update):
+    name = "Arvo Z1 Digital Camera with Wi-Fi and a Rather Long Lens (16 MP)"
+    publish([product("a", name=name, price=5.0)], [])
+    blank.upload(update)
+    assert blank.column("name") == {"a": name}
 
 
 def test_reviews_alone_are_added(any_owner):
