@@ -41,6 +41,7 @@ class Sample:
 class Preview:
     products: Sample | None
     reviews: Sample | None
+    notices: list[str] = field(default_factory=list)  # of encodings that are guesses
 
 
 def preview(
@@ -57,11 +58,12 @@ def preview(
     """
     inventory, upload = inventory or Inventory(), Upload()
     products, reviews = Sample(), Sample()
-    result = Preview(products if products_path else None, None)
+    report = Report()
+    result = Preview(products if products_path else None, None, report.notices)
     with _noting(products if products_path else reviews):
         result.reviews = None if products_path else reviews
         files = CatalogFiles(domain, products_path, reviews_path, options, inventory, currency)
-        table = files.table(Report(), ROWS_READ)
+        table = files.table(report, ROWS_READ)
         if products_path:
             with _noting(products):
                 products.headers = _choices(table.rows)
@@ -72,7 +74,7 @@ def preview(
         result.reviews = reviews
         with _noting(reviews):
             if tables := files.review_tables(partial(listings_by_key, inventory, upload)):
-                _show_reviews(reviews, tables[0])
+                _show_reviews(reviews, tables[0], report)
             else:
                 result.reviews = None
     return result
@@ -129,7 +131,7 @@ def _as_read(domain: Domain, listing: Listing, currency: str) -> dict[str, str]:
     return {name: _short(text) for name, text in texts.items()}
 
 
-def _show_reviews(sample: Sample, table: ReviewTable) -> None:
+def _show_reviews(sample: Sample, table: ReviewTable, report: Report) -> None:
     sample.headers = _choices(table.sample)
     columns = table.columns()
     sample.mapping = {name: column for name, column in columns.items() if column in sample.headers}
@@ -143,7 +145,7 @@ def _show_reviews(sample: Sample, table: ReviewTable) -> None:
     told = table.options.map | {"review.product": sample.mapping.get("review.product", "")}
     options = table.options.model_copy(update={"map": told})
     table = replace(table, join=lambda _: anyone, options=options)
-    found = islice(table.records(Report(), set()), ROWS_SHOWN)
+    found = islice(table.records(report, set()), ROWS_SHOWN)
     sample.rows = [
         {
             "review.product": _short(review.product) * ("review.product" in sample.mapping),

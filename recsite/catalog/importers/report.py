@@ -23,6 +23,7 @@ class Report:
         self.merged: Counter[str] = Counter()
         self.set_aside: Counter[str] = Counter()
         self.first_rows: list[dict[str, object]] = []  # by `HEADER`, other than the merged
+        self.notices: list[str] = []
         self._writer = csv.writer(file) if file else None
         if self._writer:
             self._writer.writerow(HEADER)
@@ -38,6 +39,11 @@ class Report:
     def put_aside(self, row: Row, reason: str, detail: str = "") -> None:
         """The row is imported without one of its values."""
         self._note(self.set_aside, row, "set aside", reason, detail)
+
+    def notice(self, text: str) -> None:
+        """Something about a whole file that its owner should check."""
+        if text and text not in self.notices and len(self.notices) < FIRST_ROWS:
+            self.notices.append(text)
 
     def _note(self, counts: Counter[str], row: Row, outcome: str, reason: str, detail: str) -> None:
         if not row.file:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from critiquing.domain import PRICE, Domain
 from recsite.catalog.importers import mapping
+from recsite.catalog.importers.products.names import Names
 from recsite.catalog.importers.records import ProductRecord
 from recsite.catalog.importers.updates.uploading import Upload
 from recsite.catalog.revising.changes import Comparison
@@ -15,6 +16,7 @@ MOST_GONE = 1 / 3
 PRICE_FACTOR = 2
 FEWEST_PRICES = 3  # for "most" to mean anything, unless they are most of the catalog's
 FEWEST_NAMES = 5
+MOSTLY = 0.9
 
 
 def is_another_kind(old: Domain, new: Domain) -> bool:
@@ -32,7 +34,8 @@ def mistakes(comparison: Comparison, upload: Upload, removed: int) -> list[str]:
     if count := len(upload.questions):
         rows = "1 row has" if count == 1 else f"{count:,} rows have"
         found.append(
-            f"{rows} no id, and a name that several products share, and would be left out. "
+            f"{rows} no id, and a name that several products share or that may be short for "
+            "another, and would be left out. "
             f"The first is row {upload.questions[0].row.row.number}."
         )
     return found
@@ -89,7 +92,25 @@ def _are_unlike(comparison: Comparison, upload: Upload) -> bool:
     seen = {header for listing in comparison.before.listings for header in listing.cells}
     described = mapping.specification_columns(comparison.domain, upload.headers, upload.columns)
     strange = set(described) - seen - set(upload.columns.values())
+    if len(added) < FEWEST_NAMES and _share_no_word(comparison.domain, old, added):
+        return bool(strange) or (_share_with_digits(old) > MOSTLY and not _share_with_digits(added))
     return len(strange) > 1 or _have_other_names(old, added)
+
+
+def _share_no_word(
+    domain: Domain, old: Sequence[ProductRecord], added: Sequence[ProductRecord]
+) -> bool:
+    known = _words(" ".join([domain.noun, domain.name, *(product.name for product in old)]))
+    names = Names(domain)
+    return not any(
+        names.has_sign(each.name) or any(len(word) > 2 for word in known & _words(each.name))
+        for each in added
+    )
+
+
+def _share_with_digits(products: Sequence[ProductRecord]) -> float:
+    """Of their names, as a model's has and a "Steel kettle" has not."""
+    return statistics.fmean(any(map(str.isdigit, product.name)) for product in products)
 
 
 def _have_other_names(old: Sequence[ProductRecord], added: Sequence[ProductRecord]) -> bool:

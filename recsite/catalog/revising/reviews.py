@@ -3,7 +3,6 @@
 import datetime
 import json
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import compress, repeat
@@ -13,16 +12,14 @@ from typing import Any
 import numpy as np
 from django.db.models import Max
 from numpy.typing import NDArray
-from xxhash import xxh3_64_intdigest
 
 from critiquing.types import Bools, Ints
-from recsite.catalog.importers.formats.rows import clean, one_line
 from recsite.catalog.importers.records import ReviewRecord
 from recsite.catalog.models import Review
 from recsite.catalog.publishing.ledger import FACTS, Ledger, aspect_stars, digest
+from recsite.catalog.revising.edits import superseded
 from recsite.catalog.storage.writing import Writer, batches
 
-MOST_COMPARED = 200  # new reviews of one product and day, with each earlier one
 BATCH_REVIEWS = 4000
 BATCH_CHARACTERS = 1 << 20
 _ANYONE = re.compile(r"anonym|customer|guest|user|buyer|shopper|unknown|^n/?a$", re.IGNORECASE)
@@ -90,7 +87,7 @@ def store_reviews(
     uploaded = Ledger.of(*map(np.concatenate, (facts, places, identities)))
     if replace or not len(known):
         return uploaded, changed
-    kept = ~(_edited(before, uploaded, products) | _reread(catalog, before, uploaded, products))
+    kept = ~superseded(catalog, before, uploaded, products)
     ledger = Ledger.of(
         np.concatenate([uploaded.facts, before.facts]),
         np.concatenate([*places, before.product[kept]]),
@@ -104,65 +101,6 @@ def _source(own_id: str, reviewer: str, author: str, date: datetime.date | None)
         return digest(own_id)
     is_named = reviewer or (author and date and not _ANYONE.search(author))
     return digest(f"{reviewer or author}\0{date}") if is_named else 0
-
-
-def _edited(before: Ledger, uploaded: Ledger, products: Ints) -> Bools:
-    """(L,) the earlier links whose review the upload has in another wording, on that product.
-
-    Ids that start from 1 may only number a file's rows. They are believed if most of those that
-    are known lead to the same reviews as before, and otherwise only with the same date.
-    """
-    old, new = before.facts[before.review], uploaded.facts[uploaded.review]
-    again = np.isin(old["identity"], uploaded.facts["identity"])
-    known = (old["source"] != 0) & np.isin(old["source"], new["source"])
-    is_counted = np.isin([digest("0"), digest("1")], new["source"]).any()
-    needs_date = is_counted and (known & again).sum() < known.sum() / 2
-
-    def keys(facts: NDArray[Any], places: Ints) -> Ints:
-        day = facts["day"].astype(np.int64) << 32 if needs_date else 0
-        return facts["source"] ^ products[places] ^ day
-
-    edited = known & ~again & np.isin(keys(old, before.product), keys(new, uploaded.product))
-    return edited & (old["day"] > 0) if needs_date else edited
-
-
-def _reread(catalog_id: int, before: Ledger, uploaded: Ledger, products: Ints) -> Bools:
-    """(L,) the links of reviews stored without an id, as all of 1.0.0's were, that come again.
-
-    Either the text is now cleaned better, or the identity was made from a new review's id.
-    """
-
-    def unmatched(ledger: Ledger, other: Ledger) -> tuple[Bools, Ints, Ints]:
-        facts = ledger.facts[ledger.review]
-        when = products[ledger.product].astype(np.int64) << 32 | facts["day"]
-        return ~np.isin(facts["identity"], other.facts["identity"]), when, facts["number"]
-
-    (stale, old_when, old_numbers), (fresh, new_when, new_numbers) = (
-        unmatched(before, uploaded),
-        unmatched(uploaded, before),
-    )
-    stale &= (before.facts["source"][before.review] == 0) & np.isin(old_when, new_when[fresh])
-    fresh &= np.isin(new_when, old_when[stale])
-    rivals = defaultdict(list)
-    for when, new in zip(new_when[fresh], _stored(catalog_id, new_numbers[fresh]), strict=True):
-        rivals[when].append((new[0], one_line(new[1])))
-    links = np.flatnonzero(stale)
-    for link, (_, text) in zip(links, _stored(catalog_id, old_numbers[links]), strict=True):
-        identity = int(before.facts["identity"][before.review[link]]) + 2**63
-        cleaned = one_line(text) if clean(text) != text else None
-        stale[link] = any(
-            new == cleaned or (key and xxh3_64_intdigest(f"{key}\0{text}".encode()) == identity)
-            for key, new in rivals[old_when[link]][:MOST_COMPARED]
-        )
-    return stale
-
-
-def _stored(catalog_id: int, numbers: Ints) -> Iterator[tuple[str, str]]:
-    """Each review's id at its source, and its text."""
-    rows = Review.objects.filter(catalog_id=catalog_id).values_list("number", "source_id", "text")
-    for batch in batches(numbers.tolist(), 900):
-        found = {number: (key, text) for number, key, text in rows.filter(number__in=batch)}
-        yield from map(found.__getitem__, batch)
 
 
 def _among(facts: NDArray[Any], identities: list[int]) -> NDArray[Any]:

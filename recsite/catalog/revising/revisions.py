@@ -16,7 +16,7 @@ from recsite.catalog.importers.reading import Update
 from recsite.catalog.importers.updates.corrections import Corrections, Subject, amended, of_kind
 from recsite.catalog.importers.updates.deriving import derive
 from recsite.catalog.importers.updates.features import adapt
-from recsite.catalog.importers.updates.inventory import Inventory
+from recsite.catalog.importers.updates.inventory import Inventory, StoredListing
 from recsite.catalog.importers.updates.matching import Question
 from recsite.catalog.importers.updates.sales import forget_usual_prices
 from recsite.catalog.importers.updates.uploading import Upload
@@ -131,6 +131,7 @@ def revise(
     summary |= {
         "changes": changes,
         "warnings": warnings,
+        "notices": report.notices,
         "questions": list(_questions(domain, update.upload.questions)),
         "last_correction": waiting[-1].pk if waiting else 0,
     }
@@ -221,6 +222,11 @@ def _questions(domain: Domain, questions: list[Question]) -> Iterator[dict[str, 
             if values.get(key) is not None
         )
 
+    def told_apart(name: str, listing: StoredListing) -> str:
+        values = described(listing.fields, listing.labels)
+        named = f"the name “{listing.name}”" * (listing.name != name or not values)
+        return ", ".join(filter(None, [named, values]))
+
     for key, row, candidates in questions[:MOST_QUESTIONS]:
         yield {
             "key": key,
@@ -228,7 +234,6 @@ def _questions(domain: Domain, questions: list[Question]) -> Iterator[dict[str, 
             "name": row.name,
             "values": described(row.values, row.labels),
             "candidates": [
-                [each.id, described(each.fields, each.labels) or each.name]
-                for each in candidates[:MOST_CANDIDATES]
+                [each.id, told_apart(row.name, each)] for each in candidates[:MOST_CANDIDATES]
             ],
         }

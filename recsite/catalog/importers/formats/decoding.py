@@ -2,9 +2,11 @@
 
 import gzip
 import io
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -23,6 +25,8 @@ ENCODINGS = (
 DAMAGE = (OSError, EOFError, zlib.error)
 BLOCK_BYTES = 64 * 1024
 SAMPLE_BYTES = 8 * limits.MEGABYTE
+
+_ACCENTED = re.compile(r"[A-Za-z]{0,15}+[^\x00-\x7f][^\x00-/:-@]{0,15}")
 
 
 class _Unpacked(io.RawIOBase):
@@ -65,6 +69,20 @@ def encoding_of(path: Path) -> str:
     if not found:
         raise InputError("is not CSV, TSV, JSON, XML or a workbook.", file=path.name)
     return "utf-8" if found == "ascii" else found
+
+
+def doubt_about(path: Path, guess: str) -> str:
+    """What an owner should check. Only Unicode can be told for certain."""
+    if guess.lower().startswith("utf"):
+        return ""
+    with open_bytes(path) as file:
+        found = islice(_ACCENTED.finditer(file.read(SAMPLE_BYTES).decode(guess, "replace")), 100)
+    words = list(dict.fromkeys(f"“{word[0]}”" for word in found))[:5]
+    return (
+        f"{path.name} is not Unicode, and its encoding is a guess: {guess}, which gives "
+        f"{', '.join(words)}. If that is misspelt, name the encoding, such as cp1250 for Central "
+        "European text, cp1252 for Western or mac-roman from a Mac, or save the file as UTF-8."
+    )
 
 
 @contextmanager

@@ -46,10 +46,13 @@ class RowReader:
                     path, getattr(self._options, option), option, is_field, report
                 )
             elif self._is_xml(path) or self._is_json(path):
+                if not self._is_xml(path):  # which names its own
+                    self._note_guess(path, report)
                 records = self._records(path, reviews)
                 yield from json_files.record_rows(path.name, records, reviews, report)
                 continue
             else:
+                self._note_guess(path, report)
                 grid = csv_files.grid(path, self._encoding(path))
             yield from tables.table_rows(path.name, grid, is_field, report)
 
@@ -76,6 +79,10 @@ class RowReader:
         if path not in self._encodings:
             self._encodings[path] = self._options.encoding or decoding.encoding_of(path)
         return self._encodings[path]
+
+    def _note_guess(self, path: Path, report: Report) -> None:
+        if not self._options.encoding:
+            report.notice(decoding.doubt_about(path, self._encoding(path)))
 
     def _records(self, path: Path, reviews: bool) -> json_files.Records:
         if self._is_xml(path):

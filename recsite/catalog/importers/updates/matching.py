@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from critiquing.domain import PRICE
@@ -16,10 +17,13 @@ from recsite.catalog.importers.updates.inventory import Inventory, StoredListing
 
 NEW, SKIP = "+", "-"  # answers, beside the id of a listing after `SAME`
 SAME = "="
+ELLIPSES = ("...", "…")
+MOST_LONGER_NAMES = 200  # a name whose rarest word is in more says nothing
 
 Index = dict[str, list[StoredListing]]
 
 _DIGESTS = re.compile(r"( [\da-f]{8})+$")  # by which ids made from one name differ
+_WORD = re.compile(r"(?:[\w+]|(?<=\d)[.,](?=\d))+")
 _DECIMAL_MARK = re.compile(r"(?<=\d)[.,](?=\d)")
 
 
@@ -65,6 +69,37 @@ class Matcher:
         for name, same in strangers.items():  # last, so that the exact spelling has first pick
             if same:
                 self._match_namesakes(same, self._by_bare_name.get(name, []))
+        unknown = (same for name, same in strangers.items() if name not in self._by_bare_name)
+        for row in chain.from_iterable(unknown):
+            self._match_shortened(row)
+
+    def _match_shortened(self, row: Listing) -> None:
+        """`Trek 5` may be short for `Trek 5 Pro`, or another model. Only `Trek 5 P…` is sure."""
+        words, is_cut = _words(row.name), row.name.endswith(ELLIPSES)
+        whole = words[:-1] if is_cut else words
+        rarest = min((self._by_word.get(word, []) for word in whole), key=len, default=[])
+        if len(words) < 2 or len(rarest) > MOST_LONGER_NAMES:
+            return
+        longer = [
+            each
+            for each in rarest
+            if each not in self._taken
+            and self._owners.get(each.id)
+            and self._has_values_of(row, each)
+            and (
+                _bare(each.name).startswith(_bare(row.name))
+                if is_cut
+                else set(words) <= set(_words(each.name))
+            )
+        ]
+        if is_cut and len(self._products(longer)) == 1:
+            self._match_namesakes([row], longer)
+        elif longer:
+            self._ask(row, longer)
+
+    def _has_values_of(self, row: Listing, listing: StoredListing) -> bool:
+        stated = ((listing.fields.get(k), value) for k, value in row.specifications.items())
+        return all(old in (None, value) for old, value in stated)
 
     def _pair(self, row: Listing, candidates: Iterable[StoredListing]) -> None:
         if listing := next((each for each in candidates if each not in self._taken), None):
@@ -119,14 +154,17 @@ class Matcher:
             self._pair(left[0], named)
             return
         for row in left:
-            free = [each for each in named if each not in self._taken]
-            answer = self.answers.get(key := f"{row.row.file}:{row.row.number}")
-            self._pair(row, (each for each in free if answer == SAME + each.id))
-            if answer == SKIP:
-                self.skipped.append(row)
-                self.spared.update(free)
-            elif free and answer != NEW and row not in self.found:
-                self.questions.append(Question(key, row, free))
+            self._ask(row, [each for each in named if each not in self._taken])
+
+    def _ask(self, row: Listing, free: list[StoredListing]) -> None:
+        """Take the owner's answer, or else put the question."""
+        answer = self.answers.get(key := f"{row.row.file}:{row.row.number}")
+        self._pair(row, (each for each in free if answer == SAME + each.id))
+        if answer == SKIP:
+            self.skipped.append(row)
+            self.spared.update(free)
+        elif free and answer != NEW and row not in self.found:
+            self.questions.append(Question(key, row, free))
 
     def _pair_alike(
         self,
@@ -204,6 +242,10 @@ class Matcher:
         )
 
     @cached_property
+    def _by_word(self) -> Index:
+        return self._index(lambda each: _words(each.name))
+
+    @cached_property
     def _by_stem(self) -> Index:
         return self._index(lambda each: [_spelling(stem(each.id))])
 
@@ -230,6 +272,10 @@ def _bare(name: str) -> str:
         "".join(sign for sign in part if unicodedata.category(sign)[0] not in "PZ")
         for part in parts
     )
+
+
+def _words(name: str) -> list[str]:
+    return _WORD.findall(_spelling(plain(name)))
 
 
 def _made_id(row: Listing) -> str | None:

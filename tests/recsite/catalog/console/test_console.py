@@ -360,3 +360,10 @@ def test_a_catalog_can_have_two_hundred_features_and_no_more(client, owner):
     assert refused.non_field_errors() == ["A catalog may have 200 features. Untick 1."]
     client.post(url("features"), feature_fields(page, size_199={"label": "last"}))
     assert tasks.domain_of(Job.objects.get()).features["size_199"].label == "last"
+
+
+def test_an_encoding_that_is_a_guess_is_shown_with_its_remedy(client, owner):
+    page = upload(client, "id,name\na,Aparat żółty Arvo A1\n".encode("cp1250"))
+    assert "its encoding is a guess" in page.text and "Use “Encoding”" in page.text
+    page = client.post(url("columns"), {"encoding": "cp1250"})
+    assert "is a guess" not in page.text and "Aparat żółty" in page.text

@@ -278,6 +278,8 @@ def test_a_table_with_the_same_headers_is_read_with_the_same_formats(blank):
     [
         (REVIEWS + "C,r4,5,Very good indeed.\n", [], "file of reviews"),
         ("id,name,price,RAM,GPU\nL1,Dell XPS 13,$900,8 GB,Iris\n", [], "do not look like"),
+        ("id,name,price\nK1,Steel kettle,$30\nK2,Glass teapot,$20\n", [], "do not look like"),
+        ("id,name,price,Capacity\nK1,Brume K100,$30,1.7 l\n", [], "do not look like"),
         ("SKU,Name\nB,Steel kettle\nC,Glass teapot\n", [], "unrelated name"),
         ("SKU,Price\nA1,100\nB,200\n", ["--drop-missing"], "2 of the 4 products would be removed"),
         ("SKU,Zoom\nB,\nC,\n", [], "2 of 4 products would lose their zoom"),
@@ -299,7 +301,13 @@ def test_what_looks_like_a_mistake_needs_a_yes_and_can_be_undone(owner, products
 
 
 @pytest.mark.parametrize(
-    "products", ["SKU,Price\nB,20\n", "id,name,price\nE,Nova P2 Camera,150\n", "SKU,Zoom\nB,\n"]
+    "products",
+    [
+        "SKU,Price\nB,20\n",
+        "id,name,price\nE,Nova P2,150\n",
+        "id,name,price\nE,Nova P2 Camera,150\n",
+        "SKU,Zoom\nB,\n",
+    ],
 )
 def test_an_ordinary_change_needs_none(owner, products):
     assert owner.upload(products)["changes"]
