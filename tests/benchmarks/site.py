@@ -1,12 +1,18 @@
-"""Times every page, action and command beside the floor, on real and on very large catalogs.
+"""Times every page, endpoint and command, at the usual size, at ten times that, and at the limit.
 
-python -m tests.benchmarks.site [--catalogs cameras large] [--rounds N] [--keep FOLDER]
+python -m tests.benchmarks.site [--keep FOLDER] [--sizes usual tenfold large] [--only pages]
+
+The usual size is the real cameras, with a study of 100 participants. Setting up takes a quarter of
+an hour, which `--keep` saves the next time. Each run works on a copy.
 """
 
 import argparse
 import csv
+import io
 import random
-import re
+import resource
+import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -14,173 +20,148 @@ from collections import defaultdict
 from pathlib import Path
 
 import psutil
-from django.urls import resolve
 
-from tests.benchmarks.harness import milliseconds, print_table, real_catalogs, set_up_django, timed
+from tests.benchmarks import generated, tours
+from tests.benchmarks.harness import print_table, real_catalogs, set_up_django, timed
 from tests.recsite.shop.shopper import Connection, Shopper
 from tests.sites import Site
 
-SAMPLES = Path(__file__).parents[2] / "fixtures/samples/cameras"
-FLOOR, CRITIQUE = "floor", "shop: action critique"
-LAPTOP_PRICE_SCALE = 100  # they are in rupees
+SLUGS = {"usual": "cameras", "tenfold": "tenfold", "large": "large"}  # of a catalog and its study
+PARTICIPANTS = {"cameras": 100, "tenfold": 1000, "large": 10}
+WRITERS = {"tenfold": generated.write_tenfold, "large": generated.write_large}
 BARE_DJANGO = "import django, django.conf; django.conf.settings.configure(); django.setup()"
+PASSWORD = "benchmark-3"
 
 
-def write_large_catalog(folder, products=50_000, reviews=1_000_000):
-    """Each product is a sample camera with other numbers, and draws on that camera's reviews."""
-    chance, texts = random.Random(0), defaultdict(list)
-    with (SAMPLES / "products.csv").open() as one, (SAMPLES / "reviews.csv").open() as other:
-        samples = list(csv.DictReader(one))
-        for review in csv.DictReader(other):
-            texts[review["product"]].append(review)
-    with (folder / "products.csv").open("w") as one, (folder / "reviews.csv").open("w") as other:
-        product_table = csv.DictWriter(one, samples[0])
-        review_table = csv.DictWriter(other, ["review id", *review])
-        product_table.writeheader()
-        review_table.writeheader()
-        for number in range(products):
-            sample, key = samples[number % len(samples)], f"p{number}"
-            varied = {
-                name: round(float(sample[name].lstrip("$")) * chance.uniform(0.8, 1.25))
-                for name in ("price", "resolution", "zoom", "weight", "battery")
-            }
-            name = f"{sample['brand']} Series X{number}"
-            product_table.writerow(sample | varied | {"id": key, "name": name})
-            for place, review in enumerate(
-                chance.choices(texts[sample["id"]], k=reviews // products)
-            ):
-                text = f"{review['text']} Order {number}-{place}."
-                review_table.writerow(
-                    review | {"review id": f"R{number}X{place}", "product": key, "text": text}
-                )
-    files = ["--products", folder / "products.csv", "--reviews", folder / "reviews.csv"]
-    return ["--domain=cameras", *files]
+def set_up(site, slug):
+    if (done := site.data_dir / f"has-{slug}").exists():
+        return
+    if slug in WRITERS:
+        (site.data_dir / slug).mkdir(exist_ok=True)
+        WRITERS[slug](site.data_dir / slug)
+    cpu = cpu_seconds(site.run, "import_catalog", slug, *files_of(site.data_dir, slug))
+    print(f"The first import of {slug}, with mining, takes {cpu:.0f} CPU seconds.\n")
+    launch = ["--slug", slug, "--catalog", slug, "--launch", "--contact=The lab"]
+    site.run("create_study", "senti-org", *launch)
+    site.run("pilot_study", slug, "--participants", PARTICIPANTS[slug])
+    done.touch()
 
 
-class Stopwatch(Connection):
-    """Files each request's time under its route, and takes the floor's now and then."""
-
-    def __init__(self, url, seconds):
-        super().__init__(url)
-        self.seconds = seconds
-
-    def __call__(self, method, path, body, headers):
-        answers = []
-        seconds = timed(
-            lambda: answers.append(Connection.__call__(self, method, path, body, headers))
-        )
-        assert answers[0][0] < 400, (path, answers[0])
-        route = resolve(path.split("?")[0].split("#")[0])
-        verb = re.search(r"(?:^|&)do=([a-z]+)", body)
-        name = f"action {verb[1]}" if verb else route.url_name + " (post)" * (method == "POST")
-        self.seconds[f"{route.app_name}: {name}"].append(seconds)
-        self.seconds[FLOOR].append(timed(Connection.__call__, self, "POST", "/floor", "", {}))
-        return answers[0]
+def files_of(kept, slug):
+    written = [f"--{role}={kept / slug / role}.csv" for role in ("products", "reviews")]
+    return ["--domain=cameras", *written] if slug in WRITERS else real_catalogs()[slug]
 
 
-def open_one_of_each(shopper, pages, prefix, chance, skip=()):
-    """Follow links from these pages until every route that they lead to has been opened once."""
-    seen, pages = set(skip), list(pages)
-    while pages:
-        links = [link for link in pages.pop().links if link.startswith(prefix)]
-        for link in chance.sample(links, len(links)):
-            route = resolve(link.split("?")[0].split("#")[0]).view_name
-            if route not in seen:
-                seen.add(route)
-                pages.append(shopper.open(link))
+def cpu_seconds(action, *arguments):
+    """Of the processes that it starts."""
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    action(*arguments)
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
 
 
-def shop(shopper, slug, chance):
-    shopper.open("/")
-    shopper.open("/privacy/")
-    shopper.open(f"/shop/{slug}/?q={chance.choice(['canon', 'series+x12'])}")
-    budget = chance.randint(200, 900) * (LAPTOP_PRICE_SCALE if slug == "laptops" else 1)
-    page = shopper.start(slug, max_price=budget, weight_screen=chance.randint(1, 5))
-    for move in ("critique:", "save:", "category:", "dismiss:", "critique:", "relax:", "critique:"):
-        if buttons := page.buttons(move):
-            page = shopper.press(chance.choice(buttons))
-    open_one_of_each(shopper, [page], "/visit/", chance)
-    shopper.open(page.path)
-    shopper.post(*page.form(page.buttons("choose:")[0]))
+def time_pages(site, slug, rounds):
+    from tests.crowd import launch, take_part
 
-
-def time_pages(site, slug, study, rounds):
-    from tests.crowd import take_part
-
-    seconds, chance = defaultdict(list), random.Random(1)
-    researcher = Shopper(Stopwatch(site.url, defaultdict(list)))
-    if not (site.data_dir / "has-account").exists():
-        researcher.open(site.json("invite")["path"])
-        researcher.press("", username="operator", password1="benchmark-3", password2="benchmark-3")
-        (site.data_dir / "has-account").touch()
+    costs, chance = defaultdict(list), random.Random(1)
+    entrance, researcher = launch(site, slug, 200), Shopper(Connection(site.url))
     researcher.open("/console/sign-in/")
-    researcher.press("", username="operator", password="benchmark-3")
-    researcher.send.seconds = seconds
+    researcher.press("", username="operator", password=PASSWORD)
+    cookies, researcher.send = researcher.send.cookies, tours.Stopwatch(site.url, costs)
+    researcher.send.cookies = cookies
     for _ in range(rounds):
-        shop(Shopper(Stopwatch(site.url, seconds), in_place=True), slug, chance)
-        list(take_part(Shopper(Stopwatch(site.url, seconds)), study["path"], chance))
+        tours.shop(tours.Stopwatch(site.url, costs), slug, chance)
+        tours.call(tours.Stopwatch(site.url, costs), slug, chance)
+        list(take_part(Shopper(tours.Stopwatch(site.url, costs)), entrance, chance))
     for _ in range(3):
-        homes = ["/console/", f"/console/catalogs/{slug}/", study["console_path"]]
-        pages = [researcher.open(path) for path in homes]
-        known = ["catalog:overview", "studies:overview"]
-        open_one_of_each(researcher, pages, "/console/", chance, skip=known)
-    floor, critique = (milliseconds(seconds[name]) for name in (FLOOR, CRITIQUE))
-    medians = {name: milliseconds(times * 2) for name, times in sorted(seconds.items())}
+        tours.administer(researcher, slug, f"/console/studies/{slug}/", chance)
+    return costs
+
+
+def page_cell(costs):
+    if not costs:
+        return ""
+    wall, cpu, queries = map(statistics.median_low, zip(*costs, strict=True))
+    slowest = max(each.cpu for each in costs)
+    return f"{1000 * wall:.1f} / {1000 * cpu:.1f} / {1000 * slowest:.0f} / {queries}"
+
+
+def report_pages(site, slugs, rounds):
+    """One web worker meets the catalogs from the smallest up."""
+    found, held = {}, []
+    with site.serving("--workers=1", "--settings=tests.benchmarks.floor_settings"):
+        operator = Shopper(Connection(site.url))
+        operator.open(site.json("invite")["path"])
+        operator.press("", username="operator", password1=PASSWORD, password2=PASSWORD)
+        family = psutil.Process(site.process.pid).children()
+        web = max(family, key=lambda each: each.memory_info().rss)
+        held.append(f"{web.memory_info().rss >> 20} MB at the start")
+        for slug in slugs:
+            found[slug] = time_pages(site, slug, rounds // 3 + 1 if slug == "large" else rounds)
+            held.append(f"{web.memory_info().rss >> 20} MB after {slug}")
+    names = sorted({name for costs in found.values() for name in costs})
+    print("Median ms / median CPU ms / most CPU ms, which is often the first / median queries\n")
     print_table(
-        [f"Request, on {slug}", "Median, ms", "× floor", "× critique"],
-        [[name, ms, ms / floor, f"{ms / critique:.2f}"] for name, ms in medians.items()],
+        ["Request", *slugs], [[name, *(page_cell(found[s][name]) for s in slugs)] for name in names]
     )
+    print(f"The web worker holds {', '.join(held)}.\n")
 
 
-def time_commands(site, slug, study, scratch):
-    lines = scratch / "lines.txt"
-    lines.write_text("The zoom is great, but the battery dies in an hour.\n" * 100)
-    commands = [
-        ["recommend", slug, "--max", "price=300"],
-        ["export_catalog", slug],
-        ["opinions", "--domain=cameras", lines],
-        ["pilot_study", study["slug"], "--participants=10"],
-        ["export_logs", "--out", scratch / f"{slug}.zip"],
-        ["backup", scratch / f"{slug}.backup"],
-        ["restore", scratch / f"{slug}.backup"],
-        ["prune"],
-    ]
-    if slug != "large":
-        commands += [["discover_features", slug], ["evaluate", slug], ["simulate", slug]]
-    rows = [[command[0], timed(site.run, *command)] for command in commands]
-    print_table([f"Command, on {slug}", "Seconds"], rows)
+def time_commands(site, kept, slug):
+    scratch = site.data_dir
+    with (prices := scratch / "prices.csv").open("w") as file:
+        products = csv.DictReader(io.StringIO(site.run("export_catalog", slug).stdout))
+        rows = [(each["id"], float(each["price"]) + 1) for each in products if each["price"]]
+        csv.writer(file).writerows([("id", "price"), *rows])
+    files, out = files_of(kept, slug), scratch / f"{slug}.zip"
+    commands = {
+        "recommend": ["recommend", slug, "--max", "price=300"],
+        "recommend --ask": ["recommend", slug, "--ask", "for birds, sturdy, under 300"],
+        "ask": ["ask", slug, "low light"],
+        "export_catalog": ["export_catalog", slug],
+        "export_evidence": ["export_evidence", slug],
+        "discover_features": ["discover_features", slug],
+        "evaluate, two methods": ["evaluate", slug, "--method=lcrm-plus", "--method=shop"],
+        "evaluate --protocol words": ["evaluate", slug, "--protocol=words"],
+        "simulate, 20 shoppers": ["simulate", slug, "--shoppers=20"],
+        "export_logs": ["export_logs", "--study", slug, "--include-pilot", "--out", out],
+        "pilot_study, 10 more": ["pilot_study", slug, "--participants=10"],
+        "import_catalog, the same files": ["import_catalog", slug, *files],
+        "import_catalog, new prices": ["import_catalog", slug, "--products", prices, "--yes"],
+        "revert_catalog": ["revert_catalog", slug],
+        "import_catalog --no-mining": ["import_catalog", f"new-{slug}", *files, "--no-mining"],
+    }
+    return {name: cpu_seconds(site.run, *command) for name, command in commands.items()}
+
+
+def report_commands(site, kept, slugs):
+    helping = min(timed(site.run, "--help") for _ in range(3))
+    bare = min(timed(subprocess.run, [sys.executable, "-c", BARE_DJANGO]) for _ in range(3))
+    print(f"--help takes {helping:.2f} s, and Django's import and setup {bare:.2f} s.\n")
+    found = [time_commands(site, kept, slug) for slug in slugs]
+    rows = [[name, *(each[name] for each in found)] for name in found[0]]
+    print_table(["Command, CPU seconds", *slugs], rows)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--catalogs", nargs="+", default=["cameras", "laptops", "large"])
-    parser.add_argument("--rounds", type=int, default=30)
-    parser.add_argument("--no-commands", action="store_true")
-    parser.add_argument("--keep", type=Path, help="Keep the imported catalogs here for next time.")
+    parser.add_argument("--sizes", nargs="+", choices=SLUGS, default=list(SLUGS))
+    parser.add_argument("--rounds", type=int, default=15)
+    parser.add_argument("--only", choices=["pages", "commands"])
+    parser.add_argument("--keep", type=Path, help="Keep what is set up here, for next time.")
     options = parser.parse_args()
     set_up_django()
-    with tempfile.TemporaryDirectory() as temporary:
-        scratch = Path(temporary)
-        site = Site(options.keep or scratch / "site")
-        helping = min(timed(site.run, "--help") for _ in range(5))
-        bare = min(timed(subprocess.run, [sys.executable, "-c", BARE_DJANGO]) for _ in range(5))
-        print(f"--help takes {helping:.2f} s, and Django's import and setup {bare:.2f} s.\n")
-        for slug in options.catalogs:
-            if not (imported := site.data_dir / f"has-{slug}").exists():
-                files = real_catalogs().get(slug) or write_large_catalog(scratch)
-                print(
-                    f"{slug} imports in {timed(site.run, 'import_catalog', slug, *files):.1f} s.\n"
-                )
-                imported.touch()
-            launch = ["--launch", "--contact=The lab", "--catalog", slug]
-            study = site.json("create_study", "senti-org", *launch)
-            with site.serving("--workers=1", "--settings=tests.benchmarks.floor_settings"):
-                time_pages(site, slug, study, options.rounds)
-                workers = psutil.Process(site.process.pid).children()
-                held = max(worker.memory_info().rss for worker in workers)
-                print(f"The largest worker holds {held >> 20} MB.\n")
-            if not options.no_commands:
-                time_commands(site, slug, study, scratch)
+    slugs = [SLUGS[size] for size in options.sizes]
+    with tempfile.TemporaryDirectory() as scratch:
+        kept = Site((options.keep or Path(scratch, "kept")).resolve())
+        for slug in slugs:
+            set_up(kept, slug)
+        site = Site(Path(scratch, "site"))
+        for file in kept.data_dir.glob("recsite.sqlite3*"):
+            shutil.copy(file, site.data_dir)
+        if options.only != "commands":
+            report_pages(site, slugs, options.rounds)
+        if options.only != "pages" and (smaller := [slug for slug in slugs if slug != "large"]):
+            report_commands(site, kept.data_dir, smaller)
 
 
 if __name__ == "__main__":
