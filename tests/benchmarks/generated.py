@@ -5,6 +5,7 @@ import json
 import os
 import random
 from collections import Counter
+from itertools import cycle
 from pathlib import Path
 
 SAMPLES = Path(__file__).parents[2] / "fixtures/samples/cameras"
@@ -58,3 +59,33 @@ def write_tenfold(folder):
 def write_large(folder):
     """Its reviews differ in their titles, and share texts, each of which is mined only once."""
     write_catalog(folder, 50_000, 1_000_000, sample_rows("reviews.csv"), "title")
+
+
+def multiply_pilot(slug, people):
+    """Copy a study's pilot participants, with all that they did, until there are so many."""
+    from django.db import transaction
+
+    from recsite.shop.models import Event, Step, Visit
+    from recsite.studies.models import Answer, Participant, Study, Task, new_key
+
+    def copy(model, rows, **changes):
+        return model.objects.bulk_create(model(**row | {"id": None} | changes) for row in rows)
+
+    cohort = Study.objects.get(slug=slug).cohort("pilot")
+    originals = cycle(cohort.participants.filter(status="finished").values())
+    with transaction.atomic():
+        for number, row in zip(range(cohort.arrived + 1, people + 1), originals, strict=False):
+            (person,) = copy(Participant, [row], number=number, key=new_key(), claim=None)
+            copy(
+                Answer,
+                Answer.objects.filter(participant=row["id"]).values(),
+                participant_id=person.pk,
+            )
+            for task in Task.objects.filter(participant=row["id"]).values():
+                old = task["visit_id"]
+                (visit,) = copy(Visit, Visit.objects.filter(pk=old).values(), key=new_key())
+                copy(Task, [task], participant_id=person.pk, visit_id=visit.pk)
+                for log in (Step, Event):
+                    copy(log, log.objects.filter(visit=old).values(), visit_id=visit.pk, token=None)
+        cohort.arrived = people
+        cohort.save()

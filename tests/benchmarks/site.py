@@ -43,7 +43,9 @@ def set_up(site, slug):
     print(f"The first import of {slug}, with mining, takes {cpu:.0f} CPU seconds.\n")
     launch = ["--slug", slug, "--catalog", slug, "--launch", "--contact=The lab"]
     site.run("create_study", "senti-org", *launch)
-    site.run("pilot_study", slug, "--participants", PARTICIPANTS[slug])
+    site.run("pilot_study", slug, "--participants=10")
+    multiply = f"from {generated.__name__} import *; multiply_pilot({slug!r}, {PARTICIPANTS[slug]})"
+    site.run("shell", "--command", multiply)
     done.touch()
 
 

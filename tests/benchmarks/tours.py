@@ -112,10 +112,15 @@ def administer(researcher, slug, study, chance):
     catalog = f"/console/catalogs/{slug}/"
     homes = ["/console/studies/", "/console/catalogs/", catalog, study]
     homes += [f"{study}{tab}/?who=pilot" for tab in ("monitor", "results")]
+    homes += [
+        f"{study}monitor/pilot/1/",
+        f"{study}monitor/pilot/1/task/1/",
+        f"{catalog}insight.csv",
+    ]
     pages = [researcher.open(path) for path in homes]
     known = [resolve(path.split("?")[0]).view_name for path in homes]
     open_one_of_each(researcher, pages, (catalog, study), chance, skip=known)
     researcher.open(f"{catalog}products/?q=series+x12")
-    researcher.open(f"{study}export/")
-    researcher.press("", pilot="on")
+    _, fields = researcher.open(f"{study}export/").form("", pilot="on")
+    researcher.post(f"{study}export/", fields)
     researcher.open("/sitemap.xml?page=1")
