@@ -31,6 +31,7 @@ from recsite.studies.models import (
     Study,
     Task,
     Ticket,
+    Withdrawal,
 )
 
 MOST_TICKETS = 20_000
@@ -234,6 +235,7 @@ def _unchanged_draft(study: Study, digest: str) -> Study:
 
 
 def _forget_purged(study: Study) -> None:
-    """The digests of purged ids keep people from entering twice, until nobody can enter."""
+    """Digests of purged ids and withdrawn submissions bar a second entry, until none can enter."""
     if study.is_closed and study.design.recruiting.method == "prolific":
         study.people().filter(recruiter={}).update(claim=None, proof="")
+        Withdrawal.objects.filter(cohort__study=study).delete()

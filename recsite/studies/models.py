@@ -209,6 +209,16 @@ class Ticket(models.Model):
         return reverse("studies:entrance", args=[self.cohort.key, self.key])
 
 
+class Withdrawal(models.Model):
+    """Bars the link of a Prolific submission that was withdrawn, until the study closes."""
+
+    cohort = models.ForeignKey(Cohort, models.CASCADE, related_name="+", db_index=False)
+    digest = models.CharField(max_length=64)
+
+    class Meta:
+        constraints = [models.UniqueConstraint("cohort", "digest", name="one_withdrawal_each")]
+
+
 class Participant(models.Model):
     """Someone who consented."""
 

@@ -23,16 +23,21 @@ class Headcount:
     over_quota: int = 0
 
     @property
-    def unfinished(self) -> int:
-        return self.active + self.dropped_out + self.withdrawn
+    def left(self) -> int:
+        return self.dropped_out + self.withdrawn
+
+    @property
+    def stayed(self) -> int:
+        return self.screened_out + self.finished + self.over_quota
 
     @property
     def people(self) -> int:
-        return self.unfinished + self.screened_out + self.finished + self.over_quota
+        return self.active + self.left + self.stayed
 
     @property
     def attrition(self) -> float | None:
-        return self.unfinished / self.people if self.people else None
+        """Of those who are no longer under way."""
+        return self.left / (self.left + self.stayed) if self.left + self.stayed else None
 
     def reached(self, stage: int) -> int:
         return sum(count for at, count in self.at_stage.items() if at >= stage)

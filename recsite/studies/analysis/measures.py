@@ -35,7 +35,8 @@ MEASURES = {
         "Cycles",
         "skewed",
         "Critiques, typed or not, categories chosen, and changes of preferences or limits after "
-        "the first page. The interface `filters` has none: its filtering is in `list` events.",
+        "the first page. Empty in a task with the interface `filters`, whose filtering is in "
+        "`list` events.",
     ),
     "products_opened": Measure(
         "Product pages opened", "skewed", "Times that a product's page was opened"
@@ -64,7 +65,7 @@ class Effort:
     chosen: str | None = None
     seconds: float | None = None
     seconds_absent: float = 0.0
-    cycles: int = 0
+    cycles: int | None = 0
     products_opened: int = 0
     reviews_opened: int = 0
     evidence_opened: int = 0
@@ -86,7 +87,7 @@ def efforts(visits: Iterable[tuple[int, datetime]], using: str = "default") -> d
             if version != "1.0.0":  # whose times may be published, and so stay as they were
                 spans[visit] = effort.started, created
         else:
-            effort.cycles += 1
+            effort.cycles = (effort.cycles or 0) + 1
     for visit, absent in seconds_absent(spans, using).items():
         effort = found[visit]
         effort.seconds_absent = round(absent, 3)

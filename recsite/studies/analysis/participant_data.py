@@ -100,6 +100,8 @@ def data_of(cohort: Cohort, **only: Any) -> Iterator[ParticipantData]:
                 continue  # assigned since we read them
             condition, scenario = design.cells[data.participant.cell][task.position - 1]
             name, effort = design.conditions[condition].name, spent[task.visit_id]
+            if not design.conditions[condition].settings.ranks:
+                effort.cycles = None  # a change of filter is no step, and so cannot be counted
             theirs = answers[task.participant_id, task.position]
             data.tasks.append(TaskData(design, task, name, scenario, effort, theirs))
         yield from found.values()

@@ -26,14 +26,14 @@ def results(request: ConsoleRequest, study: Study) -> HttpResponse:
         what = "Results" if applied else "Results without exclusions"
         journal.record_peek(study, request.user, what)
     shown, other = (Analysis(study.design, everyone, each) for each in (applied, not applied))
-    unfinished = [each.unfinished for each in funnel.conditions]
-    finished = [each.people - each.unfinished for each in funnel.conditions]
+    left = [each.left for each in funnel.conditions]
+    stayed = [each.stayed for each in funnel.conditions]
     context = {
         "analysis": shown,
         "other": other,
         "findings": list(zip(shown.findings, other.findings, strict=True)),
         "funnel": funnel,
-        "attrition_p": unequal_rates(unfinished, finished),
+        "attrition_p": unequal_rates(left, stayed),
         "peeks": study.notes.filter(kind=Note.Kind.LOOKED).count(),
     }
     return study_page(request, "results", study, cohort=cohort, **context)

@@ -230,11 +230,11 @@ if (length(design$factors) > 1) {
 
 withdrawals <- read_table("withdrawals")
 attrition <- rows(design$conditions, function(condition) {
-  status <- everyone$status[everyone$condition %in% condition]
+  status <- everyone$status[everyone$condition %in% condition & everyone$status != "active"]
   left <- sum(as.numeric(withdrawals$withdrawn[withdrawals$condition %in% condition & withdrawals$pilot == pilot]))
   data.frame(first_condition = condition, people = length(status) + left, unfinished = sum(status != "finished") + left)
 })
-report("attrition", "Attrition", attrition)
+report("attrition", "Attrition, among those no longer under way", attrition)
 counts <- with(attrition[attrition$people > 0, ], rbind(unfinished, people - unfinished))
 if (ncol(counts) > 1 && all(rowSums(counts) > 0)) {
   test <- if (ncol(counts) == 2) fisher.test else chisq.test

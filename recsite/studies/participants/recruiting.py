@@ -4,9 +4,10 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from django.db import transaction
 from django.db.models import QuerySet
 
-from recsite.studies.models import Cohort, Participant, Study, Ticket, sha256
+from recsite.studies.models import Cohort, Participant, Study, Ticket, Withdrawal, sha256
 
 PROLIFIC = ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
 PROLIFIC_QUERY = "?" + "&".join(f"{name}={{{{%{name}%}}}}" for name in PROLIFIC)
@@ -70,6 +71,17 @@ def returning(cohort: Cohort, applicant: Applicant, remembered: str) -> Particip
     return participant
 
 
+@transaction.atomic
+def bar_submission(participant: Participant) -> None:
+    """Of someone who withdraws. Prolific gives each member one, whichever browser they use."""
+    if participant.proof and not participant.cohort.study.locked().is_closed:
+        Withdrawal.objects.get_or_create(cohort=participant.cohort, digest=_submission(participant))
+
+
+def is_barred(cohort: Cohort, applicant: Applicant) -> bool:
+    return Withdrawal.objects.filter(cohort=cohort, digest=_submission(applicant)).exists()
+
+
 def recognisable(cohort: Cohort, wave: Study) -> QuerySet[Participant]:
     """Those of another wave whom this one can know again. Purged ids are not looked for."""
     method = cohort.study.design.recruiting.method
@@ -90,3 +102,8 @@ def check_new_to_series(cohort: Cohort, applicant: Applicant) -> None:
 
 def _digest(cohort: Cohort, secret: str) -> str:
     return sha256(f"{cohort.key} {secret}")
+
+
+def _submission(person: Applicant | Participant) -> str:
+    """A digest that a member's id alone does not give."""
+    return sha256(f"{person.claim} {person.proof}")

@@ -33,7 +33,8 @@ def entrance(request: HttpRequest, key: str, ticket: str = "") -> HttpResponse:
     if participant := recruiting.returning(cohort, applicant, remembered):
         return redirect(participant)
     withdrew_here = applicant.anonymous and remembered == WITHDRAWN
-    if cohort.is_real and (withdrew_here or _mark(applicant.claim) in request.COOKIES):
+    withdrew_here |= _mark(applicant.claim) in request.COOKIES
+    if cohort.is_real and (withdrew_here or recruiting.is_barred(cohort, applicant)):
         # They have seen a condition, and could otherwise draw another.
         raise NoPlace("You have withdrawn", "You cannot take part a second time.", 410)
     catalogs = participation.catalogs_of(cohort.study)
@@ -87,6 +88,7 @@ def withdraw(request: HttpRequest, key: str) -> HttpResponse:
         cohort = _cohort(request.POST["cohort"], previews=True)  # the second of a double click
     else:
         participant = find_participant(key)
+        recruiting.bar_submission(participant)
         participation.withdraw(participant)
         cohort, claim = participant.cohort, participant.claim
     if request.session.get(cohort.key) == key:

@@ -87,9 +87,10 @@ def test_the_funnel_counts_each_stage_by_condition(client, study):
     funnel = client.get(f"{study.get_absolute_url()}monitor/").context["funnel"]
     assert [counts[-1][0] for _, counts in funnel.stages] == [4, 3, 3, 2, 2, 1, 1]
     assert sorted(flow.people for flow in funnel.conditions) == [1, 2]
-    assert (funnel.unassigned.people, funnel.everyone.attrition) == (1, 0.75)
+    assert (funnel.unassigned.people, funnel.everyone.attrition) == (1, 0)
     participation.withdraw(Walker(study).until("task").row)
     funnel = client.get(f"{study.get_absolute_url()}monitor/").context["funnel"]
+    assert funnel.everyone.attrition == 0.5
     assert funnel.everyone.people == 5 and funnel.stages[0][1][-1] == (4, 4)
 
 

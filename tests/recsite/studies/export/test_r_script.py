@@ -88,6 +88,7 @@ def fill(study, people):
             number=number,
             cell=cell,
             status="active" if number % 17 == 3 else "finished",
+            consented=timezone.now() - timedelta(days=number % 2),  # and so dropped out, or not yet
             verdict=True if number == 4 else None,
         )
         given = [(0, q, {}) for q in design.background + design.closing]
@@ -228,7 +229,7 @@ def test_r_gives_our_figures_and_fits_its_models(
     )
     check_figures(analysis, r)
     check_answers(analysis, r)
-    counts = [(each.unfinished, each.finished) for each in Funnel(study.cohort("real")).conditions]
+    counts = [(each.left, each.stayed) for each in Funnel(study.cohort("real")).conditions]
     assert attrition_p == approx(unequal_rates(*zip(*counts, strict=True)), rel=1e-6)
 
     page = client.post(f"{study.get_absolute_url()}results/").text

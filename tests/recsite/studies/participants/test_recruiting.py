@@ -6,7 +6,7 @@ from django.db.models import F
 from django.test import Client
 
 from recsite.studies import lifecycle
-from recsite.studies.models import Note, Participant
+from recsite.studies.models import Note, Participant, Withdrawal
 from recsite.studies.participants.pilot import Controls
 from tests.recsite.studies.helpers import CONTACT, PROLIFIC, Walker, arrive, complete, make_study
 
@@ -94,6 +94,18 @@ def test_withdrawing_is_no_way_to_draw_another_condition(recruiting):
         walker.send()
         assert walker.client.post(link, form | {"consent": "yes"}).status_code == status
     assert not study.people().exists() and study.cohort("real").assigned == 1
+
+
+def test_a_withdrawn_submission_is_barred_in_every_browser_until_the_study_closes():
+    study = make_study(recruiting=PROLIFIC)
+    assert (
+        "scrambled"
+        in Client().post(f"{consent(from_prolific(study)).url}withdraw/", follow=True).text
+    )
+    assert consent(from_prolific(study)).status_code == 410
+    assert consent(from_prolific(study, "another", "session2")).status_code == 302
+    lifecycle.move(study, None, Note.Kind.CLOSED)
+    assert not Withdrawal.objects.exists()
 
 
 def test_only_an_open_study_lets_newcomers_in_but_anyone_may_finish():
