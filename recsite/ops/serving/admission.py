@@ -22,7 +22,7 @@ def expected_peers_only(get_response: View) -> View:
     """Only the proxy's headers can be believed, and only a public site has throttles."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
-        peer = ip_address(request.META["REMOTE_ADDR"])
+        peer = ip_address(request.META.get("REMOTE_ADDR") or "::1")  # WSGI may give none
         peer = getattr(peer, "ipv4_mapped", None) or peer
         if peer.is_loopback or request.path == "/health":
             return get_response(request)
