@@ -23,6 +23,7 @@ from recsite.catalog.importers.formats.rows import (
     plain,
 )
 from recsite.catalog.importers.options import Options
+from recsite.catalog.importers.products.prose import LARGEST
 from recsite.catalog.importers.products.table import product_table
 from recsite.catalog.importers.report import Report
 
@@ -64,14 +65,15 @@ def draft_features(path: Path | str, options: Options | None = None) -> dict[str
             less="cheaper",
             reading=Reading(columns=(columns[PRICE],)),
         )
-    if mapping.has_values(table.rows, columns.get("brand", "")):
+    if "brand" in columns and mapping.has_values(table.rows, columns["brand"]):
         reading = Reading(columns=(columns["brand"],))
         features["brand"] = Feature(label="brand", direction="choice", reading=reading)
     for place, header in enumerate(headers_of(table.rows), 1):
         written = (row.cells[header][:100] for row in table.rows if header in row.cells)
         cells = [plain(one_line(cell)) for cell in written if not is_unknown(cell)]
         if (
-            header not in columns.values()
+            header
+            and header not in columns.values()
             and not mapping.is_bookkeeping(header)
             and not mapping.ABOUT_THE_LISTING.search(in_words(header).lower())
             and _tells_products_apart(cells, len(table.rows))
@@ -151,7 +153,7 @@ def _measure(
     values = [
         value * factors.get((match[2] or "").strip().casefold(), 1)
         for match in quantities
-        if (value := numbers.value_of(match[1], mark))
+        if (value := numbers.value_of(match[1], mark)) and abs(value) <= LARGEST
     ]
     if not values:
         return None

@@ -137,7 +137,7 @@ class ListingReader:
         if not (cell := self._cell(row, field)):
             return ""
         cell = clean(cell)
-        first = re.split(r"\n|\s*[,|;]\s*(?=https?://)", cell)[0].replace(" ", "%20")
+        first = re.split(r"\n|[,|;]\s*(?=https?://)", cell)[0].rstrip().replace(" ", "%20")
         if not first or _is_web_address(first):
             return first
         if field == "picture" and len(first) < 200 and _RELATIVE_PICTURE.fullmatch(first):

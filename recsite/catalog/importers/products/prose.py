@@ -1,5 +1,6 @@
 """Values out of names and bullet points."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -11,6 +12,8 @@ from critiquing.domain.reading import Tier
 from recsite.catalog.importers.cells import numbers
 from recsite.catalog.importers.cells.units import Units
 
+LARGEST = 1e18  # where a feature has no range; sums and squares of more could overflow
+
 _PLUS = re.compile(r"[^\d\n,;]{0,12}[+&]\s*|\s+(?:and|plus|und|et)\s+", re.IGNORECASE)
 
 
@@ -19,7 +22,8 @@ class Disagreement(Exception):
 
 
 def is_plausible(feature: Feature, value: float) -> bool:
-    return feature.range is None or feature.range[0] <= value <= feature.range[1]
+    low, high = feature.range or (-LARGEST, LARGEST)
+    return low <= value <= high
 
 
 def agree(feature: Feature, one: float | str, other: float | str) -> bool:
@@ -32,7 +36,7 @@ def agree(feature: Feature, one: float | str, other: float | str) -> bool:
 
 def rounded(value: float) -> float:
     """A converted value, without digits that nobody measured."""
-    return round(value) if abs(value) >= 1000 else float(f"{value:.4g}")
+    return round(value) if 1000 <= abs(value) < math.inf else float(f"{value:.4g}")
 
 
 def captured(match: Match) -> str:

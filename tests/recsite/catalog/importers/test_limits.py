@@ -9,10 +9,18 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from critiquing.domain import Domain, Feature
 from critiquing.types import InputError
-from recsite.catalog.importers import limits
+from recsite.catalog.importers import draft_features, limits
 from recsite.catalog.importers.formats import json_files
-from tests.recsite.catalog.importers.imports import CAMERAS, LAPTOPS, TWO_CAMERAS, as_csv, read
+from tests.recsite.catalog.importers.imports import (
+    CAMERAS,
+    LAPTOPS,
+    TWO_CAMERAS,
+    as_csv,
+    read,
+    saved,
+)
 
 STARTS = [b"", b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\xff\xfe", b'{"', b"[{"]
 HEADERS = ["name", "id", "price", "weight", "storage", "waterproof", "url", "features", "zoom"]
@@ -188,3 +196,21 @@ def test_an_overlong_review_is_left_out():
     imported = read(TWO_CAMERAS, f"product,text\na,{'x' * 100_000}\nb,{'x' * 200_000}\n")
     assert imported.each("product") == ["a"]
     assert imported.report.skipped == {"a review of over 100,000 characters": 1}
+
+
+@pytest.mark.parametrize("cell", ["1e308 kg", "1e300 g"])
+def test_a_number_too_large_to_work_with_is_set_aside(cell):
+    weight = Feature(label="weight", direction="less", unit="g")
+    things = Domain(name="things", noun="thing", features={"weight": weight})
+    imported = read(f"name,weight\nA,{cell}\nB,2 kg\n", domain=things)
+    assert imported.values("weight") == [None, 2000]
+    assert imported.report.set_aside == {"weight is out of range": 1}
+
+
+def test_a_key_without_a_name_is_no_brand(tmp_path):
+    assert draft_features(saved(tmp_path / "products", [{"name": "A", "": "x"}])) == {}
+
+
+def test_a_long_run_of_spaces_is_no_address():
+    imported = read(f"name,url\nA,x{' ' * 500_000}y\n")
+    assert imported.report.set_aside == {"url is not an http(s) address": 1}
