@@ -1,6 +1,6 @@
 """Who may reach the site at all, and who may send it much."""
 
-from ipaddress import ip_address
+from ipaddress import IPv4Address, IPv6Address, ip_address
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
@@ -28,8 +28,7 @@ def expected_peers_only(get_response: View) -> View:
             return get_response(request)
         if not settings.PUBLIC_URL and peer.is_global:
             return _refuse(403, NOT_PUBLIC)
-        proxied = settings.PUBLIC_URL.startswith("https:")
-        if proxied and not any(peer in network for network in settings.PROXIES):
+        if settings.PUBLIC_URL.startswith("https:") and not _may_be_the_proxy(peer):
             return _refuse(403, NOT_THE_PROXY.format(url=settings.PUBLIC_URL, peer=peer))
         return get_response(request)
 
@@ -50,6 +49,11 @@ def long_bodies_from_owners_only(get_response: View) -> View:
         return go_on_if_asking(request) or get_response(request)
 
     return middleware
+
+
+def _may_be_the_proxy(peer: IPv4Address | IPv6Address) -> bool:
+    listed = settings.PROXIES
+    return any(peer in network for network in listed) if listed else not peer.is_global
 
 
 def _refuse(status: int, reason: str) -> HttpResponse:

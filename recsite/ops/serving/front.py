@@ -10,8 +10,8 @@ import io
 import logging
 import sys
 from collections.abc import Awaitable, Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from functools import partial
 from http import HTTPStatus
 from typing import IO, Any
 
@@ -19,8 +19,8 @@ from django.conf import settings
 
 from recsite.accounts.access import ASKING
 from recsite.ops.serving.spool import Pipe, spool
+from recsite.ops.serving.threads import Threads
 
-THREADS = 4  # they last as long as the process, and each keeps one connection to the database
 STALL_SECONDS = 120
 LINGER_SECONDS = 30
 POLL_SECONDS = 0.5
@@ -76,7 +76,7 @@ class Front:
 
     def __init__(self, application: Application) -> None:
         self.application = application
-        self.threads = ThreadPoolExecutor(THREADS, "recsite-web")
+        self.threads = Threads()
         self.held = set[IO[bytes]]()
 
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
@@ -143,8 +143,7 @@ class Front:
                     except BrokenPipeError:
                         return
 
-        loop = asyncio.get_running_loop()
-        return Response(lambda response: loop.run_in_executor(self.threads, make, response))
+        return Response(lambda it: asyncio.wrap_future(self.threads.submit(partial(make, it))))
 
 
 async def deliver(response: Response, receive: Receive, send: Send) -> None:

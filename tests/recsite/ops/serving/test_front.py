@@ -11,7 +11,7 @@ import pytest
 from granian.server.embed.asyncio import Server
 
 from recsite.accounts.access import ASKING
-from recsite.ops.serving import front, spool
+from recsite.ops.serving import front, spool, threads
 from tests.sites import free_port
 
 MEGABYTE = bytes(1 << 20)
@@ -137,7 +137,7 @@ def test_dozens_of_stalled_connections_delay_nobody(app, begin, ask):
     until(lambda: app.downloads_over == 6)  # unread, so no transaction waits for a reader either
     assert ask()[0] == 200
     assert answer(downloads[0]).read() == MEGABYTE * 12
-    assert len(app.threads) <= front.THREADS and all(each.is_alive() for each in app.threads)
+    assert len(app.threads) <= threads.THREADS and all(each.is_alive() for each in app.threads)
 
 
 def test_a_stalled_request_is_given_up(app, begin, monkeypatch):
