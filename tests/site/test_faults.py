@@ -80,9 +80,8 @@ def small_disk(tmp_path):
     subprocess.check_call(["umount", "--lazy", tmp_path])
 
 
-def test_the_disk_fills(small_disk, small_catalog):
-    site, ballast = Site(small_disk), small_disk / "ballast"
-    site.run(*small_catalog)
+def test_the_disk_fills(small_disk, stocked):
+    site, ballast = Site(stocked(small_disk)), small_disk / "ballast"
     with site.serving("--workers=1"):
         people = crowd.arrive(crowd.Participant, [site.url], crowd.launch(site, "cams", 100), 3)
         people += crowd.arrive(crowd.ApiShopper, [site.url], "cams", 1)

@@ -17,7 +17,6 @@ from tests.sites import Site, free_port
 NGINX = shutil.which("nginx") or shutil.which("/usr/sbin/nginx")
 MANUAL = Path(__file__).parents[2] / "docs/deployment.md"
 LONG = multipart({"products": "id,price\n" + "c001,100\n" * 600_000})
-SAMPLE = "sample-cameras"
 
 pytestmark = pytest.mark.skipif(not NGINX, reason="nginx is not installed")
 
@@ -57,8 +56,9 @@ class Proxy:
 
 
 @pytest.fixture(scope="module")
-def proxy(tmp_path_factory):
+def proxy(tmp_path_factory, stocked):
     proxy = Proxy(folder := tmp_path_factory.mktemp("proxy"))
+    stocked(proxy.site.data_dir)
     (folder / "nginx.conf").write_text(proxy.configuration())
     with subprocess.Popen([NGINX, "-p", folder, "-c", "nginx.conf", "-e", "error.log"]) as nginx:
         try:
@@ -82,14 +82,14 @@ def test_plain_http_is_redirected(proxy):
 
 
 def test_a_shopper_shops_and_nothing_is_logged(proxy, owner):
-    page = owner.start(SAMPLE, max_price=300)
+    page = owner.start("cams", max_price=300)
     assert owner.press(page.buttons("critique")[0]).buttons("choose")
     assert owner.open("/private-link").status == 404
     assert not any(log.read_text() for log in proxy.folder.glob("*.log"))
 
 
 def test_a_download_comes_through(owner):
-    assert "c001" in owner.open(f"/console/catalogs/{SAMPLE}/products.csv").html
+    assert "c001" in owner.open("/console/catalogs/cams/products.csv").html
 
 
 def announce(proxy, path, framing=("Content-Length", 1 << 30), start=None):
@@ -118,12 +118,12 @@ def test_a_strangers_upload_is_refused_before_nginx_has_stored_it(proxy, name, a
 def test_so_is_one_that_does_not_state_its_length(proxy):
     """Without `proxy_http_version 1.1`, nginx would wait for all of it."""
     chunk = b"%x\r\n%b\r\n" % (len(LONG), LONG)
-    path = f"/api/v1/catalogs/{SAMPLE}/update"
+    path = "/api/v1/catalogs/cams/update"
     assert announce(proxy, path, ("Transfer-Encoding", "chunked"), chunk)[0] == 401
 
 
 def test_an_owners_upload_gets_through(owner):
-    headers = {"Authorization": f"Bearer {make_token(owner, SAMPLE)}", "Content-Type": MULTIPART}
-    path = f"/api/v1/catalogs/{SAMPLE}/update"
+    headers = {"Authorization": f"Bearer {make_token(owner, 'cams')}", "Content-Type": MULTIPART}
+    path = "/api/v1/catalogs/cams/update"
     status, _, text = owner.send("POST", path, iter([LONG]), headers)
     assert status == 202, text
