@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from critiquing.cache import cached
 from critiquing.types import Floats, Ints
 from explain.needs import english
 
@@ -107,6 +108,7 @@ class ReviewIndex:
         """How often reviewers write each word."""
         return dict(zip(self.words.astype(str).tolist(), self.counts.tolist(), strict=True))
 
+    @cached(most=20_000)
     def stem(self, word: str) -> str:
         """From the index if it can be, since the stemmer takes a second to load."""
         place = _place(self.words, word)

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +27,7 @@ TIMES_CHANCE = 5
 SHORTEST_CORRECTED, FEWEST_SPELLINGS = 4, 3
 TIMES_A_SLIP, SHORTEST_SOUNDED = 100, 6  # how much commoner the right word is; letters
 _CODE = re.compile(r"(?=.*\d)(?=.*[a-z]).{2,}")
+_SUFFIX = re.compile(r"(?<=\d)[a-z]+$")
 
 
 class Sense(Enum):
@@ -98,10 +100,9 @@ class Lexicon:
         self.makers = np.array(brands)
         self.codes: dict[str, list[int]] = defaultdict(list)
         self._ranges: dict[str, list[int]] = defaultdict(list)
+        joined = cache(lambda word: "".join(words_of(word)))
         for row, name in enumerate(names):
-            words = [
-                "".join(words_of(word)) for word in re.findall(r"[^\W_]+", name)[:NAMING_WORDS]
-            ]
+            words = list(map(joined, re.findall(r"[^\W_]+", name)[:NAMING_WORDS]))
             for code in set(_codes(words)):
                 self.codes[code].append(row)
             for word in {word for word in words if word.isalpha() and len(word) > 2}:
@@ -130,14 +131,16 @@ class Lexicon:
 
     def choice(self, words: list[str]) -> tuple[str, str] | None:
         """The feature and the value that the words name. It may be one that no product has."""
-        if found := self.choices.get("".join(words)):
-            return found
+        return self.choices.get("".join(words)) or self._by_pattern(" ".join(words)) or None
+
+    @cached(most=20_000)
+    def _by_pattern(self, written: str) -> tuple[str, str] | tuple[()]:
         for key in self.domain.choice_keys:
             feature = self.domain.features[key]
             for name, pattern in feature.reading.choices.items():
-                if compiled(pattern, owner=feature.label).fullmatch(" ".join(words)):
+                if compiled(pattern, owner=feature.label).fullmatch(written):
                     return key, name
-        return None
+        return ()
 
     def range_named(self, word: str, is_name: bool) -> list[int]:
         """The rows of a maker's range, such as MacBook, whose name is no ordinary word.
@@ -211,7 +214,8 @@ def _codes(words: list[str]) -> Iterator[str]:
     """How people write a model's code: "ts5k" as "ts5" too, and "elph 330" as one word."""
     for word, following in zip(words, [*words[1:], ""], strict=True):
         for written in (word, word + following):
-            yield from filter(_CODE.fullmatch, (written, re.sub(r"(?<=\d)[a-z]+$", "", written)))
+            if not written.isalpha():
+                yield from filter(_CODE.fullmatch, (written, _SUFFIX.sub("", written)))
 
 
 def _feature_phrases(domain: Domain) -> Phrases[Meaning]:

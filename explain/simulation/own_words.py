@@ -100,8 +100,9 @@ class OwnWords:
         """By the review's row: its sentences about a need, less every name."""
         found: dict[int, str] = {}
         for row in np.random.default_rng(self.seed).permutation(self.experiment.buyers).tolist():
-            text = Plain(self.texts[row]).text
-            if len(found) < MOST_BUYERS and _NEED.search(text):
+            if len(found) == MOST_BUYERS:
+                break
+            if _NEED.search(text := Plain(self.texts[row]).text):
                 said = filter(_NEED.search, (text[start:end] for start, end in sentences(text)))
                 words = [word for word in " ".join(said).split() if not self._is_name(word)]
                 if need := " ".join(words)[:LONGEST_TEXT]:
@@ -131,14 +132,17 @@ class OwnWords:
         is_brand = any(choice and choice[0] == "brand" for choice in choices)
         return bool(is_code) or is_brand or not self._names.isdisjoint(words)
 
+    @cached_property
+    def _own_texts(self) -> list[str]:
+        others = OtherProducts(self.experiment.products, self.snapshot.wording.names)
+        return list(others.left_out(self.texts, self.experiment.reviews.product))
+
     def training(self, fold: int, settings: Settings) -> Training:
         products, reviews = self.experiment.training(fold)
         order: Ints = np.argsort(reviews.product, kind="stable")
         rows = np.flatnonzero(self.experiment.fold != fold)[order]
         texts = [self.texts[row] for row in rows]
-        own = OtherProducts(products, self.snapshot.wording.names).left_out(
-            texts, reviews.product[order]
-        )
+        own = (self._own_texts[row] for row in rows)
         index = ReviewIndex.of(own, reviews.product[order], reviews.stars[order], rows)
         snapshot = Snapshot.of(products, reviews, self.seed).worded(index, self.snapshot.wording)
         return Training(snapshot, texts, settings)
