@@ -24,9 +24,10 @@ _SENTENCE_END = re.compile(
 )
 _ABBREVIATION = re.compile(r"\b(?:vs|e\.g|i\.e|mrs?|dr|approx|rs|esp|www)\.$", re.IGNORECASE)
 _WORD = re.compile(
-    r"""(?<!/)\d\d?(?:\.\d)?\ ?(?:/|out\ of\ )\ ?(?:5|10)\b(?!/|\ ?th\b|\ (?:times|of)\b)
+    r"""[^\W\d_]+(?:['’`´][^\W\d_]+|\d+)?
+      | (?<!/)\d\d?(?:\.\d)?\ ?(?:/|out\ of\ )\ ?(?:5|10)\b(?!/|\ ?th\b|\ (?:times|of)\b)
       | \d+(?:[.,]\d+)*(?:[kp]\b)?
-      | [^\W\d_]+(?:['’`´][^\W\d_]+|\d+)? | [:;]-?[()](?!\w)
+      | [:;]-?[()](?!\w)
       | [,;:()?&] | (?<!\w)[-–]+ | [-–]+(?!\w) | —
       | [☀-➿⭐\U0001f300-\U0001faff]""",
     re.VERBOSE,

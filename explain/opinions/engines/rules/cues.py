@@ -13,6 +13,8 @@ FAINT = 0.55  # a cue no stronger than this, such as "okay", cannot carry a hint
 _NEGATION_REACH = 5
 _NOTICED_REACH = 8
 _NEGATION_ENDS = english.STOPS | {"and", "because", "since", "which", "while", "when", "than"}
+_BEFORE_QUESTIONS = english.PAUSES | english.CONTRASTS
+_SUPPOSITION_ENDS = english.CONTRASTS | {",", ";"}
 _MOODS = english.NEGATIONS | english.WISHES | english.SUPPOSITIONS | {"too"}
 
 
@@ -57,10 +59,7 @@ def read_tone(words: Sequence[str], matches: list[Match]) -> Tone:
     values = {start: (end, value) for start, end, value in matches if value}
     if not _MOODS.isdisjoint(words):
         _apply_moods(words, matches, values, tone)
-    if (
-        words[-1:] == ["?"]
-        and words[words[0] in english.PAUSES | english.CONTRASTS] in english.QUESTIONS
-    ):
+    if words[-1:] == ["?"] and words[words[0] in _BEFORE_QUESTIONS] in english.QUESTIONS:
         tone.supposed.update(range(len(words)))
     for start, (end, value) in sorted(values.items()):
         before = words[start - 1] if start else ""
@@ -110,7 +109,7 @@ def _apply_moods(
         elif word in english.SUPPOSITIONS:
             if _is_fact(words, place):
                 continue
-            tone.supposed.update(_reach(words, place, len(words), english.CONTRASTS | {",", ";"}))
+            tone.supposed.update(_reach(words, place, len(words), _SUPPOSITION_ENDS))
         else:
             is_noticed = not english.NOTICING.isdisjoint(words[place + 1 : place + 3])
             reach = _NOTICED_REACH if is_noticed else _NEGATION_REACH

@@ -49,6 +49,8 @@ from explain.opinions.text import Plain, Span, sentences, split_words, word_span
 SIDED = 0.3  # a mention whose chance of taking a side is lower is neutral
 _GUESS = 0.3  # so is one that is less certain than this
 _NETWORK_SHARES = np.array([0.4, 0.55])  # of the odds of which side, and of any side
+_PHRASE_ENDS = english.FUNCTION_WORDS | english.ASPECTS
+_FILLERS = english.VERBS.union(english.BOOSTERS)
 _HINT_REACH = 4  # words
 _MARKED = 6  # the most words between a mention and a cue that is highlighted with it
 
@@ -290,8 +292,8 @@ def _is_said_of(words: Sequence[str], match: Match, mention: Mention) -> bool:
     start, end, _ = match
     if end <= mention.start:
         return mention.start - end <= 3 and english.CONTRASTS.isdisjoint(words[end : mention.start])
-    is_last = end == len(words) or words[end] in english.FUNCTION_WORDS | english.ASPECTS
-    is_last |= english.VERBS.union(english.BOOSTERS).issuperset(words[mention.end : start])
+    is_last = end == len(words) or words[end] in _PHRASE_ENDS
+    is_last |= _FILLERS.issuperset(words[mention.end : start])
     return end - start > 1 or (start - mention.end <= 6 and (is_last or start == mention.end))
 
 

@@ -27,6 +27,10 @@ _BEFORE_NOUNS = english.PREPOSITIONS - {"as", "to"} | {"would", "will", "one"}
 _BEFORE_ADJECTIVES = english.COPULAS | english.DEGREES - {"a", "that"}
 _ADJECTIVE = re.compile("(?:ble|ful|ous|ive|less|ish|ed|[^tc]y)$")
 _COMPARED = frozenset(["more", "most", "less", "my", "other", "those", "their"])
+_BEFORE_DEEDS = english.BEFORE_VERBS - {"not"}
+_NOUN_LEADS = english.DEGREES | _COMPARED | {"an", "the"}
+_BEFORE_PREDICATES = english.VERBS | english.STOPS | {"this", "such"}
+_VERB_LEADS = english.DEGREES | {"can", "will", "to"}
 
 
 class Mention(NamedTuple):
@@ -93,7 +97,7 @@ class Mentions:
 def _is_wanted(words: Sequence[str], mention: Mention) -> bool:
     """Whether it is a deed or a request: "to clean the room", "ask for a quiet one"."""
     before = words[max(0, mention.start - 4) : mention.start]
-    is_verb = bool(before) and before[-1] in english.BEFORE_VERBS - {"not"}
+    is_verb = bool(before) and before[-1] in _BEFORE_DEEDS
     is_request = any(word.startswith(("ask", "request")) for word in before)
     return (
         mention.kind is Kind.PRAISE and mention.end == mention.start + 1 and (is_verb or is_request)
@@ -146,10 +150,10 @@ def _describes_another(words: Sequence[str], mention: Mention, mentions: list[Me
     """Whether it is said of "a more expensive model" or of "bulky cameras" in general."""
     noun = next((m for m in mentions if m.start == mention.end and m.kind >= Kind.PRODUCT), None)
     start = mention.start
-    while start and words[start - 1] in english.DEGREES | _COMPARED | {"an", "the"}:
+    while start and words[start - 1] in _NOUN_LEADS:
         start -= 1
     lead = words[start : mention.start]
-    is_said = start == 0 or words[start - 1] in english.VERBS | english.STOPS | {"this", "such"}
+    is_said = start == 0 or words[start - 1] in _BEFORE_PREDICATES
     is_compared = not _COMPARED.isdisjoint(lead) or words[mention.start].endswith("ier")
     if noun:
         is_plural = words[noun.end - 1].endswith("s")
@@ -165,7 +169,7 @@ def _subject(words: Sequence[str], start: int, ends: dict[int, Mention]) -> Ment
         if word in english.VERBS or (word == ":" and place - 1 in ends):
             if word in english.SELVES:
                 break
-            while place > 1 and words[place - 1] in english.DEGREES | {"can", "will", "to"}:
+            while place > 1 and words[place - 1] in _VERB_LEADS:
                 place -= 1
             if words[place - 1] in ("and", "but"):  # "X is big but is dim" has one subject
                 return _subject(words, place - 1, ends)

@@ -11,6 +11,9 @@ _YARDSTICKS = english.COMPARISONS | {"replace", "replaced", "replacement", "repl
 _YARDSTICKS |= {"upgraded", "from", "over", "to", "as", "like", "beats", "of", "for", "against"}
 _TIMES = frozenset(["hour", "day", "week", "month", "year", "hours", "days", "weeks", "months"])
 _LEADS = english.PAUSES | english.CONTRASTS | {"", "had", "that", "owned"}
+_COMPARISON_ENDS = english.STOPS | {"and", "this"}
+_OWNING = english.LINKS - {"for"}
+_YARDSTICK_ENDS = english.PAUSES | english.CONTRASTS | _OURS
 _BEFORE_NAMES = english.DETERMINERS | english.GENERIC | english.DEGREES - {"as"} | {"more", "less"}
 
 
@@ -32,7 +35,7 @@ def about_others(words: Sequence[str], mentions: list[Mention]) -> set[int]:
     places: set[int] = set()
     for place, word in enumerate(words):
         if word in english.COMPARISONS and _compares_products(words, place):
-            places.update(range(place + 1, _until(words, place, english.STOPS | {"and", "this"})))
+            places.update(range(place + 1, _until(words, place, _COMPARISON_ENDS)))
     compared = set(places)
     named = {mention.start for mention in mentions if mention.kind is Kind.NAMED_RIVAL}
     for name in (*named, *_other_products(words, mentions)):
@@ -41,11 +44,11 @@ def about_others(words: Sequence[str], mentions: list[Mention]) -> set[int]:
         start = _phrase_start(words, name, mentions, name in named)
         before = words[start - 1] if start else ""
         owned = [m for m in mentions if m.end == start - 1 and m.kind in SUBJECTS]
-        if owned and before in english.LINKS - {"for"}:
+        if owned and before in _OWNING:
             places.update(range(owned[0].start, _return(words, name)))
         elif before in _YARDSTICKS or (before in english.LINKS and name in named):
             clause = next((p for p in range(name, len(words)) if words[p] in ("which", "that")), 0)
-            pause = _until(words, name, english.PAUSES | english.CONTRASTS | _OURS)
+            pause = _until(words, name, _YARDSTICK_ENDS)
             places.update(range(start, _return(words, name) if 0 < clause - name < 7 else pause))
         elif before in _LEADS or name in named:
             places.update(range(start, _return(words, name)))

@@ -24,6 +24,7 @@ class Phrases(Generic[T]):
     def __init__(self) -> None:
         self._single: dict[str, T] = {}
         self._longer: dict[str, list[tuple[frozenset[str], list[_Slot], T]]] = {}
+        self._last_words: dict[str, set[str]] = {}  # of the longer phrases, by their first
         self.first_words: set[str] = set()
 
     def add(self, phrases: Iterable[str], meaning: T, *, nouns: bool = False) -> None:
@@ -42,6 +43,7 @@ class Phrases(Generic[T]):
                     self._single.setdefault(word, meaning)
                 else:
                     self._longer.setdefault(word, []).append((last, slots[1:], meaning))
+                    self._last_words.setdefault(word, set()).update(last)
 
     def add_words(self, meanings: Mapping[str, T]) -> None:
         """Add single words that are already in their standard form."""
@@ -53,20 +55,21 @@ class Phrases(Generic[T]):
 
     def find(self, words: Sequence[str]) -> list[tuple[int, int, T]]:
         """The start, end and meaning of each match: leftmost, longest and never overlapping."""
-        found = []
-        free = 0
-        present = set(words)
-        first_words = self.first_words
+        found: list[tuple[int, int, T]] = []
+        first_words, free = self.first_words, 0
+        if first_words.isdisjoint(words):
+            return found
         for start in [place for place, word in enumerate(words) if word in first_words]:
             if start < free:
                 continue
             word = words[start]
             best = (start, start + 1, self._single[word]) if word in self._single else None
-            for last, slots, meaning in self._longer.get(word, ()):
-                if not last.isdisjoint(present):
-                    end = _match(slots, words, start + 1)
-                    if end > (best[1] if best else 0):
-                        best = (start, end, meaning)
+            if word in self._longer and (ends := self._last_words[word].intersection(words)):
+                for last, slots, meaning in self._longer[word]:
+                    if not last.isdisjoint(ends):
+                        end = _match(slots, words, start + 1)
+                        if end > (best[1] if best else 0):
+                            best = (start, end, meaning)
             if best:
                 found.append(best)
                 free = best[1]

@@ -14,6 +14,10 @@ _NO_MODIFIERS = english.FUNCTION_WORDS | english.PREPOSITIONS | _BEFORE_SUBJECTS
 _TROUBLES = frozenset(["problem", "problems", "issue", "issues", "failure"])
 _AUXILIARIES = english.VERBS - english.SELVES | english.FAILURES - {"no", "not"} | {"has", "will"}
 _POINTS = frozenset(["part", "thing", "things", "point", "points", "feature", "aspect"])
+_AFTER_SUBJECTS = english.PREPOSITIONS | english.VERBS | english.PEOPLE | {"and", "itself", "that"}
+_LINKING_VERBS = english.VERBS - english.SELVES - {"get", "got", "be", "being"}
+_AFTER_A_REMARK = english.DETERMINERS | {"with", "about"}
+_REMARK_ENDS = _CLAUSE_ENDS - {"so"}
 _LONGEST_SUBJECT = 7  # words, from a mention to its verb
 _LONGEST_REMARK = 9  # words, from "the only drawback" to the thing meant
 
@@ -83,14 +87,10 @@ def is_predicated(
 def verb_of(words: Sequence[str], mention: Mention) -> int:
     """The place of "was" in "the staff at the desk was", or 0 if the mention has no such verb."""
     after = words[mention.end] if mention.end < len(words) else ""
-    goes_on = after in english.PREPOSITIONS | english.VERBS | english.PEOPLE | {
-        "and",
-        "itself",
-        "that",
-    }
+    goes_on = after in _AFTER_SUBJECTS
     if goes_on and is_subject(words, mention):
         for place in range(mention.end, min(len(words), mention.end + _LONGEST_SUBJECT + 1)):
-            if words[place] in english.VERBS - english.SELVES - {"get", "got", "be", "being"}:
+            if words[place] in _LINKING_VERBS:
                 is_own = words[place - 1] not in ("it", "they", "that", "there", "i", "we", "you")
                 return place if is_own or words[place - 2] in english.LINKS else 0
             if words[place] in _CLAUSE_ENDS:
@@ -124,7 +124,7 @@ def _leads_to(words: Sequence[str], cue: Cue, mention: Mention, products: set[in
 def _announces(words: Sequence[str], cue: Cue, mention: Mention) -> bool:
     """As in "the only complaint that I have is the zoom"."""
     verb = mention.start - 1
-    while verb > cue.end and words[verb] in english.DETERMINERS | {"with", "about"}:
+    while verb > cue.end and words[verb] in _AFTER_A_REMARK:
         verb -= 1
     return (
         0 <= verb - cue.end <= _LONGEST_REMARK
@@ -133,7 +133,7 @@ def _announces(words: Sequence[str], cue: Cue, mention: Mention) -> bool:
             words[cue.end] in _POINTS
             or not english.REACTIONS.isdisjoint(words[cue.start : cue.end])
         )
-        and (_CLAUSE_ENDS - {"so"}).isdisjoint(words[cue.end : verb])
+        and _REMARK_ENDS.isdisjoint(words[cue.end : verb])
     )
 
 

@@ -16,6 +16,7 @@ WEIGHTS = DATA / "weights.json"
 # How a stretch of the sentence stands to a mention.
 OWN, JOINED, TAKEN, CONTRASTED, FAR = range(5)
 _LISTING = frozenset([",", "and", "or", ":", ")"])
+_DIVIDERS = english.PAUSES - {"and"}
 _FADE = 0.9  # per word between a cue and the mention
 
 
@@ -162,7 +163,7 @@ def _continues(words: Sequence[str], place: int, start: int, end: int) -> bool:
     if word in (":", "-", "which"):
         return place == end or (word == ":" and place == start - 1)
     if word in ("so", "as", "also"):
-        return place > 0 and words[place - 1] not in english.PAUSES - {"and"}
+        return place > 0 and words[place - 1] not in _DIVIDERS
     return word == "with" and words[place + 1 : place + 2] not in (["a"], ["an"])
 
 
