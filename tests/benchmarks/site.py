@@ -21,9 +21,11 @@ from pathlib import Path
 
 import psutil
 
+from critiquing.domain import load_domain
+from explain.opinions import load_engine
 from tests.benchmarks import generated, tours
 from tests.benchmarks.harness import print_table, real_catalogs, set_up_django, timed
-from tests.recsite.shop.shopper import Connection, Shopper
+from tests.recsite.shop.shopper import Shopper
 from tests.sites import Site
 
 SLUGS = {"usual": "cameras", "tenfold": "tenfold", "large": "large"}  # of a catalog and its study
@@ -34,8 +36,17 @@ PASSWORD = "benchmark-3"
 
 
 def set_up(site, slug):
-    if (done := site.data_dir / f"has-{slug}").exists():
-        return
+    """A kept catalog is mined again if the engine has changed, so that no timed update is."""
+    done = site.data_dir / f"has-{slug}"
+    fingerprint = load_engine("default", load_domain("cameras")).fingerprint
+    if not done.exists():
+        import_with_study(site, slug)
+    elif done.read_text() != fingerprint and slug != "large":
+        site.run("mine_catalog", slug)
+    done.write_text(fingerprint)
+
+
+def import_with_study(site, slug):
     if slug in WRITERS:
         (site.data_dir / slug).mkdir(exist_ok=True)
         WRITERS[slug](site.data_dir / slug)
@@ -46,7 +57,6 @@ def set_up(site, slug):
     site.run("pilot_study", slug, "--participants=10")
     multiply = f"from {generated.__name__} import *; multiply_pilot({slug!r}, {PARTICIPANTS[slug]})"
     site.run("shell", "--command", multiply)
-    done.touch()
 
 
 def files_of(kept, slug):
@@ -61,21 +71,14 @@ def cpu_seconds(action, *arguments):
     return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
 
 
-def time_pages(site, slug, rounds):
+def time_shopping(site, slug, rounds):
     from tests.crowd import launch, take_part
 
-    costs, chance = defaultdict(list), random.Random(1)
-    entrance, researcher = launch(site, slug, 200), Shopper(Connection(site.url))
-    researcher.open("/console/sign-in/")
-    researcher.press("", username="operator", password=PASSWORD)
-    cookies, researcher.send = researcher.send.cookies, tours.Stopwatch(site.url, costs)
-    researcher.send.cookies = cookies
+    costs, chance, entrance = defaultdict(list), random.Random(1), launch(site, slug, 200)
     for _ in range(rounds):
         tours.shop(tours.Stopwatch(site.url, costs), slug, chance)
         tours.call(tours.Stopwatch(site.url, costs), slug, chance)
         list(take_part(Shopper(tours.Stopwatch(site.url, costs)), entrance, chance))
-    for _ in range(3):
-        tours.administer(researcher, slug, f"/console/studies/{slug}/", chance)
     return costs
 
 
@@ -91,15 +94,20 @@ def report_pages(site, slugs, rounds):
     """One web worker meets the catalogs from the smallest up."""
     found, held = {}, []
     with site.serving("--workers=1", "--settings=tests.benchmarks.floor_settings"):
-        operator = Shopper(Connection(site.url))
-        operator.open(site.json("invite")["path"])
-        operator.press("", username="operator", password1=PASSWORD, password2=PASSWORD)
         family = psutil.Process(site.process.pid).children()
         web = max(family, key=lambda each: each.memory_info().rss)
         held.append(f"{web.memory_info().rss >> 20} MB at the start")
         for slug in slugs:
-            found[slug] = time_pages(site, slug, rounds // 3 + 1 if slug == "large" else rounds)
-            held.append(f"{web.memory_info().rss >> 20} MB after {slug}")
+            found[slug] = time_shopping(site, slug, rounds)
+            held.append(f"{web.memory_info().rss >> 20} MB after shopping in {slug}")
+        # Last, since these pages give the worker work.
+        operator = Shopper(tours.Stopwatch(site.url, defaultdict(list)))
+        operator.open(site.json("invite")["path"])
+        operator.press("", username="operator", password1=PASSWORD, password2=PASSWORD)
+        for slug in slugs:
+            operator.send.costs = found[slug]
+            for _ in range(3):
+                tours.administer(operator, slug, f"/console/studies/{slug}/", random.Random(1))
     names = sorted({name for costs in found.values() for name in costs})
     print("Median ms / median CPU ms / most CPU ms, which is often the first / median queries\n")
     print_table(
@@ -122,8 +130,9 @@ def time_commands(site, kept, slug):
         "export_catalog": ["export_catalog", slug],
         "export_evidence": ["export_evidence", slug],
         "discover_features": ["discover_features", slug],
-        "evaluate, two methods": ["evaluate", slug, "--method=lcrm-plus", "--method=shop"],
-        "evaluate --protocol words": ["evaluate", slug, "--protocol=words"],
+        "evaluate, lcrm-plus": ["evaluate", slug, "--method=lcrm-plus"],
+        "evaluate, shop, 7 features": ["evaluate", slug, "--method=shop", "--min-features=7"],
+        "evaluate, shop, words": ["evaluate", slug, "--method=shop", "--protocol=words"],
         "simulate, 20 shoppers": ["simulate", slug, "--shoppers=20"],
         "export_logs": ["export_logs", "--study", slug, "--include-pilot", "--out", out],
         "pilot_study, 10 more": ["pilot_study", slug, "--participants=10"],
@@ -147,7 +156,7 @@ def report_commands(site, kept, slugs):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", nargs="+", choices=SLUGS, default=list(SLUGS))
-    parser.add_argument("--rounds", type=int, default=15)
+    parser.add_argument("--rounds", type=int, default=11)
     parser.add_argument("--only", choices=["pages", "commands"])
     parser.add_argument("--keep", type=Path, help="Keep what is set up here, for next time.")
     options = parser.parse_args()
