@@ -68,7 +68,9 @@ class Formatter:
 
     def with_topics(self, keys: Iterable[str]) -> "Formatter":
         """With a feature for each of these keys that is a topic's."""
-        return _kept_on(self.snapshot.with_topics(keys))
+        snapshot = self.snapshot.with_topics(keys)
+        # Kept on it, the two would be a cycle, and its arrays would outstay their cache.
+        return Formatter(snapshot) if snapshot.base else self.plain
 
     def name(self, product: str) -> str:
         """With its brand, which a table may keep in a column of its own."""

@@ -1,8 +1,12 @@
+import gc
 import re
+import weakref
 
 import pytest
 
 from explain.needs.text import LONGEST_TEXT
+from recsite.catalog.models import Catalog
+from recsite.shop.formatting import formatter_of
 from recsite.shop.models import Event, Step
 from recsite.shop.replay import render_look, render_step
 from tests.recsite.catalog.catalogs import product, publish, review
@@ -130,3 +134,15 @@ def test_each_claim_of_a_verdict_opens_to_as_many_reviews_as_it_counts(catalog, 
     assert len(claims) > 5
     for link, *counts in claims:
         assert " ".join(counts) in shopper.open(link).text
+
+
+def test_a_needs_arrays_leave_memory_with_their_cache_and_wait_for_no_collection(wildlife):
+    plain = formatter_of(Catalog.objects.get().published_id)
+    gc.disable()
+    try:
+        products = weakref.ref(plain.with_topics(["topic_wildlife"]).products)
+        assert products()
+        plain.snapshot._with_topics.cache_clear()
+        assert products() is None
+    finally:
+        gc.enable()
