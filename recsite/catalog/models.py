@@ -18,6 +18,7 @@ SAMPLE_PREFIX = "sample-"
 HISTORY = 10  # publications that can be brought back, beside the one that is shown
 LONGEST_UPLOAD = timedelta(hours=1)
 LONGEST_SILENCE = timedelta(seconds=20)  # of a worker that is alive
+INDEX_ROLE = "words"  # of the file that holds a dataset's index of reviews
 SERVER_FAULT = "Something went wrong on the server. Its log has the details."
 
 
@@ -290,6 +291,19 @@ class Evaluation(Computation):
         from recsite.catalog.console.health import evaluate
 
         return evaluate(self.dataset_id, self.given["methods"][number])
+
+
+class Indexing(Computation):
+    """For a dataset that was published without its index, which a shopper would else wait for."""
+
+    dataset = models.OneToOneField(Dataset, models.CASCADE)
+
+    def step(self, number: int) -> Any:
+        from recsite.catalog.publishing.building import index_words
+        from recsite.catalog.storage.snapshots import of_dataset
+
+        snapshot = of_dataset(self.dataset_id)
+        index_words(snapshot.catalog_id, self.dataset_id, snapshot.products)
 
 
 class FileQuerySet(models.QuerySet["File"]):

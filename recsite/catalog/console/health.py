@@ -8,7 +8,7 @@ import numpy as np
 from critiquing.products import Products
 from critiquing.reviewers import METHODS
 from explain.settings import Settings
-from recsite.catalog.models import Evaluation, StoredSnapshot
+from recsite.catalog.models import Evaluation
 from recsite.catalog.storage import snapshots
 
 REVIEW_BANDS = {
@@ -78,7 +78,9 @@ def evaluate(dataset_id: int, method: str) -> dict[str, Any] | None:
     """A row of the evaluation, or None with too few buyers."""
     from critiquing.evaluation import quick_table
 
-    stored = StoredSnapshot.objects.filter(dataset_id=dataset_id).latest("created")
-    products, reviews = snapshots.load(stored.pk).products, snapshots.read_reviews(dataset_id)
+    products, reviews = (
+        snapshots.of_dataset(dataset_id).products,
+        snapshots.read_reviews(dataset_id),
+    )
     rows = quick_table(products, reviews, [method])
     return asdict(rows[0]) | {"title": METHODS[method].title} if rows else None

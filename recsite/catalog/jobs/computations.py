@@ -10,7 +10,15 @@ from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 
 from critiquing.types import InputError
-from recsite.catalog.models import SERVER_FAULT, Computation, Worker
+from recsite.catalog.models import (
+    INDEX_ROLE,
+    SERVER_FAULT,
+    Catalog,
+    Computation,
+    Dataset,
+    Indexing,
+    Worker,
+)
 
 MOST_ATTEMPTS = 5
 
@@ -30,6 +38,14 @@ def advance_next(worker: UUID) -> bool:
         held = type(computation)._default_manager.filter(pk=computation.pk, worker=worker)
         held.update(worker=None, touched=Now(), **outcome)
     return True
+
+
+def order_indexing() -> bool:
+    """Of a catalog from release 1.0.0, or one that was imported without mining."""
+    shown = Dataset.objects.filter(pk__in=Catalog.objects.values("published__dataset"))
+    if dataset := shown.filter(indexing=None).exclude(files__role=INDEX_ROLE).first():
+        Indexing.objects.get_or_create({"total": 1}, dataset=dataset)
+    return dataset is not None
 
 
 def _free(kind: type[Computation], worker: UUID) -> QuerySet[Any]:

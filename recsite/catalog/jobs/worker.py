@@ -29,7 +29,7 @@ def work(*, once: bool = False) -> None:
             try:
                 if run_next():
                     continue
-                is_computing = computations.advance_next(worker)
+                is_computing = computations.advance_next(worker) or computations.order_indexing()
             except Error as error:
                 if once:
                     raise

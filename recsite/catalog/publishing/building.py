@@ -92,9 +92,13 @@ def build(
     progress("Saving", 0, None)
     snapshots.save_products(dataset_id, products)
     _insert_products(writer, dataset_id, records, indexes)
-    if plan.mine:  # otherwise at first need, so that an import without mining stays quick
-        themes_of(writer.catalog_id, dataset_id, products)
-        index_of(writer.catalog_id, dataset_id, products)
+    if plan.mine:  # otherwise the worker does it, so that an import without mining stays quick
+        index_words(writer.catalog_id, dataset_id, products)
+
+
+def index_words(catalog_id: int, dataset_id: int, products: Products) -> None:
+    themes_of(catalog_id, dataset_id, products)
+    index_of(catalog_id, dataset_id, products)
 
 
 def _reuse(revision: Revision, snapshot: StoredSnapshot) -> Built:

@@ -106,6 +106,11 @@ def load(snapshot_id: int) -> CatalogSnapshot:
     return _read(StoredSnapshot.objects.get(pk=snapshot_id))
 
 
+def of_dataset(dataset_id: int) -> CatalogSnapshot:
+    """Its snapshots differ only in their descriptions."""
+    return load(StoredSnapshot.objects.filter(dataset_id=dataset_id).latest("created").pk)
+
+
 def published(slug: str) -> CatalogSnapshot:
     """What a catalog shows now."""
     catalogs = Catalog.objects.filter(published__isnull=False)

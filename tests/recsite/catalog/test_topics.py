@@ -5,8 +5,8 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from explain.pages.verdict import verdict
-from recsite.catalog import stems, topics
-from recsite.catalog.models import File
+from recsite.catalog import topics
+from recsite.catalog.models import INDEX_ROLE, File
 from recsite.catalog.storage import snapshots
 from tests.recsite.catalog.catalogs import product, publish, review
 
@@ -83,9 +83,9 @@ def test_answers_are_paged(snapshot):
 
 
 def test_a_snapshot_without_an_index_gets_one_at_first_need(snapshot):
-    assert File.objects.filter(role=stems.ROLE).delete()[0]
+    assert File.objects.filter(role=INDEX_ROLE).delete()[0]
     assert topics.ask(snapshot, "autofocus", ["b"]).counts["b"].positive == 4
-    assert File.objects.filter(role=stems.ROLE).count() == 1
+    assert File.objects.filter(role=INDEX_ROLE).count() == 1
 
 
 def test_a_type_follows_from_the_values(snapshot):

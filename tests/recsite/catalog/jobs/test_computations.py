@@ -11,7 +11,7 @@ from critiquing.evaluation import quick_table
 from recsite.accounts.models import User
 from recsite.catalog.console import health
 from recsite.catalog.jobs import computations, orders, worker
-from recsite.catalog.models import Catalog, Dataset, Evaluation, Job, Worker
+from recsite.catalog.models import INDEX_ROLE, Catalog, Dataset, Evaluation, File, Job, Worker
 from recsite.catalog.storage import cleanup, snapshots
 from tests.recsite.catalog.catalogs import make_catalog
 
@@ -113,3 +113,10 @@ def test_it_goes_with_its_catalog():
     cleanup.withdraw(Catalog.objects.get())
     worker.work(once=True)
     assert not Evaluation.objects.exists() and not Dataset.objects.exists()
+
+
+def test_an_index_that_was_not_published_is_made_before_a_shopper_needs_it(steps):
+    made = File.objects.filter(role__in=[INDEX_ROLE, "themes"])
+    assert made.delete()[0]
+    worker.work(once=True)
+    assert made.count() == 2
