@@ -1,5 +1,6 @@
 """Which products meet a shopper's limits and bounds, and which come closest when none does."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
@@ -55,7 +56,11 @@ class Sieve:
         rest = [bound for bound in older if bound.facet not in replaced]
         contradicted = self._contradicted(rest, newer)
         bounds = *(bound for bound in rest if bound not in contradicted), *dict.fromkeys(newer)
-        return bounds, tuple(old for old in older if not any(_implies(b, old) for b in bounds))
+        on = defaultdict(list)
+        for bound in bounds:
+            on[bound.facet].append(bound)
+        lost = (old for old in older if not any(_implies(bound, old) for bound in on[old.facet]))
+        return bounds, tuple(lost)
 
     def _contradicted(self, older: Sequence[Bound], newer: Sequence[Bound]) -> list[Bound]:
         """The older bounds that must go for anything to meet the newer. The oldest go first."""
@@ -106,7 +111,7 @@ def _ends(bound: Bound) -> tuple[float, float]:
 
 def _implies(bound: Bound, other: Bound) -> bool:
     (low, high), (least, most) = _ends(bound), _ends(other)
-    return bound.facet == other.facet and least - ROUNDING <= low and high <= most + ROUNDING
+    return least - ROUNDING <= low and high <= most + ROUNDING
 
 
 def _folded(names: Sequence[str]) -> list[str]:

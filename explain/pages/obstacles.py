@@ -1,9 +1,13 @@
 """When nothing matches: what comes closest, and which wishes are in the way."""
 
+from collections.abc import Callable
+
+import numpy as np
+
 from critiquing.preferences import Facet
-from critiquing.ranking.matching import every
+from critiquing.ranking.matching import every, within
 from critiquing.ranking.order import best
-from critiquing.types import Ints
+from critiquing.types import Bools, Ints
 from explain.ranking import Ranking
 from explain.turns import Obstacle
 
@@ -22,13 +26,16 @@ def obstacles(ranking: Ranking, nearest: Ints) -> tuple[Obstacle, ...]:
     """Each wish that alone is in the way or, failing that, all that the closest product misses."""
     sieve, bounds = ranking.sieve, ranking.state.bounds
     tests = sieve.tests(bounds)
+    critiques: dict[Facet, Bools] = {}
+    for bound in bounds:
+        critiques[bound.facet] = within(ranking.products, bound) & critiques.get(bound.facet, True)
+    by_critique, by_any = _freed(sieve.allowed, critiques), _freed(sieve.in_play, tests)
 
     def obstacle(facet: Facet) -> Obstacle:
         key, on = facet
-        if frees := sieve.matches([bound for bound in bounds if bound.facet != facet]).sum():
-            return Obstacle(feature=key, on=on, frees=int(frees), keep_stated=True)
-        freed = every(sieve.in_play, (tests[other] for other in tests if other != facet))
-        return Obstacle(feature=key, on=on, frees=int(freed.sum()))
+        if frees := by_critique(facet):
+            return Obstacle(feature=key, on=on, frees=frees, keep_stated=True)
+        return Obstacle(feature=key, on=on, frees=by_any(facet))
 
     hidden = every(ranking.products.in_stock & ~sieve.in_play, tests.values())
     dismissals = Obstacle(feature=None, on="value", frees=int(hidden.sum()))
@@ -41,3 +48,11 @@ def obstacles(ranking: Ranking, nearest: Ints) -> tuple[Obstacle, ...]:
         Obstacle(feature=key, on=on, frees=0, keep_stated=(key, on) not in unmet)
         for key, on in ranking.unmet(nearest[0])
     )
+
+
+def _freed(among: Bools, tests: dict[Facet, Bools]) -> Callable[[Facet], int]:
+    """Counts the products that pass every test but that of one facet."""
+    failures = np.zeros(len(among), int)
+    for passes in tests.values():
+        failures += ~passes
+    return lambda facet: int((among & (failures == ~tests.get(facet, np.True_))).sum())
