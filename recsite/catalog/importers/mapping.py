@@ -133,7 +133,9 @@ def product_names(domain: Domain | None) -> Names:
     }
     for key, feature in domain.features.items():
         if feature.direction:
-            own = map(header_key, feature.reading.columns + feature.reading.parts)
+            own = list(map(header_key, feature.reading.columns + feature.reading.parts))
+            if key == PRICE and PRICE in own:  # a sale counts even where the domain names the price
+                own[own.index(PRICE) : own.index(PRICE)] = SALE_PRICES
             generic = FEATURE_NAMES.get(key, ())
             bare = (*own, *generic, header_key(key), header_key(feature.label))
             names[key] = (*bare, *(f"{of}{name}" for of in ("product", "item") for name in bare))

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from critiquing.domain import Domain, Feature
+from critiquing.domain import Domain, Feature, load_domain
 from critiquing.types import InputError
 from tests.recsite.catalog.importers.imports import CAMERAS, LAPTOPS, column, read
 
@@ -247,3 +247,8 @@ def test_a_product_that_is_not_on_sale_costs_its_usual_price(usual):
     table = f"name,{usual},Sale Price,Cost\nOne,500,400,1\nTwo,600,,1\nThree,700,0.00,1\nFour,,,9\n"
     assert read(table).values("price") == [400, 600, 700, None]
     assert read(table, map={"price": "Sale Price"}).values("price") == [400, None, None, None]
+
+
+def test_a_sale_price_counts_where_the_domain_names_the_column_of_prices():
+    table = "name,price,sale price\nArvo Inn,120,90\nBelmar Inn,200,\n"
+    assert read(table, domain=load_domain("hotels")).values("price") == [90, 200]
