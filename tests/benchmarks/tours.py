@@ -10,8 +10,9 @@ from django.urls import resolve
 from tests.benchmarks.harness import timed
 from tests.recsite.shop.shopper import Connection, Shopper
 
-USES = ("birds", "weddings", "hiking", "concerts", "snorkeling", "macro", "sunsets", "football")
-QUALITIES = ("sturdy", "quiet shutter", "sharp", "fast focus", "good flash", "viewfinder")
+# Both the real reviews and the samples' speak of these.
+USES = ("birds", "hiking", "concerts", "snorkeling", "travel", "birthdays", "landscapes", "sport")
+QUALITIES = ("sturdy", "sharp", "focus", "menu", "low light", "colours", "grainy")
 MOVES = ("critique:", "save:", "category:", "dismiss:", "critique:", "save:", "relax:", "critique:")
 FLOOR = "floor"
 
@@ -33,7 +34,7 @@ class Stopwatch(Connection):
         route = resolve(path.split("?")[0].split("#")[0])
         verb = re.search(r"(?:^|&)do=([a-z]+)", body)
         name = f"action {verb[1]}" if verb else route.url_name + " (post)" * (method == "POST")
-        name += " (search)" * ("?q=" in path and "ask" not in name)
+        name += " (search)" * ("?q=" in path)
         answer = self.measure(f"{route.app_name}: {name}", method, path, body, headers)
         self.measure(FLOOR, "POST", "/floor", "", {})
         return answer
@@ -77,8 +78,7 @@ def shop(watch, slug, chance):
             page = shopper.press(chance.choice(buttons))
     open_one_of_each(shopper, [page], "/visit/", chance)
     product = page.find(r'href="(/visit/[^"]*/product/\d+/)"')[0]
-    shopper.open(f"{product}ask/?q={quote_plus(chance.choice(QUALITIES))}")
-    shopper.open(f"{product}reviews/?q={chance.choice(USES)}")
+    shopper.open(f"{product}ask/?question={quote_plus(chance.choice(QUALITIES))}")
     shopper.open(f"{page.path}all/?q=series")
     page = shopper.post(*page.form("need", text=need(chance)))
     shopper.post(*page.form(page.buttons("choose:")[0]))
