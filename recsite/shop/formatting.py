@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import chain, islice
 from typing import TypeVar
 
 import numpy as np
@@ -19,6 +20,7 @@ from recsite.catalog.storage import snapshots
 from recsite.shop.search import NameIndex
 
 CURRENCY_SIGNS = {"USD": "$", "EUR": "€", "GBP": "£", "INR": "₹", "JPY": "¥", "BRL": "R$", "": ""}
+MOST_LISTED, FIRST_LISTED = 16, 5  # features in a line of text, and those named if there are more
 KEPT_CARDS = 2000
 BRAND = "brand"
 T = TypeVar("T")
@@ -95,7 +97,10 @@ class Formatter:
 
     def listed(self, keys: Iterable[str]) -> str:
         """Features in running text: "zoom, screen and weight"."""
-        return get_text_list([self.domain.features[key].label for key in keys], "and")
+        labels = [self.domain.features[key].label for key in keys]
+        if len(labels) > MOST_LISTED:
+            labels[FIRST_LISTED:] = [f"{len(labels) - FIRST_LISTED} more"]
+        return get_text_list(labels, "and")
 
     def price_gap(self, product: str, other: str) -> str:
         ours, theirs = level(self.products, PRICE, "value")[
@@ -176,18 +181,23 @@ class Formatter:
             stars="" if math.isnan(stars) else f"{stars:.1f}",
             reviews=f"{count:,} review{'s' * (count != 1)}" if count else "",
             values=values | chosen,
-            specs="\N{NO-BREAK SPACE}· ".join(filter(None, [*places, *specs])),
+            specs="\N{NO-BREAK SPACE}· ".join(
+                islice(filter(None, chain(places, specs)), MOST_LISTED)
+            ),
             url=info.url,
         )
+
+    @cached_property
+    def _unit_counts(self) -> Counter[str]:
+        return Counter(feature.unit for feature in self.domain.features.values())
 
     def _spec(self, key: str, text: str) -> str:
         """A value with its feature's name, where the unit alone would not tell which it is."""
         feature = self.domain.features[key]
         if feature.direction == "yes_no":
             return (feature.more or feature.label) if text == "Yes" else ""
-        alike = sum(each.unit == feature.unit for each in self.domain.features.values())
         is_plain = key in self.tiers or (
-            alike == 1 and feature.unit not in ("", "x", "in", "h", "%")
+            self._unit_counts[feature.unit] == 1 and feature.unit not in ("", "x", "in", "h", "%")
         )
         return text if is_plain else f"{text} {feature.label}"
 

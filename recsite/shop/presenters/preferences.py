@@ -43,20 +43,24 @@ def start(shop: ShopContext, given: QueryDict, error: FieldError | None = None) 
             (f"{price:f}".rstrip("0").rstrip("."), formatter.format(PRICE, price))
             for price in budgets
         ],
-        "musts": [
-            (key, capfirst(features[key].more or features[key].label), f"has.{key}" in given)
-            for key in formatter.valued
-            if features[key].direction == "yes_no"
-        ],
+        "musts": _folded(
+            [
+                (key, capfirst(features[key].more or features[key].label), f"has.{key}" in given)
+                for key in formatter.valued
+                if features[key].direction == "yes_no"
+            ]
+        ),
         "choices": [
             _choice_fields(shop, key, "only", given)
             for key, names in formatter.choices.items()
             if key != "brand" and len(names) > 1
         ],
-        "priorities": [
-            (key, formatter.labels[key], features[key].help, f"weight.{key}" in given)
-            for key in shop.weighed
-        ],
+        "priorities": _folded(
+            [
+                (key, formatter.labels[key], features[key].help, f"weight.{key}" in given)
+                for key in shop.weighed
+            ]
+        ),
         "kinds": list(_kinds(shop)),
         "search": search,
         "not_found": formatter.names.not_found(search),
@@ -76,6 +80,12 @@ def start(shop: ShopContext, given: QueryDict, error: FieldError | None = None) 
     }
     event = Event(kind="list", detail={"q": search}) if search else Event(kind="preferences")
     return Presentation("shop/start.html", values, event)
+
+
+def _folded(boxes: list[tuple[Any, ...]]) -> dict[str, list[tuple[Any, ...]]]:
+    """The first boxes and any whose last item says that it is ticked, and then the rest."""
+    rest = [box for box in boxes[FIRST_CHOICES:] if not box[-1]]
+    return {"first": [box for box in boxes if box not in rest], "rest": rest}
 
 
 def preferences(at: StepContext, query: QueryDict, error: FieldError | None = None) -> Presentation:
