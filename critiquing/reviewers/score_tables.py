@@ -41,7 +41,4 @@ def as_given(table: Recommender) -> Callable[..., Recommender]:
 
 
 def refuse_to_fit(method: str, *_: object) -> NoReturn:
-    raise InputError(
-        f"This catalog has no table “{method}”. A table holds for one import of a catalog, so "
-        "add it again after an update."
-    )
+    raise InputError(f"This catalog has no table “{method}”. Add it with `recsite import_scores`.")

@@ -30,7 +30,7 @@ from recsite.catalog.publishing.mining import (
 from recsite.catalog.revising.plans import Plan
 from recsite.catalog.revising.revisions import Revision
 from recsite.catalog.stems import index_of
-from recsite.catalog.storage import files, inventories, snapshots
+from recsite.catalog.storage import files, inventories, methods, snapshots
 from recsite.catalog.storage.writing import Writer, batches
 from recsite.catalog.themes import themes_of
 
@@ -92,6 +92,8 @@ def build(
     progress("Saving", 0, None)
     snapshots.save_products(dataset_id, products)
     _insert_products(writer, dataset_id, records, indexes)
+    if revision.before:
+        methods.carry_scores(revision.before.dataset_id, dataset_id, products)
     if plan.mine:  # otherwise the worker does it, so that an import without mining stays quick
         index_words(writer.catalog_id, dataset_id, products)
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from critiquing import reviewers
 from critiquing.plugins import NAME
+from critiquing.products import Products
 from critiquing.reviewers.score_tables import PREFIX, ScoreTable
 from critiquing.types import Floats, InputError
 from recsite.catalog.importers.cells import numbers
@@ -21,6 +22,7 @@ from recsite.catalog.storage import files
 from recsite.catalog.storage.snapshots import CatalogSnapshot
 
 MODEL = "model."  # a fit's role is this and its method
+GIVEN = MODEL + "given."  # and a table's name: its scores by id
 MOST_BYTES = 50_000_000
 COLUMNS = {"product": "product", "productid": "product", "id": "product", "score": "score"}
 
@@ -38,18 +40,32 @@ def add_scores(snapshot: CatalogSnapshot, name: str, path: Path) -> str:
         raise InputError("A table's name has up to 40 letters, digits, hyphens and underscores.")
     if path.stat().st_size > MOST_BYTES:
         raise InputError(f"has more than {MOST_BYTES:,} bytes.", file=path.name)
-    scores, strangers = _read_scores(snapshot, path)
-    digest, stored = hashlib.sha256(path.read_bytes()).hexdigest(), io.BytesIO()
-    np.savez(stored, allow_pickle=False, **ScoreTable.of(snapshot.products, scores).arrays())
-    stored.seek(0)
-    files.save(stored, MODEL + method, name=digest, dataset_id=snapshot.dataset_id)
+    given, places = _read_scores(path), _places(snapshot.dataset_id)
+    scores = _by_product(given, places, len(snapshot.products))
+    if np.isnan(scores).all():
+        example = f"such as “{snapshot.products.ids[0]}”"
+        raise InputError(f"scores no product. Use the catalog's ids, {example}.", file=path.name)
+    digest = hashlib.sha256(path.read_bytes()).hexdigest()
+    _save(snapshot.dataset_id, method, digest, ScoreTable.of(snapshot.products, scores))
     if score_tables(snapshot.dataset_id)[method] != digest:
         raise InputError(f"There is a table “{method}” already, and none changes. Use a new name.")
+    files.save_json(snapshot.dataset_id, GIVEN + method, given)
     known = np.count_nonzero(~np.isnan(scores))
     said = f"The recommender “{method}” has scores for {known:,} of {len(scores):,} products."
-    if strangers:
+    if strangers := [key for key in given if key not in places]:
         said += f" Not in the catalog, and left out: {len(strangers):,}, such as “{strangers[0]}”."
     return said
+
+
+def carry_scores(old_dataset_id: int, dataset_id: int, products: Products) -> None:
+    """Give an update its catalog's tables, laid over the products that it now has."""
+    tables = score_tables(old_dataset_id)
+    places = _places(dataset_id) if tables else {}
+    for method, digest in tables.items():
+        if given := files.load_json(old_dataset_id, GIVEN + method):
+            scores = _by_product(given, places, len(products))
+            _save(dataset_id, method, digest, ScoreTable.of(products, scores))
+            files.save_json(dataset_id, GIVEN + method, given)
 
 
 def drop_stale_fits(method: str) -> int:
@@ -65,24 +81,31 @@ def drop_stale_fits(method: str) -> int:
     return len(stale)
 
 
-def _read_scores(snapshot: CatalogSnapshot, path: Path) -> tuple[Floats, list[str]]:
-    """(P,) with NaN for a product that has none; and the ids that the catalog lacks."""
-    products = Product.objects.filter(dataset_id=snapshot.dataset_id)
-    places = {
-        key: place
-        for place, own, listings in products.values_list("row", "key", "listings")
-        for key in (own, *listings)
-    }
+def _save(dataset_id: int, method: str, digest: str, table: ScoreTable) -> None:
+    np.savez(stored := io.BytesIO(), allow_pickle=False, **table.arrays())
+    stored.seek(0)
+    files.save(stored, MODEL + method, name=digest, dataset_id=dataset_id)
+
+
+def _places(dataset_id: int) -> dict[str, int]:
+    """On the product axis, by the id of each product and of each of its listings."""
+    rows = Product.objects.filter(dataset_id=dataset_id).values_list("row", "key", "listings")
+    return {key: place for place, own, listings in rows for key in (own, *listings)}
+
+
+def _by_product(given: dict[str, float], places: dict[str, int], count: int) -> Floats:
+    """(P,) with NaN for a product that has no score."""
+    scores, keys = np.full(count, np.nan), [key for key in given if key in places]
+    np.fmax.at(scores, np.array([places[key] for key in keys], int), [given[key] for key in keys])
+    return scores
+
+
+def _read_scores(path: Path) -> dict[str, float]:
     rows = _rows(path)
-    mark = numbers.evident_mark(filter(None, map(_numeral, rows.values())))
-    scores = np.full(len(snapshot.products), np.nan)
-    for key, row in rows.items():
-        if key in places and not is_unknown(row.cells["score"]):
-            scores[places[key]] = np.fmax(scores[places[key]], _score(row, mark or "."))
-    if np.isnan(scores).all():
-        example = f"such as “{snapshot.products.ids[0]}”"
-        raise InputError(f"scores no product. Use the catalog's ids, {example}.", file=path.name)
-    return scores, [key for key in rows if key not in places]
+    mark = numbers.evident_mark(filter(None, map(_numeral, rows.values()))) or "."
+    return {
+        key: _score(row, mark) for key, row in rows.items() if not is_unknown(row.cells["score"])
+    }
 
 
 def _rows(path: Path) -> dict[str, Row]:

@@ -101,3 +101,11 @@ def test_a_table_runs_in_each_command_and_never_changes(tmp_path):
         "popular": False,
     }
     assert run("simulate cams --shoppers 4 --recommender scores:mine")
+
+
+def test_a_table_follows_an_update_and_scores_a_product_that_comes_later(tmp_path):
+    add(tmp_path, "product,score\nc1,1\nc5,2\nlater,3\n")
+    (update := tmp_path / "update.csv").write_text("id,name,price\nlater,Arvo Z99 Camera,150\n")
+    run(f"import_catalog cams --products {update} --yes")
+    table = snapshots.published("cams").recommender("scores:mine")
+    assert table.top({"zoom": 5}, 3) == ["later", "c5", "c1"]
