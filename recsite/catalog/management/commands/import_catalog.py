@@ -130,6 +130,7 @@ def _account(snapshot: StoredSnapshot, domain: Domain, stated: set[str]) -> Iter
         yield f"{heading}:"
         yield from (f"{count:>11,}  {label}" for label, count in numbers)
     yield from (f"Check this: {warning}" for warning in snapshot.summary["warnings"])
+    yield from snapshot.summary.get("notices", ())
     if notice := summary.language_notice(snapshot):
         yield notice
     if empty := [k for k in domain.keys if domain.features[k].direction and k not in stated]:
