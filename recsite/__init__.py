@@ -1,3 +1,3 @@
 """The site: catalogs, the shop and studies."""
 
-__version__ = "2.0.0.dev0"
+__version__ = "2.0.0"

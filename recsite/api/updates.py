@@ -14,8 +14,7 @@ from recsite.accounts.access import go_on_if_asking, length_of
 from recsite.api.replies import Answered, Refused, answers, blaming
 from recsite.catalog import summary
 from recsite.catalog.console.forms import TOO_LARGE, UpdateForm
-from recsite.catalog.console.importing import FORM_BYTES
-from recsite.catalog.importers.limits import UPLOAD_BYTES
+from recsite.catalog.importers.limits import FORM_BYTES, UPLOAD_BYTES
 from recsite.catalog.jobs import orders
 from recsite.catalog.models import UNTOUCHED_JOB, Catalog, Job, StoredSnapshot
 from recsite.embedding import tokens

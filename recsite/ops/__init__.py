@@ -1,1 +1,1 @@
-"""Running a site: the server and its health, the database's set-up, backups and pruning."""
+"""Running a site: the server and its health, the database's set-up, backups and housekeeping."""

@@ -111,7 +111,7 @@ def test_an_older_releases_database_is_backed_up_as_it_is_and_replaces_a_damaged
         assert upgraded.execute("PRAGMA auto_vacuum").fetchone() == (2,)
 
 
-@pytest.mark.skipif(not (PG_CTL and NEWER_CLIENT.is_dir()), reason="Run scripts/postgres.sh")
+@pytest.mark.skipif(not (PG_CTL and NEWER_CLIENT.is_dir()), reason="Run scripts/newer-postgres.sh")
 def test_a_newer_pg_dump_and_what_others_own_in_the_database_are_no_obstacle(tmp_path):
     with Postgres("fsync=off") as server:
         server.sql(

@@ -15,7 +15,7 @@ from tests.recsite.shop.shopper import Connection, Shopper
 from tests.site.contents import exported_tables, write_small_catalog
 from tests.sites import Site
 
-RELEASES = ["1.0.0"]
+RELEASES = ["1.0.0", "2.0.0"]
 
 
 def unpack(name):
@@ -50,11 +50,15 @@ def test_its_data_is_whole_and_its_people_carry_on(version, tmp_path):
 
         participant = returning(site, kept["participant"])
         page = participant.open(kept["task"])
-        assert "Reviewers like you" not in participant.press(page.buttons("critique:")[0]).text
-        assert not participant.page.buttons("widen")
+        critiqued = participant.press(page.buttons("critique:")[0])
         assert participant.press(page.buttons("choose:")[0]).path.startswith("/take-part/")
 
-    tables = exported_tables(site)
+    if version == "1.0.0":
+        assert "Reviewers like you" not in critiqued.text and not critiqued.buttons("widen")
+        assert_paused_by_the_upgrade(exported_tables(site), version)
+
+
+def assert_paused_by_the_upgrade(tables, version):
     [pause] = [row for row in tables["study/journal.csv"] if row["kind"] == "paused"]
     assert f"upgrade from release {version}" in pause["text"]
     tasks = tables["study/tasks.csv"]
@@ -70,10 +74,9 @@ print(study.cohort("real").get_absolute_url())
 """
 
 
-@pytest.mark.parametrize("version", RELEASES)
-def test_its_study_is_resumed_under_the_hash_that_it_was_launched_with(version, tmp_path):
-    site, kept = Site(tmp_path), json.loads(unpack(f"{version}.json"))["tables"]
-    (tmp_path / "recsite.sqlite3").write_bytes(unpack(f"{version}.sqlite3"))
+def test_a_study_of_1_0_0_is_resumed_under_the_hash_that_it_was_launched_with(tmp_path):
+    site, kept = Site(tmp_path), json.loads(unpack("1.0.0.json"))["tables"]
+    (tmp_path / "recsite.sqlite3").write_bytes(unpack("1.0.0.sqlite3"))
     with site.serving("--workers=1"):
         entrance = site.run("shell", "-c", RESUME).stdout.split()[-1]
         list(take_part(Shopper(Connection(site.url)), entrance, random.Random(0)))

@@ -12,7 +12,6 @@ from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.text import slugify
-from django.views.decorators.csrf import csrf_exempt, csrf_protect
 from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRedirect
 
@@ -31,21 +30,6 @@ from recsite.catalog.storage import cleanup, inventories
 from recsite.catalog.storage.snapshots import dump_domain
 
 PUBLISHED = "Published. You can undo it under History."
-FORM_BYTES = 2 << 20  # what a request may hold beside its two files
-
-
-def upload_view(view: Callable[..., HttpResponse]) -> Callable[..., Any]:
-    """Refuse a stranger or too large a request before the CSRF check reads its body."""
-    checked = csrf_protect(view)
-
-    @wraps(view)
-    def guard(request: ConsoleRequest, **arguments: str) -> HttpResponse:
-        length = str(request.META.get("CONTENT_LENGTH", ""))
-        if length.isdecimal() and int(length) > UPLOAD_BYTES + FORM_BYTES:
-            return render(request, "catalog/too_large.html", {"reason": TOO_LARGE}, status=413)
-        return checked(request, **arguments)
-
-    return csrf_exempt(console_view(form_view(guard)))
 
 
 def draft_view(view: Callable[[ConsoleRequest, Job], HttpResponse]) -> Callable[..., Any]:
@@ -71,7 +55,8 @@ def _queue(job: Job) -> HttpResponse:
     return redirect("catalog:progress", job.catalog.slug)
 
 
-@upload_view
+@console_view
+@form_view
 def new(request: ConsoleRequest) -> HttpResponse:
     form = NewCatalogForm(*_posted(request))
     if not form.is_valid():
@@ -84,7 +69,8 @@ def new(request: ConsoleRequest) -> HttpResponse:
     return redirect("catalog:columns", job.catalog.slug) if domain else _queue(job)
 
 
-@upload_view
+@console_view
+@form_view
 def update(request: ConsoleRequest, slug: str) -> HttpResponse:
     """New files for a catalog, in place of any that are waiting."""
     catalog = get_object_or_404(own_catalogs(request), slug=slug)

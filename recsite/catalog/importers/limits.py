@@ -3,6 +3,7 @@
 MEGABYTE = 2**20
 GIGABYTE = 2**30
 
+FORM_BYTES = 2 << 20  # what a request may hold beside its two files
 UPLOAD_BYTES = 2 * GIGABYTE
 UNPACKED_BYTES = 64 * GIGABYTE
 PACKING_RATIO = 400

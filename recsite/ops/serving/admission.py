@@ -9,8 +9,7 @@ from django.shortcuts import render
 from recsite.accounts.access import View, go_on_if_asking, length_of
 from recsite.api import gate
 from recsite.catalog.console.forms import TOO_LARGE
-from recsite.catalog.console.importing import FORM_BYTES
-from recsite.catalog.importers.limits import UPLOAD_BYTES
+from recsite.catalog.importers.limits import FORM_BYTES, UPLOAD_BYTES
 
 NOT_THE_PROXY = (
     "This site is at {url}. If this request came through its proxy, add {peer} to RECSITE_PROXIES."

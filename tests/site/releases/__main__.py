@@ -26,10 +26,14 @@ Participant.objects.filter(status="active").update(consented=F("consented") - ti
 with tempfile.TemporaryDirectory() as folder:
     site = Site(folder)
     site.run(*write_small_catalog(site.data_dir))
+    first = site.json("export_catalog", "cams")[0]
+    (site.data_dir / "prices.csv").write_text(f"id,price\n{first['id']},{first['price'] + 5}\n")
+    site.run("import_catalog", "cams", "--products=prices.csv")
     entrance = crowd.launch(site, "cams", 10)
     with site.serving():
         shopper, participant, finisher = (Shopper(Connection(site.url)) for _ in range(3))
         pages = [shopper.start("cams", max_price=250, weight_zoom=5)]
+        pages.append(shopper.press("need", text="for my vacation, and lighter"))
         for move in ("save:", "category:", "critique:", "dismiss:", "choose:"):
             pages.append(shopper.press(shopper.page.buttons(move)[0]))
         list(crowd.take_part(finisher, entrance, random.Random(0)))
