@@ -1,9 +1,11 @@
 """What reading a need takes of English: word classes, stems and tone."""
 
 import tomllib
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import cache, lru_cache
 from pathlib import Path
+
+from snowballstemmer.english_stemmer import EnglishStemmer
 
 from explain.opinions.engines.rules import english
 from explain.opinions.engines.rules.cues import opinion_phrases
@@ -59,7 +61,7 @@ CUE_WORDS = frozenset(NUMBERS).union(
 @lru_cache(maxsize=2**14)
 def stem(word: str) -> str:
     """Snowball's, but that "productivity" is no product, nor "accessibility" any access."""
-    return word if word.endswith("ity") else _stemmer()(word)
+    return word if word.endswith("ity") else str(EnglishStemmer().stemWord(word))
 
 
 def tone(word: str) -> float:
@@ -75,13 +77,6 @@ def plain_form(word: str) -> str | None:
     """The adjective of which a word such as "quieter" or "sturdier" is the comparative."""
     forms = (word[:-2], word[:-1], word[:-3], f"{word[:-3]}y") if word.endswith("er") else ()
     return next((form for form in forms if form in ADJECTIVES), None)
-
-
-@cache
-def _stemmer() -> Callable[[str], str]:
-    from nltk.stem.snowball import EnglishStemmer
-
-    return EnglishStemmer().stem
 
 
 @cache

@@ -110,7 +110,7 @@ class ReviewIndex:
 
     @cached(most=20_000)
     def stem(self, word: str) -> str:
-        """From the index if it can be, since the stemmer takes a second to load."""
+        """From the index if it can be, so that a later stemmer still finds what it holds."""
         place = _place(self.words, word)
         return english.stem(word) if place is None else self.stems[self.stem_of[place]].decode()
 

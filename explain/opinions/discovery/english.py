@@ -7,6 +7,8 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from snowballstemmer.english_stemmer import EnglishStemmer
+
 from critiquing.domain import Domain, Feature
 from critiquing.domain.vocabulary import Vocabulary
 from explain.opinions.engines.rules import common
@@ -82,9 +84,7 @@ def without_aspect(term: str) -> str:
 
 @lru_cache(maxsize=2**12)
 def stem(word: str) -> str:
-    from nltk.stem.snowball import EnglishStemmer
-
-    return str(EnglishStemmer().stem(word))
+    return str(EnglishStemmer().stemWord(word))
 
 
 def common_vocabulary(key: str, label: str) -> Vocabulary:
