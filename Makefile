@@ -12,7 +12,7 @@ install: .venv/.installed
 
 test: .venv/.installed-dev
 	scripts/browser.sh
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
