@@ -50,7 +50,11 @@ class Command(BaseCommand):
             return super().execute(*args, **options)
         except BrokenPipeError:
             raise SystemExit(1) from None
-        except (InputError, DatabaseError, OSError) as error:
+        except DatabaseError as error:
+            damaged = "It is damaged. Put a backup back with `recsite restore FILE`."
+            cause = damaged if database.is_damaged() else error
+            raise CommandError(f"The database at {database.location()} failed: {cause}") from error
+        except (InputError, OSError) as error:
             raise CommandError(error) from error
 
     def report(self, data: object, text: str) -> None:
@@ -85,6 +89,8 @@ def whole_file(path: Path) -> Iterator[Path]:
     """A place to write, which takes this name only once it is complete and on the disk."""
     if not path.parent.is_dir():
         raise InputError(f"There is no folder {path.parent}.")
+    if not os.access(path.parent, os.W_OK):
+        raise InputError(f"This user may not write in {path.parent}.")
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:
         yield (draft := Path(folder, "draft"))
         with draft.open("rb+") as file:

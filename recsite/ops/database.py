@@ -2,6 +2,8 @@
 
 import logging
 import secrets
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 from django.conf import settings
@@ -46,6 +48,21 @@ def require() -> None:
             f"There is no site's database at {location()}. {ADVICE} "
             "`recsite serve` or `recsite import_catalog` makes a new one."
         )
+
+
+def is_damaged() -> bool:
+    """Whether SQLite's file is."""
+    if connection.vendor != "sqlite" or not sqlite_file().exists():
+        return False
+    try:
+        with reading(sqlite_file()) as present:
+            return present.execute("PRAGMA quick_check(1)").fetchone() != ("ok",)
+    except sqlite3.DatabaseError as error:
+        return not isinstance(error, sqlite3.OperationalError)
+
+
+def reading(path: Path) -> closing[sqlite3.Connection]:
+    return closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True))
 
 
 def known_migrations() -> set[tuple[str, str]]:

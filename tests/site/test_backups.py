@@ -44,6 +44,8 @@ def test_a_restore_while_the_site_runs_undoes_all_but_what_people_erased(sites, 
     later = shopper.press(kept.buttons("critique:")[0])
     eraser.open("/privacy/")
     eraser.press("erase")
+    (newcomer := Shopper(Connection(site.url))).open("/privacy/")
+    newcomer.press("opt_out")
     participant.open(f"{personal_link}withdraw/")
     participant.press("withdraw")
 
@@ -51,6 +53,7 @@ def test_a_restore_while_the_site_runs_undoes_all_but_what_people_erased(sites, 
     assert (restored["participants"], restored["visits"], restored["restart"]) == (0, 1, False)
     assert shopper.open(later.path).status == eraser.open(erased.path).status == 404
     assert shopper.open(kept.path).buttons() == kept.buttons()
+    assert newcomer.open("/privacy/").buttons() == ["opt_in"]
 
     assert Path(restored["replaced"]).parent == tmp_path
     site.run("restore", restored["replaced"])
@@ -104,11 +107,37 @@ def test_an_older_releases_database_is_backed_up_as_it_is_and_replaces_a_damaged
         assert unchanged.execute(later).fetchall() == []
 
     database.write_bytes(damaged := b"scribbled over" + released[14:])
+    assert "It is damaged" in refusal(site, "export_catalog", "cams")
     restored = site.json("restore", file)
-    assert restored["participants"] == 2 and restored["restart"]
+    assert restored["participants"] == 2 and restored["restart"] and not restored["wishes_known"]
     assert Path(restored["replaced"]).read_bytes() == damaged
     with closing(sqlite3.connect(database)) as upgraded:
         assert upgraded.execute("PRAGMA auto_vacuum").fetchone() == (2,)
+
+
+WISH = """
+from recsite.studies.participants.participation import withdraw
+withdraw(Participant.objects.first())
+Visit.objects.update(exportable=False)
+OptOut.objects.create(holder="frame")
+"""
+KILLED_WHILE_RESTORING = """
+import os, pathlib
+from recsite.ops.backups import restoring, wishes
+wishes.Wishes.honour = lambda self: os._exit(0)
+restoring.restore(pathlib.Path("before"), pathlib.Path("replaced"))
+"""
+LEFT = "print(Visit.objects.filter(exportable=True).count(), OptOut.objects.count())"
+
+
+def test_wishes_outlast_a_restore_that_is_killed(tmp_path):
+    site = Site(tmp_path)
+    (tmp_path / "recsite.sqlite3").write_bytes(lzma.decompress(RELEASE.read_bytes()))
+    site.run("backup", "before")
+    site.run("work", "--once")
+    site.run("shell", "-c", WISH + KILLED_WHILE_RESTORING)
+    assert site.json("restore", "before")["participants"] == 1
+    assert site.run("shell", "-c", LEFT).stdout.endswith("0 1\n")
 
 
 @pytest.mark.skipif(not (PG_CTL and NEWER_CLIENT.is_dir()), reason="Run scripts/newer-postgres.sh")

@@ -1,9 +1,8 @@
-"""Backing up and restoring, on either database."""
+"""Making a backup, on either database."""
 
 from pathlib import Path
 from typing import Any
 
-from django.conf import settings
 from django.db import connection
 from django.db.models import QuerySet
 
@@ -13,7 +12,6 @@ from recsite.catalog.models import Catalog
 from recsite.command import whole_file
 from recsite.ops import database
 from recsite.ops.backups import postgresql, sqlite
-from recsite.ops.backups.wishes import Wishes
 from recsite.shop.models import Visit
 from recsite.studies.models import Participant, Study
 
@@ -25,7 +23,7 @@ def back_up(path: Path) -> dict[str, int]:
     held = contents()
     if not any(held.values()) and not Invitation.objects.exists():
         raise InputError(f"{database.location()} holds nothing. {database.ADVICE}")
-    _write(path)
+    write(path)
     return held
 
 
@@ -41,39 +39,13 @@ def contents() -> dict[str, int]:
     return {name: each.count() for name, each in rows.items()}
 
 
-def restore(path: Path, keep_present_as: Path) -> bool:
-    """Replace the database in one transaction, having checked the copy and saved the present.
-
-    True if running servers must be restarted, because the file or the secret key is another.
-    """
-    if not path.is_file():
-        raise InputError(f"There is no file {path}.")
-    migrations = BACKEND.migrations_in(path)
-    if ("catalog", "0001_initial") not in migrations:
-        raise InputError(f"{path} is not a backup of a Recsite.")
-    if migrations - database.known_migrations():
-        raise InputError(f"{path} comes from a later version of Recsite. Upgrade first.")
-    _check_free(keep_present_as)
-    if damaged := connection.vendor == "sqlite" and sqlite.is_damaged():
-        sqlite.set_aside(keep_present_as)
-        database.prepare()
-    else:
-        database.prepare()
-        _write(keep_present_as)
-    wishes, key = Wishes.now(), settings.SECRET_KEY
-    BACKEND.load(path)
-    database.prepare()
-    wishes.honour()
-    return damaged or key != settings.SECRET_KEY
-
-
-def _write(path: Path) -> None:
-    _check_free(path)
+def write(path: Path) -> None:
+    check_free(path)
     with whole_file(path) as draft:
         draft.touch(mode=0o600)
         BACKEND.dump(draft)
 
 
-def _check_free(path: Path) -> None:
+def check_free(path: Path) -> None:
     if path.exists():
         raise InputError(f"{path} exists already. A backup never replaces a file.")

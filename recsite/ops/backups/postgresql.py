@@ -23,6 +23,7 @@ from django.db.migrations.recorder import MigrationRecorder
 
 from critiquing.types import InputError
 
+SIGNATURE = b"PGDMP"
 COPY = re.compile(rb"COPY .+?\.(\w+) (\(.+\)) FROM stdin;\n")
 END_OF_ROWS = b"\\.\n"
 

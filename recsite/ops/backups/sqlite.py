@@ -2,13 +2,14 @@
 
 import shutil
 import sqlite3
-from contextlib import closing
 from pathlib import Path
 
 from django.db import connection
 
 from critiquing.types import InputError
 from recsite.ops import database
+
+SIGNATURE = b"SQLite format 3"
 
 
 def dump(path: Path) -> None:
@@ -17,11 +18,11 @@ def dump(path: Path) -> None:
 
 def migrations_in(path: Path) -> set[tuple[str, str]]:
     try:
-        with _reading(path) as copy:
+        with database.reading(path) as copy:
             (integrity,) = copy.execute("PRAGMA integrity_check(1)").fetchone()
             migrations = set(copy.execute("SELECT app, name FROM django_migrations"))
     except sqlite3.DatabaseError as error:
-        raise InputError(f"{path} is not a backup of a Recsite on SQLite: {error}.") from error
+        raise InputError(f"{path} cannot be read as a backup: {error}.") from error
     if integrity != "ok":
         raise InputError(f"{path} is damaged: {integrity}")
     return migrations
@@ -29,21 +30,8 @@ def migrations_in(path: Path) -> set[tuple[str, str]]:
 
 def load(path: Path) -> None:
     connection.ensure_connection()
-    with _reading(path) as copy:
+    with database.reading(path) as copy:
         copy.backup(connection.connection)
-
-
-def is_damaged() -> bool:
-    """Whether the site's own file is."""
-    if not database.sqlite_file().exists():
-        return False
-    try:
-        with _reading(database.sqlite_file()) as present:
-            return present.execute("PRAGMA quick_check(1)").fetchone() != ("ok",)
-    except sqlite3.OperationalError:
-        raise
-    except sqlite3.DatabaseError:
-        return True
 
 
 def set_aside(path: Path) -> None:
@@ -53,7 +41,3 @@ def set_aside(path: Path) -> None:
         if (file := database.sqlite_file(suffix)).exists():
             file.chmod(0o600)
             shutil.move(file, f"{path}{suffix}")
-
-
-def _reading(path: Path) -> closing[sqlite3.Connection]:
-    return closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True))

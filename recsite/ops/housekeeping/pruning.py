@@ -17,6 +17,7 @@ from recsite.shop.models import Visit
 from recsite.studies.models import Pin, SentForm
 
 UPLOAD_DAYS = 30
+GIVEN_UP = f"The files waited {UPLOAD_DAYS} days, and were deleted. Upload them again."
 ROWS_PER_BATCH = 200
 
 
@@ -72,7 +73,7 @@ def _give_up_uploads() -> int:
         jobs = list(abandoned.select_for_update().values_list("pk", flat=True))
         File.objects.filter(job__in=jobs).update(job=None)
         Job.objects.filter(pk__in=jobs, catalog__published__isnull=False).delete()
-        Job.objects.filter(pk__in=jobs).update(state=Job.State.DRAFT)
+        Job.objects.filter(pk__in=jobs).update(state=Job.State.FAILED, error=GIVEN_UP)
     return len(jobs)
 
 

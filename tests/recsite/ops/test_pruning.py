@@ -109,7 +109,8 @@ def test_a_catalog_that_was_never_published_keeps_its_features(client):
     assert pruning.prune(None)["uploads"] == 1
     assert Job.objects.get().domain and not File.objects.filter(dataset=None).exists()
     client.force_login(owner)
-    assert 'type="file"' in client.get("/console/catalogs/new/", follow=True).text
+    assert "Upload them again" in client.get("/console/catalogs/new/", follow=True).text
+    assert 'type="file"' in client.get("/console/catalogs/new/update/").text
 
 
 def test_only_expired_sessions_go():
