@@ -66,11 +66,12 @@ REVIEW_NAMES = _names(
 )
 SALE_PRICES = _keys("sale price, special price, discounted price, offer price")
 USUAL_PRICES = _keys(
+    "final price, selling price, current price, "
     "price, variant price, regular price, unit price, retail price, list price, rrp, msrp, "
     "preço, precio, preis, prix, prezzo, prijs, cena, цена, pris, fiyat, harga, giá"
 )
 FEATURE_NAMES = {
-    PRICE: ("finalprice", "sellingprice", "currentprice", *SALE_PRICES, *USUAL_PRICES, "cost"),
+    PRICE: (*SALE_PRICES, *USUAL_PRICES, "cost"),
     "brand": _keys(
         "brand, brands, brand name, manufacturer, make, maker, company, vendor, store, "
         "marke, hersteller, marque, merk, бренд"

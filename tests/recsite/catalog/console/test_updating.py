@@ -107,7 +107,7 @@ def test_discarding_asks_and_then_leaves_nothing(client, owner):
 
 def test_files_are_still_read_after_their_unit_is_respelled(client, owner):
     page = client.post(url("revise"), follow=True)
-    assert "Your files also have: Sensor." in page.text
+    assert "Your files’ other columns include Sensor." in page.text
     client.post(url("features"), feature_fields(page, weight={"unit": "gramos"}))
     accept(client)
     owner.upload("SKU,Weight\nB,0.35 kg\nC,450 g\n")

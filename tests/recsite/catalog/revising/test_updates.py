@@ -86,6 +86,7 @@ def test_an_empty_cell_clears_its_value(any_owner):
     [
         "id,name,price\na,Arvo One,100\nb,Belmar Two,200\n",
         "id,name,regular price,sale price\na,Arvo One,100,\nb,Belmar Two,200,\n",
+        "id,name,final price,sale price\na,Arvo One,100,\nb,Belmar Two,200,\n",
     ],
 )
 def test_a_list_of_sale_prices_leaves_what_is_not_on_sale(blank, first):
@@ -104,6 +105,7 @@ def test_a_list_of_sale_prices_leaves_what_is_not_on_sale(blank, first):
         ("id,sale price\na,85\n", "100"),
         ("id,price\na,110\n", "110"),
         ("id,price,sale price\na,120,85\n", "120"),
+        ("id,selling price,sale price\na,120,85\n", "120"),
         ("id,price,sale price\na,#N/A,85\n", "100"),
         ("id,sale price\na,€85\n", ""),
     ],
