@@ -3,9 +3,10 @@
 A closed browser reports nothing, so an absence is known by the way that a silence in the log ends.
 """
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
+from itertools import chain, groupby
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from recsite.shop.models import Event, Step
@@ -28,21 +29,29 @@ def seconds_absent(spans: Mapping[int, tuple[datetime, datetime]], using: str) -
     resumed = dict(
         Task.objects.using(using).filter(visit__in=spans).values_list("visit", "resumed")
     )
-    signs: dict[int, list[Sign]] = defaultdict(list)
+    signs = {visit: [Sign(*mark) for mark in marks] for visit, marks in resumed.items()}
     steps = Step.objects.using(using).filter(visit__in=resumed)
     for visit, created in steps.values_list("visit", "created"):
         signs[visit].append(Sign(created.timestamp(), "step"))
-    events = Event.objects.using(using).filter(visit__in=resumed)
-    rows = events.values_list("visit", "created", "kind", "product", "step", "detail")
-    for visit, created, kind, product, step, detail in rows.iterator():
-        time = created.timestamp() - detail.get("ms_ago", 0) / 1000
-        signs[visit].append(Sign(time, kind, (product, step, detail.get("on"))))
-    found = {}
-    for visit, marks in resumed.items():
+
+    def absent(visit: int, events: Iterable[Sign] = ()) -> float:
         start, end = (each.timestamp() for each in spans[visit])
-        during = (s for s in [*signs[visit], *(Sign(*m) for m in marks)] if start <= s.time <= end)
-        found[visit] = sum(_absences(start, sorted(during, key=lambda sign: sign.time)))
-    return found
+        during = (sign for sign in chain(signs[visit], events) if start <= sign.time <= end)
+        return sum(_absences(start, sorted(during, key=lambda sign: sign.time)))
+
+    events = Event.objects.using(using).filter(visit__in=resumed).order_by("visit", "number")
+    rows = events.values_list("visit", "created", "kind", "product", "step", "detail").iterator()
+    # A visit at a time, since all their events together may be millions.
+    found = {
+        visit: absent(visit, (_sign(*row[1:]) for row in its))
+        for visit, its in groupby(rows, itemgetter(0))
+    }
+    return {visit: found[visit] if visit in found else absent(visit) for visit in resumed}
+
+
+def _sign(created: datetime, kind: str, product: str, step: int | None, detail: Any) -> Sign:
+    time = created.timestamp() - detail.get("ms_ago", 0) / 1000
+    return Sign(time, kind, (product, step, detail.get("on")))
 
 
 def _absences(last: float, signs: Iterable[Sign]) -> Iterator[float]:
