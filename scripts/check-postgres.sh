@@ -7,7 +7,7 @@ cd "$(dirname "$0")/.."
 if [ $# -eq 0 ]; then
   set -- tests/recsite/{accounts,insight,ops,test_every_address.py} \
     tests/recsite/api/test_{updates,visits}.py \
-    tests/recsite/catalog/{storage,jobs/test_computations.py,revising/test_updates.py} \
+    tests/recsite/catalog/{storage,jobs/test_computations.py,revising/test_{prices,updates}.py} \
     tests/recsite/shop/test_{events,search,steps}.py \
     tests/recsite/studies/console/test_{piloting,second_attempts}.py \
     tests/recsite/studies/participants/test_{recruiting,views}.py

@@ -1,6 +1,5 @@
 """A second import loses nothing."""
 
-import datetime
 import json
 
 import pytest
@@ -12,34 +11,14 @@ from critiquing.preferences import Preferences
 from critiquing.ranking.matching import Sieve
 from recsite.catalog import evidence
 from recsite.catalog.importers.updates.corrections import Subject
-from recsite.catalog.models import Dataset, File, Review, StoredSnapshot
-from recsite.catalog.publishing import building, history
+from recsite.catalog.models import Dataset, Review, StoredSnapshot
 from recsite.catalog.storage import cleanup, snapshots
 from tests.recsite.catalog.catalogs import product, publish
-from tests.recsite.catalog.owner import CAMERAS, REVIEWS, Owner, run
+from tests.recsite.catalog.owner import CAMERAS, REVIEWS, run
 
 pytestmark = pytest.mark.django_db
 
 NAMESAKES = "name,zoom,price\nArvo Trek,5,100\nArvo Trek,10,200\nBelmar Go,3,50\n"
-
-
-@pytest.fixture
-def blank(tmp_path):
-    return Owner(tmp_path)
-
-
-@pytest.fixture
-def owner(blank):
-    return blank.begin()
-
-
-@pytest.fixture(params=["listings kept", "from 1.0.0"])
-def any_owner(request, owner):
-    """The second stands in for 1.0.0's data by what it lacked: listings, and reviews' ids."""
-    if request.param == "from 1.0.0":
-        owner.begin(CAMERAS, REVIEWS.replace("Review ID", "Other"), "--replace")
-        File.objects.filter(role__in=["inventory", "given"]).delete()
-    return owner
 
 
 def with_features(owner, **changes):
@@ -48,26 +27,6 @@ def with_features(owner, **changes):
         domain["features"][key] = domain["features"].get(key, {}) | fields
     (path := owner.folder / "domain.toml").write_text(tomli_w.dumps(domain))
     return f"--domain={path}"
-
-
-def less_price(table):
-    return {key: row | {"price": ""} for key, row in table.items()}
-
-
-@pytest.mark.parametrize(
-    "prices",
-    [
-        "SKU,Price\nA1,120\nB,190\n",
-        "id,name,price\nA1,Arvo Z1,120\nB,Belmar Q7 12MP Digital Camera,190\n",
-        "name,price\nArvo Z1,120\nbelmar q7 12mp digital camera,190\n",
-    ],
-)
-def test_a_list_of_prices_changes_only_prices(any_owner, prices):
-    table, reviews = any_owner.table(), any_owner.reviews()
-    assert any_owner.upload(prices)["changes"].keys() == {"prices"}
-    assert any_owner.column("price") == {"A1": "120", "B": "190", "C": "300", "D": "400"}
-    assert (less_price(any_owner.table()), any_owner.reviews()) == (less_price(table), reviews)
-    assert (any_owner.snapshot.date, any_owner.snapshot.currency) == (datetime.date.today(), "USD")
 
 
 def test_a_product_keeps_its_name_when_another_listing_becomes_cheaper(blank):
@@ -79,42 +38,6 @@ def test_an_empty_cell_clears_its_value(any_owner):
     changes = any_owner.upload("SKU,Weight\nB,\n")["changes"]
     assert changes["lost"]["examples"][0][1] == "weight was 300 g"
     assert any_owner.column("weight") == {"A1": "200", "B": "", "C": "400", "D": "500"}
-
-
-@pytest.mark.parametrize(
-    "first",
-    [
-        "id,name,price\na,Arvo One,100\nb,Belmar Two,200\n",
-        "id,name,regular price,sale price\na,Arvo One,100,\nb,Belmar Two,200,\n",
-        "id,name,final price,sale price\na,Arvo One,100,\nb,Belmar Two,200,\n",
-    ],
-)
-def test_a_list_of_sale_prices_leaves_what_is_not_on_sale(blank, first):
-    blank.begin(first, None)
-    for sale in "90", "80":
-        blank.upload(f"id,sale price\na,{sale}\nb,\n")
-        assert blank.column("price") == {"a": sale, "b": "200"}
-    blank.upload("id,sale price\na,0.00\nb,\n")
-    assert blank.column("price") == {"a": "100", "b": "200"}
-    assert blank.upload("id,sale price\na,0.00\nb,\n")["unchanged"]
-
-
-@pytest.mark.parametrize(
-    ("update", "price"),
-    [
-        ("id,sale price\na,85\n", "100"),
-        ("id,price\na,110\n", "110"),
-        ("id,price,sale price\na,120,85\n", "120"),
-        ("id,selling price,sale price\na,120,85\n", "120"),
-        ("id,price,sale price\na,#N/A,85\n", "100"),
-        ("id,sale price\na,€85\n", ""),
-    ],
-)
-def test_when_a_sale_ends_the_latest_usual_price_is_back(blank, update, price):
-    blank.begin("id,name,price,sale price\na,Arvo One,$100,$90\n", None)
-    for table in update, "id,sale price\na,\n":
-        blank.upload(table, None, "--yes")
-    assert blank.column("price") == {"a": price}
 
 
 @pytest.mark.parametrize(
@@ -240,14 +163,6 @@ def test_a_new_feature_is_read_from_the_stored_columns(owner):
     assert snapshots.specifications(owner.snapshot, ["B"]) == {"B": {}}
 
 
-@pytest.mark.parametrize("currency", ["CAD", "EUR"])
-@pytest.mark.parametrize("price", ["$105", "105"])
-def test_the_owners_currency_stays(any_owner, currency, price):
-    history.redescribe(any_owner.catalog.pk, currency=currency)
-    any_owner.upload(f"SKU,Price\nA1,{price}\n")
-    assert (any_owner.snapshot.currency, any_owner.column("price")["A1"]) == (currency, "105")
-
-
 def test_opinions_stay_when_the_words_change_and_nothing_is_mined(owner):
     counts = owner.snapshot.products.opinions.count
     words = with_features(owner, zoom={"vocabulary": {"words": ["spyglass"]}})
@@ -329,12 +244,6 @@ def test_ten_earlier_publications_outlast_pruning(owner):
         run("revert_catalog", "cams")
 
 
-def test_new_prices_read_no_review_again(owner, monkeypatch):
-    monkeypatch.setattr(building, "mine_reviews", None)
-    owner.upload("SKU,Price\nA1,120\n")
-    assert evidence.quotations(owner.snapshot, "A1", ["zoom"])["zoom"]
-
-
 def test_what_is_out_of_stock_is_not_in_play_and_keeps_its_reviews(owner):
     owner.upload("SKU,Availability\nA1,out of stock\nA2,in stock\nB,out of stock\n")
     owner.upload("SKU,Price\nB,150\n")
@@ -359,32 +268,6 @@ def test_a_spreadsheets_errors_erase_nothing(blank):
     headers = "id,name,price,stock,url,description,Sensor\n"
     blank.begin(f"{headers}a,Arvo One,100,no,https://shop.example/a,Small,CCD\n", None)
     assert blank.upload(f"{headers}a{',#N/A' * 6}\n")["changes"] == {}
-
-
-def test_an_old_price_is_not_kept_in_another_currency(blank):
-    blank.begin("id,name,price\na,Arvo One,$100\nb,Arvo Two,$200\n", None)
-    with pytest.raises(CommandError, match=r"row 3.*no price in EUR"):
-        blank.upload("id,price\na,€90\nb,call us\n", None, "--yes")
-
-
-@pytest.mark.parametrize("sign", ["", "$"])
-def test_the_owners_currency_stays_through_each_step_back(blank, sign):
-    blank.begin(f"id,name,price\na,Arvo One,{sign}100\n", None)
-    blank.upload("id,price\na,110\n")
-    history.redescribe(blank.catalog.pk, currency="CAD")
-    blank.upload("id,price\na,120\n")
-    for price in "110", "110", "100":
-        printed = run("revert_catalog", "cams")
-        assert (blank.snapshot.currency, blank.column("price")) == ("CAD", {"a": price})
-    assert "Prices stay in CAD" in printed
-
-
-@pytest.mark.parametrize(("sign", "currency"), [("", ""), ("$", "USD")])
-def test_a_files_currency_is_undone_with_its_prices(blank, sign, currency):
-    blank.begin(f"id,name,price\na,Arvo One,{sign}100\n", None)
-    blank.upload("id,price\na,€90\n", None, "--yes")
-    run("revert_catalog", "cams")
-    assert blank.snapshot.currency == currency
 
 
 @pytest.mark.parametrize(
