@@ -12,6 +12,7 @@ from django.db.models.functions import Now
 from django.dispatch import Signal
 
 from recsite.catalog.models import File, Job, Worker
+from recsite.catalog.storage.writing import keep_alive
 
 POLL_SECONDS = 1.0
 RETRY_SECONDS = 3.0
@@ -55,14 +56,8 @@ def _present() -> Iterator[UUID]:
                 Worker.objects.exclude(pk__in=Worker.objects.alive()).delete()
                 Worker.objects.create(pk=worker, seen=Now())
 
-    def keep_reporting() -> None:
-        while not leaving.wait(PULSE_SECONDS):
-            report()
-            connection.close()
-
     report()
-    if not connection.in_atomic_block:  # where no other connection could see it
-        threading.Thread(target=keep_reporting, daemon=True).start()
+    keep_alive(report, PULSE_SECONDS, until=leaving)
     try:
         yield worker
     finally:

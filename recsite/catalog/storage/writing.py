@@ -3,7 +3,7 @@
 import threading
 import time
 import uuid
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 from itertools import chain, islice
@@ -46,6 +46,19 @@ def short_write() -> Iterator[None]:
     _pace.next = ended + (ended - began) / 2
 
 
+def keep_alive(sign_of_life: Callable[[], object], seconds: float, until: threading.Event) -> None:
+    """Repeat a write in a thread, unless a caller's transaction hides its row from the thread."""
+
+    def repeat() -> None:
+        while not until.wait(seconds):
+            with suppress(Error):
+                sign_of_life()
+            connection.close()
+
+    if not connection.in_atomic_block:
+        threading.Thread(target=repeat, daemon=True).start()
+
+
 class Writer:
     """Holds a catalog's lease. Once another has taken it, nothing more can be written."""
 
@@ -64,9 +77,7 @@ class Writer:
                 leases.create(catalog_id=self.catalog_id, holder=self._holder, until=Now() + LEASE)
         except IntegrityError:
             raise Busy from None
-        # Inside a caller's transaction no other connection could see the lease, or renew it.
-        if not connection.in_atomic_block:
-            threading.Thread(target=self._keep_alive, daemon=True).start()
+        keep_alive(self._renew, RENEW_SECONDS, until=self._finished)
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -80,12 +91,6 @@ class Writer:
 
     def _renew(self) -> bool:
         return bool(self._lease.update(until=Now() + LEASE))
-
-    def _keep_alive(self) -> None:
-        while not self._finished.wait(RENEW_SECONDS):
-            with suppress(Error):
-                self._renew()
-            connection.close()
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
