@@ -17,9 +17,10 @@ PACKAGE_DIR = Path(__file__).resolve().parent
 BASE_DIR = PACKAGE_DIR if (PACKAGE_DIR / "templates").is_dir() else PACKAGE_DIR.parent
 DATA_DIR = Path(os.environ.get("RECSITE_DATA_DIR") or user_data_path("recsite")).resolve()
 PUBLIC_URL = os.environ.get("RECSITE_PUBLIC_URL", "").rstrip("/")
-RETENTION_DAYS = os.environ.get("RECSITE_RETENTION_DAYS", "").strip()
-if RETENTION_DAYS and not (RETENTION_DAYS.isdecimal() and 1 <= int(RETENTION_DAYS) <= 36500):
-    raise SystemExit(f"RECSITE_RETENTION_DAYS is {RETENTION_DAYS!r}. Give 1 to 36500 days.")
+days = os.environ.get("RECSITE_RETENTION_DAYS", "").strip()
+if days and not (days.isdecimal() and 1 <= int(days) <= 36500):
+    raise SystemExit(f"RECSITE_RETENTION_DAYS is {days!r}. Give 1 to 36500 days.")
+RETENTION_DAYS = int(days) if days else None
 
 DEFAULT_PORT = 8000
 

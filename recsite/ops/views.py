@@ -1,5 +1,6 @@
 """The operator's pages."""
 
+from django.conf import settings
 from django.db import connection
 from django.http import HttpResponse
 from django.shortcuts import render
@@ -18,7 +19,7 @@ def storage(request: ConsoleRequest) -> HttpResponse:
         return render(request, "403.html", status=403)
     context = {
         "usage": usage(),
-        "retention": pruning.retention(),
+        "retention": settings.RETENTION_DAYS,
         "upload_days": pruning.UPLOAD_DAYS,
         "history": HISTORY,
         "needs_rewrite": connection.vendor == "sqlite"

@@ -39,19 +39,15 @@ def delete_snapshots(ids: Iterable[int]) -> int:
         if snapshot_id in wanted:
             doomed.setdefault(catalog_id, []).append(snapshot_id)
     for catalog_id, snapshot_ids in doomed.items():
-        if catalog_id in interrupted or set(snapshot_ids) - _history(catalog_id):
-            with suppress(Busy), Writer(catalog_id) as writer:
-                if old := set(snapshot_ids) - _history(catalog_id):
-                    count += delete_unused(writer, old)
-                else:
-                    delete_unfinished(writer)
+        with suppress(Busy), Writer(catalog_id) as writer:
+            live = Catalog.objects.filter(pk=catalog_id, deleted=False).first()
+            history = {each.pk for each in live.history()} if live else set()
+            if old := set(snapshot_ids) - history:
+                count += delete_unused(writer, old)
+            else:
+                delete_unfinished(writer)
     files.delete_stray()
     return count
-
-
-def _history(catalog_id: int) -> set[int]:
-    live = Catalog.objects.filter(pk=catalog_id, deleted=False).first()
-    return {each.pk for each in live.history()} if live else set()
 
 
 def delete_unused(writer: Writer, snapshot_ids: Iterable[int]) -> int:

@@ -25,31 +25,41 @@ class Restored(NamedTuple):
 def restore(path: Path, keep_present_as: Path) -> Restored:
     """Replace the database in one transaction, having checked the copy and saved the present."""
     _check(path)
-    damaged = database.is_damaged()
-    present = damaged or database.exists()
-    if present:
-        copies.check_free(keep_present_as)
-        if not os.access(keep_present_as.parent, os.W_OK):
-            raise InputError(
-                f"The present database cannot be saved in {keep_present_as.parent}. "
-                "Name another place with --keep-as FILE."
-            )
-    wishes, known = Wishes.noted(), False
-    if damaged:
-        with suppress(DatabaseError):
-            wishes.add_the_present()
-            known = True
+    wishes = Wishes.noted()
+    if database.is_damaged():
+        _check_room(keep_present_as)
+        done = Restored(keep_present_as, wishes_known=_salvage(wishes), restart=True)
         sqlite.set_aside(keep_present_as)
-    database.prepare()
-    if present and not damaged:
+        database.prepare()
+    elif database.exists():
+        _check_room(keep_present_as)
+        database.prepare()
         copies.write(keep_present_as)
         wishes.add_the_present()
-        known = True
+        done = Restored(keep_present_as, wishes_known=True, restart=False)
+    else:
+        database.prepare()
+        done = Restored(None, wishes_known=False, restart=False)
     key = settings.SECRET_KEY
     _replace(path, wishes)
-    return Restored(
-        keep_present_as if present else None, known, damaged or key != settings.SECRET_KEY
-    )
+    return done._replace(restart=done.restart or key != settings.SECRET_KEY)
+
+
+def _check_room(path: Path) -> None:
+    copies.check_free(path)
+    if not os.access(path.parent, os.W_OK):
+        raise InputError(
+            f"The present database cannot be saved in {path.parent}. "
+            "Name another place with --keep-as FILE."
+        )
+
+
+def _salvage(wishes: Wishes) -> bool:
+    """Whether a damaged database could still give them all."""
+    with suppress(DatabaseError):
+        wishes.add_the_present()
+        return True
+    return False
 
 
 def _check(path: Path) -> None:

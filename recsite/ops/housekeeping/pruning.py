@@ -35,10 +35,6 @@ def prune(days: int | None) -> dict[str, int]:
     return counts
 
 
-def retention() -> int | None:
-    return int(settings.RETENTION_DAYS) if settings.RETENTION_DAYS else None
-
-
 def idle_visits(days: int) -> QuerySet[Visit]:
     """Ordinary visits with no action in that long. A study's visits are the hosted ones."""
     since = timezone.now() - timedelta(days)

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 
+from django.conf import settings
 from django.db import Error, connection
 
 from recsite.command import listed
@@ -22,7 +23,7 @@ def start() -> None:
 
 
 def _prune() -> None:
-    if any((counts := pruning.prune(pruning.retention())).values()):
+    if any((counts := pruning.prune(settings.RETENTION_DAYS)).values()):
         log.info("Deleted %s", listed(counts))
 
 

@@ -64,7 +64,7 @@ def test_only_idle_ordinary_visits_and_their_snapshots_go(monkeypatch, settings)
     call_command("work", "--once")
     assert (Visit.objects.count(), StoredSnapshot.objects.count()) == (3, 4)
 
-    settings.RETENTION_DAYS = "365"
+    settings.RETENTION_DAYS = 365
     call_command("work", "--once")
     assert set(Visit.objects.all()) == {in_study, revisited}
     assert list(in_study.steps.values_list("pk", flat=True)) == study_steps

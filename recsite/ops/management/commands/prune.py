@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.conf import settings
 from django.core.management.base import CommandParser
 from django.db import connection
 
@@ -13,7 +14,7 @@ class Command(command.Command):
         parser.add_argument(
             "--days",
             type=int,
-            default=pruning.retention(),
+            default=settings.RETENTION_DAYS,
             help="Delete ordinary visits that have been idle this long. The default is "
             "RECSITE_RETENTION_DAYS, and without that none.",
         )

@@ -2,6 +2,7 @@ import signal
 import sys
 from typing import Any
 
+from django.conf import settings
 from django.core.management.base import CommandParser
 
 from recsite import command
@@ -20,7 +21,7 @@ class Command(command.Command):
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
         if once:
             worker.work(once=True)
-            pruning.prune(pruning.retention())
+            pruning.prune(settings.RETENTION_DAYS)
         else:
             schedule.start()
             worker.work()
